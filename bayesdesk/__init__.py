@@ -1,0 +1,39 @@
+"""BayesDesk: Bayesian networks in a window, on the command line and from Python.
+
+Each public name is imported when it is first used, so that the window opens without waiting for the engine.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "BayesDeskError": "engine.errors",
+    "ImpossibleEvidence": "engine.errors",
+    "Network": "engine.model.network",
+    "build_network": "engine.model.building",
+    "d_separated": "engine.model.independence",
+    "Dataset": "engine.data.dataset",
+    "infer": "engine.inference.query",
+    "gibbs": "engine.inference.gibbs",
+    "simulate": "engine.inference.forward",
+    "learn_parameters": "engine.learning.parameters",
+    "score": "engine.learning.parameters",
+    "learn_structure": "engine.learning.structure",
+    "complete": "engine.learning.hidden",
+    "read_network": "formats.networks",
+    "write_network": "formats.networks",
+    "read_data": "formats.data.reading",
+    "write_data": "formats.data.writing",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bayesdesk' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"bayesdesk.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,152 @@
+"""The subcommands. Each returns its result as JSON-ready values and as text."""
+
+import math
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bayesdesk as bd
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.evidence import by_id, describe
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import counted, decimal, from_log, parse_number, percentages
+from bayesdesk.formats.networks import read_project, write_project
+from bayesdesk.formats.registry import NATIVE, network_format
+from bayesdesk.project.data_source import FileOptions
+from bayesdesk.project.project import Project
+
+Result = tuple[dict[str, Any], str]
+
+
+def query(options: Namespace, progress: Progress) -> Result:
+    network = bd.read_network(options.network)
+    evidence = _evidence(network, options.evidence, options.likelihood)
+    targets = [network.node(name) for name in options.target] or list(network)
+    if options.method == "gibbs":
+        limits = {"seconds": options.seconds, "sweeps": options.sweeps, "seed": options.seed}
+        beliefs = bd.gibbs(network, evidence, blocked=not options.one_at_a_time, progress=progress, **limits)
+    elif options.seconds or options.sweeps or options.one_at_a_time:
+        raise BayesDeskError("--seconds, --sweeps and --one-at-a-time go with --method gibbs.")
+    else:
+        beliefs = bd.infer(network, evidence, exact=options.method == "exact", progress=progress)
+
+    known = math.isfinite(beliefs.log_evidence)
+    result = {"exact": beliefs.exact, "log_evidence": beliefs.log_evidence if known else None}
+    lines = [describe(network.nodes[node], found) for node, found in by_id(network, evidence).items()]
+    lines = [f"Evidence: {', '.join(lines)}"] * bool(lines)
+    if evidence and known:
+        density = any(network.node(name).continuous for name in evidence)
+        lines.append(f"{'Density of the evidence' if density else 'P(evidence)'} = {from_log(beliefs.log_evidence)}")
+    if not beliefs.exact:
+        verdict = beliefs.verdict
+        result |= {
+            "converged": beliefs.converged,
+            "sweeps": beliefs.sweeps,
+            "verdict": verdict.text,
+            "standard_error": verdict.standard_error,
+        }
+        lines.append(f"Approximate, from {beliefs.sweeps:,} sweeps of Gibbs sampling. {verdict.text}")
+    result["beliefs"] = {node.name: _belief_values(node, beliefs[node.name]) for node in targets}
+    return result, "\n".join(lines + [f"{node.name}: {_belief_text(node, beliefs[node.name])}" for node in targets])
+
+
+def learn(options: Namespace, progress: Progress) -> Result:
+    from bayesdesk.engine.data.recipe import MISSING_WORDS
+    from bayesdesk.engine.learning.parameters import FitOptions, fit_tables
+    from bayesdesk.engine.learning.priors import Prior
+    from bayesdesk.engine.learning.reports import describe_fit, describe_search
+    from bayesdesk.engine.learning.structure import check_method, column_nodes, find_structure
+    from bayesdesk.formats.data.reading import import_with_roles
+
+    network_format(options.output)
+    check_method(options.method)
+    fitting = FitOptions(Prior(options.prior, options.prior_kind), options.seed, restarts=options.restarts)
+    separator = "\t" if options.separator in ("tab", "\\t") else options.separator
+    layout = FileOptions(
+        options.encoding, separator, options.first_row, options.header, options.sheet, options.skip_bad_lines
+    )
+    roles = dict(text.rpartition("=")[::2] for text in options.role)
+    source = import_with_roles(options.data, layout, [*MISSING_WORDS, *options.missing], roles, progress)
+    data = source.dataset
+    assert data is not None
+    result: dict[str, Any] = {"rows": len(data), "notes": data.notes}
+    if options.network:
+        project = read_project(options.network)
+        unlocked = project.network.nodes.keys() - project.locked
+        fit = fit_tables(project.network, data, fitting, only=unlocked, progress=progress)
+        summary = describe_fit(fit, project.network, len(data))
+    else:
+        found = find_structure(
+            column_nodes(data), data, options.score, fitting, max_parents=options.max_parents, progress=progress
+        )
+        project, fit, summary = Project(), found.fit, describe_search(found, options.score, len(data))
+        result["score"] = found.score
+    written, text = _write(replace(project, network=fit.network, data=source), options.output)
+    return result | written | {"summary": summary}, "\n".join([*data.notes, summary, text])
+
+
+def simulate(options: Namespace, progress: Progress) -> Result:
+    data = bd.simulate(bd.read_network(options.network), options.rows, options.seed, progress=progress)
+    bd.write_data(data, options.output)
+    result = {"output": str(options.output), "rows": len(data), "columns": data.names}
+    return result, f"Wrote {counted(len(data), 'row')} of {counted(len(data.names), 'column')} to {options.output}."
+
+
+def convert(options: Namespace, progress: Progress) -> Result:
+    project = read_project(options.input)
+    if network_format(options.input) is not NATIVE and project.diagram.positions:
+        from bayesdesk.project.layout import spread_out
+
+        project = spread_out(project, progress)
+    return _write(project, options.output)
+
+
+def _write(project: Project, path: Path) -> Result:
+    write_project(project, path)
+    network = project.network
+    text = f"Wrote {counted(len(network), 'node')} and {counted(len(network.arcs), 'arc')} to {path}."
+    return {"output": str(path), "nodes": network.names, "arcs": network.arcs}, text
+
+
+def _evidence(network: Network, findings: list[str], likelihoods: list[str]) -> dict[str, object]:
+    evidence: dict[str, Any] = {}
+    for text in [*findings, *likelihoods]:
+        node, rules_out, value = _split(network, text)
+        if rules_out and isinstance(evidence.get(node.name, []), list):
+            node.state_index(value)
+            evidence[node.name] = [state for state in evidence.get(node.name, node.states) if state != value]
+        elif node.name in evidence and evidence[node.name] != value:
+            raise BayesDeskError(f"There is more than one finding on {node.name}.")
+        else:
+            evidence[node.name] = tuple(map(parse_number, value.split(","))) if text in likelihoods else value
+    return evidence
+
+
+def _split(network: Network, text: str) -> tuple[Node, bool, str]:
+    """A name or a state may itself hold “=”, so the split is the first that leaves the name of a node."""
+    splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, character in enumerate(text) if character == "="]
+    if not splits:
+        raise BayesDeskError(f"“{text}” should be NODE=STATE.")
+    for name, value in splits:
+        if name in network.ids or name.removesuffix("!").strip() in network.ids:
+            break
+    else:
+        name, value = splits[0]
+    rules_out = name not in network.ids and name.endswith("!")
+    return network.node(name[:-1].strip() if rules_out else name), rules_out, value
+
+
+def _belief_values(node: Node, belief: Any) -> dict[str, float]:
+    return (
+        {"mean": belief.mean, "variance": belief.variance}
+        if node.continuous
+        else dict(zip(node.states, belief.tolist()))
+    )
+
+
+def _belief_text(node: Node, belief: Any) -> str:
+    if node.continuous:
+        return f"mean {decimal(belief.mean, 6)}, variance {decimal(belief.variance, 6)}"
+    return ", ".join(f"{state} {share}" for state, share in zip(node.states, percentages(belief)))

@@ -1,0 +1,40 @@
+"""What the commands show on a terminal."""
+
+import re
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bayesdesk.engine.progress import Progress, Update, silent
+
+
+def printable(text: str) -> str:
+    """Names come from files, and must not steer the terminal or fail in its encoding."""
+    plain = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return plain.encode(encoding, "backslashreplace").decode(encoding)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """One line that rewrites itself, if there is a terminal to see it."""
+    shown = time.monotonic()
+
+    def show(update: Update) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > 0.1:
+            shown = time.monotonic()
+            _rewrite(update.text + ("" if update.fraction is None else f" ({update.fraction:.0%})"))
+
+    try:
+        yield show if sys.stderr.isatty() else silent
+    finally:
+        if sys.stderr.isatty():
+            _rewrite("")
+
+
+def _rewrite(text: str) -> None:
+    width = shutil.get_terminal_size().columns - 1
+    print(f"\r{printable(text)[:width]:{width}}\r", end="", file=sys.stderr, flush=True)

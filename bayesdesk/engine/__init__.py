@@ -1,0 +1,1 @@
+"""The mathematics: arrays in, values out. No Qt, no files, no printing."""

@@ -1,0 +1,1 @@
+"""Coded columns, the recipe that makes them from raw cells, and counting."""

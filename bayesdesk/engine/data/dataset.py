@@ -1,0 +1,121 @@
+"""Data ready to learn from: columns of coded categories or of numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.edits import new_node
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.wording import decimal, suggestion
+
+MISSING = -1
+
+
+def code_type(states: int) -> np.dtype[Any]:
+    """The smallest signed type that holds this many codes."""
+    return np.min_scalar_type(-states - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """Each row's position in `states`, or MISSING."""
+
+    name: str
+    states: tuple[str, ...]
+    codes: Integers
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.codes[self.codes != MISSING], minlength=len(self.states))
+
+    @cached_property
+    def blanks(self) -> int:
+        return int(np.count_nonzero(self.codes == MISSING))
+
+    def text(self, row: int) -> str:
+        return "" if self.codes[row] == MISSING else self.states[self.codes[row]]
+
+    def new_node(self, node_id: int) -> Node:
+        return new_node(node_id, self.name, self.states)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """NaN is missing. The column's node is Gaussian, or else has a state for each range between the `cuts`."""
+
+    name: str
+    values: Floats
+    cuts: tuple[float, ...] = ()
+    gaussian: bool = True
+
+    @cached_property
+    def blanks(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    def text(self, row: int) -> str:
+        return "" if np.isnan(self.values[row]) else f"{self.values[row]:.12g}"
+
+    def new_node(self, node_id: int) -> Node:
+        if self.gaussian:
+            return new_node(node_id, self.name, ())
+        return new_node(node_id, self.name, range_names(self.cuts), self.cuts)
+
+
+Column = Categories | Numbers
+
+
+def range_names(cuts: Sequence[float]) -> tuple[str, ...]:
+    """A range includes its lower cut point. The two at the ends are open."""
+    if not cuts:
+        return ("any",)
+    texts = [decimal(cut, 15) for cut in cuts]
+    return (f"< {texts[0]}", *(f"{low} – {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}")
+
+
+def range_codes(values: Floats, cuts: Sequence[float]) -> Integers:
+    codes = np.searchsorted(np.array(cuts, dtype=np.float64), values, side="right").astype(code_type(len(cuts) + 1))
+    codes[np.isnan(values)] = MISSING
+    return codes
+
+
+class Dataset:
+    """Columns of equal length. `weights` says how many cases each row stands for; `notes` what reading decided."""
+
+    def __init__(
+        self, columns: Sequence[Column], rows: int, weights: Floats | None = None, notes: Sequence[str] = ()
+    ) -> None:
+        self.columns: Mapping[str, Column] = {column.name: column for column in columns}
+        self.weights, self.notes = weights, tuple(notes)
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self):,} rows and {len(self.columns)} columns>"
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    def column(self, name: str) -> Column:
+        if name not in self.columns:
+            raise BayesDeskError(f"The data has no column called “{name}”.{suggestion(name, self.columns)}")
+        return self.columns[name]
+
+    def states(self, name: str) -> list[str]:
+        """The states that this column's node gets: none if it is continuous."""
+        return list(self.column(name).new_node(0).states)
+
+    def values(self, name: str) -> list[str | float | None]:
+        """A column's states or numbers row by row, with None where one is missing."""
+        column = self.column(name)
+        if isinstance(column, Categories):
+            return np.array([*column.states, None], dtype=object)[column.codes].tolist()
+        return np.where(np.isnan(column.values), np.array(None), column.values).tolist()

@@ -1,0 +1,151 @@
+"""Pairs a network's nodes with a dataset's columns, and their states with its values: by name, never by position."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers, code_type, range_codes
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.wording import counted, listed, parse_number
+
+# For each node id, its column; None says that it has none, whatever the names suggest.
+Links = Mapping[int, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Rows in a network's terms. `codes` has a line per discrete node, `numbers` per continuous one, in node order.
+
+    `unknown` lists, by node name, the values that are none of its states, with their row counts. They read as missing.
+    """
+
+    codes: Integers
+    numbers: Floats
+    weights: Floats | None
+    lines: Mapping[int, int]
+    unknown: Mapping[str, Mapping[str, int]]
+
+    def __len__(self) -> int:
+        return self.codes.shape[1]
+
+    @property
+    def total(self) -> float:
+        return float(len(self) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def complete(self) -> bool:
+        return self.codes.min(initial=0) >= 0 and not np.isnan(self.numbers).any()
+
+    def describe_unknown(self) -> list[str]:
+        return [
+            f"{name} has no state {listed((f'“{value}”' for value in values), 'or', most=5)} "
+            f"({counted(sum(values.values()), 'row')})"
+            for name, values in self.unknown.items()
+        ]
+
+
+def link_columns(network: Network, data: Dataset, chosen: Links | None = None) -> dict[int, str]:
+    """Each node's column: the chosen one, else that of its name or label, ignoring case and punctuation if need be."""
+    decided = {node: column for node, column in (chosen or {}).items() if column is None or column in data.columns}
+    links = {node: column for node, column in decided.items() if column is not None and node in network.nodes}
+    for key in (str, _simplified):
+        for spelling in (lambda node: node.name, lambda node: node.title):
+            used = set(links.values())
+            columns = _unique((column for column in data.columns if column not in used), key)
+            nodes = [node for node in network if node.id not in decided and node.id not in links]
+            wanted = _unique(map(spelling, nodes), key)
+            links |= {n.id: columns[k] for n in nodes if (k := key(spelling(n))) in columns and k in wanted}
+    return links
+
+
+def match(network: Network, data: Dataset, chosen: Links | None = None, strict: bool = True) -> Cases:
+    """With `strict`, a value that is none of its node's states is refused."""
+    links = link_columns(network, data, chosen)
+    if not links:
+        raise BayesDeskError(
+            f"No column of the data ({listed(data.names, most=5)}) has the name of a node "
+            f"({listed(network.names, most=5)})."
+        )
+    discrete, continuous = [n for n in network if not n.continuous], [n for n in network if n.continuous]
+    codes = np.full((len(discrete), len(data)), MISSING, code_type(max((n.size for n in discrete), default=0)))
+    numbers = np.full((len(continuous), len(data)), np.nan)
+    lines = {node.id: line for nodes in (discrete, continuous) for line, node in enumerate(nodes)}
+    unknown = {}
+    for node_id, name in links.items():
+        node = network.nodes[node_id]
+        (numbers if node.continuous else codes)[lines[node_id]], strangers = translate(node, data.columns[name])
+        if strangers:
+            unknown[node.name] = strangers
+    cases = Cases(codes, numbers, data.weights, lines, unknown)
+    if strict and unknown:
+        raise BayesDeskError(
+            f"The data holds values that the network does not: {listed(cases.describe_unknown(), most=4)}. "
+            "Add those states, rename them, or mark them as missing."
+        )
+    return cases
+
+
+def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, int]]:
+    """A column as a node's codes or numbers, and the row counts of the values that do not fit."""
+    if isinstance(column, Numbers):
+        if node.continuous:
+            return column.values, {}
+        if node.cuts or node.states == column.new_node(0).states:
+            return range_codes(column.values, node.cuts or column.cuts), {}
+        distinct, places = np.unique(column.values, return_inverse=True)
+        known = [f"{value:.15g}" for value in distinct[~np.isnan(distinct)]]
+        column = Categories(column.name, tuple(known), np.where(places < len(known), places, MISSING))
+    if column.states == node.states:
+        return column.codes, {}
+    table: Floats | Integers
+    if node.continuous:
+        table = np.array([*map(_number, column.states), np.nan])
+        lost = np.isnan(table)
+    else:
+        table = np.array([*_state_places(node, column.states), MISSING], code_type(node.size))
+        lost = table == MISSING
+    strangers = {state: int(count) for state, count, bad in zip(column.states, column.counts, lost) if bad and count}
+    return table[column.codes], strangers
+
+
+def _state_places(node: Node, values: Sequence[str]) -> list[int]:
+    exact = {state: place for place, state in enumerate(node.states)}
+    folded, numeric = _unique(node.states, _folded), _unique(node.states, lambda state: str(_number(state)))
+
+    def place(value: str) -> int:
+        number = np.nan if value in exact else _number(value)
+        if node.cuts and not np.isnan(number):
+            return int(range_codes(np.array([number]), node.cuts)[0])
+        same = folded.get(_folded(value)) or ("" if np.isnan(number) else numeric.get(str(number), ""))
+        return exact.get(value, exact.get(same, MISSING))
+
+    return [place(value) for value in values]
+
+
+def _number(text: str) -> float:
+    try:
+        return np.nan if "/" in text or "%" in text else parse_number(text)
+    except BayesDeskError:
+        return np.nan
+
+
+def _folded(state: str) -> str:
+    return " ".join(state.casefold().replace("_", " ").split())
+
+
+def _simplified(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def _unique(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    """The names by their keys, leaving out any key that two of them share."""
+    groups = defaultdict(list)
+    for name in names:
+        groups[key(name)].append(name)
+    return {shared: group[0] for shared, group in groups.items() if len(group) == 1}

@@ -1,0 +1,129 @@
+"""The default recipe: what each column of a file most likely is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.engine.data.cells import CellColumn, Cells
+from bayesdesk.engine.data.discretising import quantile_cuts
+from bayesdesk.engine.data.preparing import numbers_of
+from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Role
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Flags, Floats
+from bayesdesk.engine.model.network import MAX_STATES
+from bayesdesk.engine.wording import suggestion
+
+MOST_WHOLE_NUMBERS = 20
+MOST_CATEGORIES = 1000
+
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|index|idx|no|nr|row|respondent)\W*$|^#$|^unnamed|编号|序号)|[a-z](Id|ID)$"
+)
+_GENOTYPE = re.compile(r"(?:([a-z])\W?\1\W?)+")
+_INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
+
+
+def propose(cells: Cells, missing_words: Sequence[str] = MISSING_WORDS, earlier: Recipe | None = None) -> Recipe:
+    """A recipe for these cells. Columns that an earlier recipe knows by name keep their steps."""
+    known = {column.name.casefold(): column for column in earlier.columns} if earlier else {}
+    known |= {column.name: column for column in earlier.columns} if earlier else {}
+    columns = []
+    for column in cells.columns:
+        proposal = _propose(column, missing_words, cells.decimal_comma)
+        if steps := known.get(column.name) or known.get(column.name.casefold()):
+            renames = {spelling: steps.state_of(state) for spelling, state in proposal.renames.items()}
+            renames = {old: new for old, new in renames.items() if old not in steps.order} | dict(steps.renames)
+            missing = tuple(dict.fromkeys(steps.missing + proposal.missing))
+            proposal = replace(
+                steps, name=column.name, renames=renames, missing=missing, decimal_comma=proposal.decimal_comma
+            )
+        columns.append(proposal)
+    return Recipe(tuple(columns), tuple(missing_words))
+
+
+def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
+    """Overrule a column's role. Words in a column that is to be numbers count as missing, and are listed as such."""
+    names = [column.name for column in cells.columns]
+    if name not in names:
+        raise BayesDeskError(f"There is no column called “{name}”.{suggestion(name, names)}")
+    column, steps = cells.column(name), replace(recipe.column(name), role=role, reason="")
+    present = (column.counts > 0) & ~column.among(["", *recipe.missing_words, *steps.missing])
+    if role == Role.CATEGORY and present.sum() > MAX_STATES:
+        raise BayesDeskError(f"{name} has {present.sum():,} different values, and the limit is {MAX_STATES:,} states.")
+    if role.is_number:
+        words = present & np.isnan(column.numbers(steps.decimal_comma))
+        if words.sum() > 50 or words.sum() == present.sum():
+            example = f" It holds “{column.texts(words)[0][:40]}”, for one." if words.any() else ""
+            raise BayesDeskError(f"{name} is not a column of numbers.{example}")
+        steps = replace(steps, missing=(*steps.missing, *column.texts(words)))
+        steps = replace(steps, cuts=steps.cuts or quantile_cuts(numbers_of(column, steps, recipe.missing_words)))
+    return recipe.with_column(steps)
+
+
+def _propose(column: CellColumn, missing_words: Sequence[str], likely_comma: bool) -> ColumnRecipe:
+    present = (column.counts > 0) & ~column.among(["", *missing_words])
+    distinct, rows = int(present.sum()), int(column.counts[present].sum())
+    comma = _uses_decimal_comma(column, present, likely_comma)
+    steps = ColumnRecipe(column.name, decimal_comma=comma, order=column.declared)
+    numbers = column.numbers(comma)
+    numeric = present & ~np.isnan(numbers)
+    values = np.unique(numbers[numeric])
+    whole = bool(np.all(values == np.round(values)))
+    words = present & ~numeric
+    few_words = words.sum() <= 5 and column.counts[words].sum() <= 0.3 * rows and len(values) > MOST_WHOLE_NUMBERS
+
+    if not distinct:
+        return replace(steps, role=Role.IGNORED, reason="it is empty")
+    if _is_id(column.name, distinct, rows, values if whole and not words.any() else None, whole):
+        return replace(steps, role=Role.IGNORED, reason="it looks like an id")
+    if not column.declared and (few_words or not words.any()) and (len(values) > MOST_WHOLE_NUMBERS or not whole):
+        steps = replace(steps, role=Role.RANGES, missing=tuple(column.texts(words)))
+        return replace(steps, cuts=quantile_cuts(numbers_of(column, steps, missing_words)))
+    if words.any() and (
+        distinct > MOST_CATEGORIES or (distinct > 20 and distinct > rows / 2) or distinct == rows >= 10
+    ):
+        return replace(steps, role=Role.IGNORED, reason="it looks like free text or an id", order=())
+    return steps if column.declared else replace(steps, renames=_same_spellings(column, present, comma))
+
+
+def _uses_decimal_comma(column: CellColumn, present: Flags, likely: bool) -> bool:
+    """Whichever way reads more of the column. 1,234 reads both ways, and then the rest of the file decides."""
+    with_point = np.count_nonzero(present & ~np.isnan(column.numbers(False)))
+    if with_point == present.sum() and not likely:
+        return False
+    with_comma = np.count_nonzero(present & ~np.isnan(column.numbers(True)))
+    return bool(with_comma > with_point or (with_comma == with_point and likely))
+
+
+def _is_id(name: str, distinct: int, rows: int, integers: Floats | None, whole: bool) -> bool:
+    unique = distinct == rows >= 5
+    if whole and _ID_NAME.search(name) and (distinct == rows >= 3 or distinct > max(MOST_WHOLE_NUMBERS, rows / 20)):
+        return True
+    return unique and integers is not None and integers[-1] - integers[0] < 1.1 * rows
+
+
+def _same_spellings(column: CellColumn, present: Flags, decimal_comma: bool) -> dict[str, str]:
+    """Merge 1.0 into 1, and each word's spellings into the commonest, unless letter case seems to carry meaning."""
+    renames = {}
+    groups = defaultdict(list)
+    for spelling, count in zip(column.texts(present), column.counts[present]):
+        if integer := re.fullmatch(r"(-?\d+),0+" if decimal_comma else r"(-?\d+)\.0+", spelling):
+            renames[spelling] = integer[1]
+        groups[" ".join(spelling.casefold().split())].append((-count, spelling))
+    varied = {key: [spelling for _, spelling in sorted(group)] for key, group in groups.items() if len(group) > 1}
+    letters = {key for key in groups if len(key) == 1}
+
+    def is_code(key: str, spellings: list[str]) -> bool:
+        if len(key) == 1:
+            return len(groups) == 1 or not any(letters <= initials for initials in _INITIALS)
+        odd = any(spelling not in (spelling.lower(), spelling.upper(), spelling.title()) for spelling in spellings)
+        return bool(_GENOTYPE.fullmatch(key)) or (odd and len(key) == 2 and key != "no")
+
+    has_codes = any(is_code(key, spellings) for key, spellings in varied.items())
+    for key, spellings in varied.items():
+        if not has_codes or (len(key) > 3 and not is_code(key, spellings)):
+            renames |= dict.fromkeys(spellings[1:], spellings[0])
+    return renames

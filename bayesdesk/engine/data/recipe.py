@@ -1,0 +1,75 @@
+"""The steps that turn a file's cells into variables. A recipe is saved with the project and replayed on new data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+MISSING_WORDS = ("NA", "N/A", "n/a", "#N/A", "?", "NaN", "nan", "NULL", "null")
+
+
+class Role(StrEnum):
+    CATEGORY = "category"
+    RANGES = "ranges"  # a number, whose node has a state for each range
+    GAUSSIAN = "gaussian"  # a number, whose node is continuous
+    WEIGHT = "weight"
+    IGNORED = "ignored"
+
+    @property
+    def is_number(self) -> bool:
+        return self in (Role.RANGES, Role.GAUSSIAN, Role.WEIGHT)
+
+
+@dataclass(frozen=True)
+class ColumnRecipe:
+    """`renames` maps spellings to states, so two spellings with one state are merged. `order` lists states.
+
+    `missing` holds this column's own words for a missing value, and `reason` says why it is ignored.
+    """
+
+    name: str
+    role: Role = Role.CATEGORY
+    renames: Mapping[str, str] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()
+    decimal_comma: bool = False
+    reason: str = ""
+
+    def state_of(self, spelling: str) -> str:
+        return self.renames.get(spelling, spelling)
+
+    def spellings_of(self, state: str) -> list[str]:
+        own = [] if state in self.renames else [state]
+        return own + [spelling for spelling, target in self.renames.items() if target == state]
+
+    def renamed(self, state: str, name: str) -> "ColumnRecipe":
+        """Renaming a state to the name of another merges the two."""
+        renames = {**self.renames, **dict.fromkeys(self.spellings_of(state), name)}
+        kept = (each for each in self.order if each != state or name not in self.order)
+        order = tuple(name if each == state else each for each in kept)
+        return replace(self, renames={old: new for old, new in renames.items() if old != new}, order=order)
+
+    def as_missing(self, state: str) -> "ColumnRecipe":
+        missing = tuple(dict.fromkeys([*self.missing, *self.spellings_of(state)]))
+        return replace(self, missing=missing, order=tuple(each for each in self.order if each != state))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """An empty cell is always missing; so is one that holds one of `missing_words`."""
+
+    columns: tuple[ColumnRecipe, ...] = ()
+    missing_words: tuple[str, ...] = MISSING_WORDS
+
+    def column(self, name: str) -> ColumnRecipe:
+        return next(column for column in self.columns if column.name == name)
+
+    def with_column(self, changed: ColumnRecipe) -> "Recipe":
+        """There is one weight column at most, so a new one puts the old one out of use."""
+
+        def updated(column: ColumnRecipe) -> ColumnRecipe:
+            if column.name == changed.name:
+                return changed
+            return replace(column, role=Role.IGNORED) if column.role == changed.role == Role.WEIGHT else column
+
+        return replace(self, columns=tuple(map(updated, self.columns)))

@@ -1,0 +1,34 @@
+"""Refusals. Each message names the cause, and is fit to show to a user as it is."""
+
+from collections.abc import Sequence
+
+
+class BayesDeskError(Exception):
+    """Any request that BayesDesk refuses."""
+
+
+class CycleError(BayesDeskError):
+    """Arcs that would form a cycle. `cycle` holds its node ids, each a parent of the next."""
+
+    def __init__(self, message: str, cycle: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.cycle = tuple(cycle)
+
+
+class ImpossibleEvidence(BayesDeskError):
+    """Findings of probability zero. `names` holds a set of them from which none can be left out."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = tuple(names)
+
+
+class TooWide(BayesDeskError):
+    """A network whose exact inference would pass the memory limit."""
+
+
+class LineError(BayesDeskError):
+    """A fault at a line of a file."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")

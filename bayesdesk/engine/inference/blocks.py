@@ -1,0 +1,83 @@
+"""Blocks for Gibbs sampling (Jensen, Kjærulff and Kong 1995).
+
+A block holds a few variables fixed, so that the others can be eliminated within a small budget and drawn together.
+Blocks take turns, and each variable is free in at least one.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdesk.engine.inference.elimination import Eliminator, Scope
+from bayesdesk.engine.inference.incidence import Indices, indices, strides_of
+from bayesdesk.engine.inference.plan import make_plan
+from bayesdesk.engine.inference.propagation import Offsets, Steps
+
+BUDGET = 256  # cells in the largest table of a block
+_USUAL_COUNT = 8
+_MOST = 32
+STEPS, OFFSETS, SOURCES, PLACES = range(4)
+
+
+class Blocks(NamedTuple):
+    """The blocks end to end: block b has the rows from `bounds[b]` to `bounds[b + 1]` of each other array.
+
+    `sources` gives, for each cell of a block's factors, the whole factor it is cut from and its offset in it.
+    `places` gives each free variable, with an array that has it and its stride there.
+    """
+
+    bounds: Indices
+    steps: Steps
+    offsets: Offsets
+    sources: Indices
+    places: Indices
+    stored_cells: int
+
+
+def make_blocks(
+    sizes: Sequence[int],
+    scopes: Sequence[Scope],
+    free: Sequence[int],
+    strict: Sequence[int],
+    generator: np.random.Generator,
+) -> Blocks:
+    """Blocks over the `free` variables. Those in `strict` lie in tables with zeros, and are fixed least readily."""
+    local = {variable: at for at, variable in enumerate(free)}
+    eliminator = Eliminator([sizes[v] for v in free], [tuple(local[v] for v in each if v in local) for each in scopes])
+    base = np.where(np.isin(free, strict), 0.6, 1.0)
+    times_fixed = np.zeros(len(free))
+    parts: list[tuple] = []
+    while free and len(parts) < _MOST:
+        starved = (times_fixed == len(parts)) & (len(parts) > 1)
+        readiness = base * generator.uniform(0.75, 1.0, len(free)) * 0.75**times_fixed * np.where(starved, 1e-3, 1)
+        order = eliminator.within(BUDGET, readiness).order
+        parts.append(_block(sizes, scopes, [free[at] for at in order]))
+        times_fixed += 1
+        times_fixed[order] -= 1
+        if len(order) == len(free) or (len(parts) >= _USUAL_COUNT and times_fixed.max() < len(parts)):
+            break
+    empties = (
+        np.empty((0, 20), np.uint64),
+        np.empty(0, np.uint32),
+        np.empty((0, 2), np.uint64),
+        np.empty((0, 3), np.uint64),
+    )
+    bounds = [[0, *accumulate(len(part[kind]) for part in parts)] for kind in range(4)]
+    arrays = [np.concatenate([empty, *(part[kind] for part in parts)]) for kind, empty in enumerate(empties)]
+    return Blocks(indices(bounds).T.copy(), *arrays, max((part[4] for part in parts), default=1))  # type: ignore[call-arg]
+
+
+def _block(sizes: Sequence[int], scopes: Sequence[Scope], order: list[int]) -> tuple:
+    free = set(order)
+    cut = {factor: part for factor, scope in enumerate(scopes) if (part := tuple(v for v in scope if v in free))}
+    plan = make_plan(sizes, list(cut.values()), order)
+    sources, places = [], {}
+    for number, (factor, part) in enumerate(cut.items()):
+        strides, offsets = strides_of(scopes[factor], sizes), [0]
+        for variable in part:
+            offsets = [offset + state * strides[variable] for offset in offsets for state in range(sizes[variable])]
+        sources += [(factor, offset) for offset in offsets]
+        places |= {variable: (variable, number, stride) for variable, stride in strides_of(part, sizes).items()}
+    return plan.steps, plan.offsets(), indices(sources), indices(list(places.values())), plan.stored_cells

@@ -1,0 +1,146 @@
+"""Gaussian nodes, integrated out exactly.
+
+Continuous nodes have no discrete children. So, given the discrete parents, a cluster of them is one multivariate
+Gaussian; what is observed of it becomes an ordinary factor over those parents, and each posterior is a mixture.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.distribution import MAX_CELLS
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.wording import listed
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """The belief in a continuous node: a weighted sum of normal densities. An observed one has variance 0."""
+
+    weights: Floats
+    means: Floats
+    variances: Floats
+
+    @classmethod
+    def point(cls, value: float) -> "Mixture":
+        return cls(np.ones(1), np.array([value]), np.zeros(1))
+
+    @property
+    def mean(self) -> float:
+        return float(self.weights @ self.means)
+
+    @property
+    def variance(self) -> float:
+        return float(self.weights @ (self.variances + (self.means - self.mean) ** 2))
+
+    def density(self, points: Floats) -> Floats:
+        gaps = np.asarray(points)[..., None] - self.means
+        return np.exp(-0.5 * gaps**2 / self.variances) / np.sqrt(2 * np.pi * self.variances) @ self.weights
+
+    def curve(self, count: int = 96) -> tuple[Floats, Floats]:
+        """Points and densities over the range that holds nearly all of the belief."""
+        heaviest = np.argsort(-self.weights)[:256]
+        heaviest = heaviest[self.weights[heaviest] > 1e-3 * self.weights.max()]
+        part = Mixture(self.weights[heaviest], self.means[heaviest], self.variances[heaviest])
+        reach = 3.2 * np.sqrt(part.variances)
+        points = np.linspace((part.means - reach).min(), (part.means + reach).max(), count)
+        points = np.sort(np.concatenate([points, part.means[:16]]))
+        return points, part.density(points)
+
+
+@dataclass(frozen=True)
+class Conditioned:
+    """A cluster given some of its members, for each case and each configuration of its discrete parents."""
+
+    log_likelihood: Floats  # cases × configurations
+    means: Floats  # cases × configurations × members
+    covariances: Floats  # configurations × members × members
+
+
+class Cluster:
+    """The densities of continuous nodes that unobserved ones tie together.
+
+    `members` are those nodes and their continuous parents; `scope` their discrete parents.
+    """
+
+    def __init__(self, network: Network, nodes: Sequence[Node]) -> None:
+        self.nodes = nodes
+        family = dict.fromkeys(member for node in nodes for member in (*node.parents, node.id))
+        self.members = [member for member in family if network.nodes[member].continuous]
+        self.scope = tuple(member for member in family if not network.nodes[member].continuous)
+        shape = network.sizes_of(self.scope)
+        self.configurations = math.prod(shape)
+        if self.configurations * len(self.members) ** 2 > 4 * MAX_CELLS or len(shape) > 60:
+            raise BayesDeskError(
+                f"The continuous nodes {listed(node.name for node in nodes)} are linked, and their discrete parents "
+                "together have too many combinations of states. Remove arcs, or cut some of them into ranges."
+            )
+        self._sizes = dict(zip(self.scope, shape))
+        self._states = states = dict(zip(self.scope, np.indices(shape).reshape(len(shape), self.configurations)))
+        # Each density is a residual, weights · members + shift, that is standard normal.
+        self._weights = np.zeros((self.configurations, len(nodes), len(self.members)))
+        self._shifts = np.empty((self.configurations, len(nodes)))
+        self._log_scale = np.zeros(self.configurations)
+        self.rows, self.columns = [], []  # for each node: its row in each configuration, and its family's members
+        for at, node in enumerate(nodes):
+            assert isinstance(node.distribution, Gaussian)
+            rows = self.rows_among([parent for parent in node.parents if parent in states])
+            columns = [self.members.index(member) for member in (*node.parents, node.id) if member not in states]
+            parameters = node.distribution.rows[rows]
+            deviations = np.sqrt(parameters[:, -1])
+            self._weights[:, at, columns[:-1]] = -parameters[:, 1:-1] / deviations[:, None]
+            self._weights[:, at, columns[-1]] = 1 / deviations
+            self._shifts[:, at] = -parameters[:, 0] / deviations
+            self._log_scale -= np.log(deviations)
+            self.rows.append(rows)
+            self.columns.append(columns)
+
+    def rows_among(self, parents: Sequence[int]) -> Integers:
+        """For each configuration of the scope, the row that it selects in a table over some of its nodes."""
+        rows = np.zeros(self.configurations, np.int64)
+        for parent in parents:
+            rows = rows * self._sizes[parent] + self._states[parent]
+        return rows
+
+    def condition(self, cases: Floats, hidden: Flags) -> Conditioned:
+        """`cases` has a column per member, of which those marked hidden are not read."""
+        known = np.where(hidden, 0.0, cases)
+        residuals = np.einsum("cnm,rm->rcn", self._weights, known) + self._shifts
+        means = np.repeat(known[:, None, :], self.configurations, axis=1)
+        covariances = np.zeros((self.configurations, len(hidden), len(hidden)))
+        log_scale = self._log_scale - 0.5 * (len(self.nodes) - hidden.sum()) * math.log(2 * math.pi)
+        if hidden.any():
+            # Least squares by QR stays accurate where a variance is tiny.
+            weights = self._weights[:, :, hidden]
+            q, r = np.linalg.qr(weights)
+            inverse = np.linalg.inv(r)
+            solved = -np.einsum("chn,rcn->rch", inverse @ q.transpose(0, 2, 1), residuals)
+            residuals = residuals + np.einsum("cnh,rch->rcn", weights, solved)
+            means[:, :, hidden] = solved
+            covariances[np.ix_(range(self.configurations), hidden, hidden)] = inverse @ inverse.transpose(0, 2, 1)
+            log_scale = log_scale - np.log(np.abs(np.diagonal(r, axis1=1, axis2=2))).sum(axis=1)
+        return Conditioned(log_scale - 0.5 * (residuals**2).sum(axis=2), means, covariances)
+
+
+def clusters(network: Network, observed: Collection[int]) -> list[Cluster]:
+    """Every continuous node's density in exactly one cluster, each as small as the observed nodes allow."""
+    nodes = network.nodes
+
+    def tied(node: int) -> list[int]:
+        hidden_parents = [p for p in nodes[node].parents if nodes[p].continuous and p not in observed]
+        return hidden_parents + ([] if node in observed else list(network.children[node]))
+
+    found: list[Cluster] = []
+    placed: set[int] = set()
+    for node in network:
+        if node.continuous and node.id not in placed:
+            group = reachable([node.id], tied)
+            placed |= group
+            found.append(Cluster(network, [nodes[member] for member in sorted(group)]))
+    return found

@@ -1,0 +1,80 @@
+"""A network and its evidence as factors over numbered variables, which is all that inference looks at."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from bayesdesk.engine.inference.continuous import Mixture, clusters
+from bayesdesk.engine.inference.elimination import Scope
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.evidence import Evidence, Likelihood
+from bayesdesk.engine.model.network import Network
+
+
+class Factors:
+    """The discrete part of a network. Variable i is node `ids[i]`, and factor i is its table."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        nodes = [node for node in network if not node.continuous]
+        self.has_continuous = len(nodes) < len(network)
+        self.ids = [node.id for node in nodes]
+        self.variables = {node_id: variable for variable, node_id in enumerate(self.ids)}
+        self.sizes = [node.size for node in nodes]
+        self.scopes = [self.scope((*node.parents, node.id)) for node in nodes]
+        self.tables = [node.table.values for node in nodes]
+        self.state_starts = np.array([0, *accumulate(self.sizes)])
+        starts = self.state_starts.tolist()
+        self.slices = {node_id: slice(start, end) for node_id, start, end in zip(self.ids, starts, starts[1:])}
+        self._owners = np.repeat(np.arange(len(nodes)), self.sizes)
+
+    def scope(self, node_ids: Sequence[int]) -> Scope:
+        return tuple(self.variables[node_id] for node_id in node_ids)
+
+    def write_likelihoods(self, evidence: Evidence, weights: Floats) -> float:
+        """Fill in a weight for every state, none above 1, and return the logarithm of what they were divided by."""
+        weights[:] = 1
+        log_scale = 0.0
+        for node_id, found in evidence.items():
+            if isinstance(found, Likelihood):
+                weights[self.slices[node_id]] = found.weights
+                if (peak := max(found.weights)) != 1:
+                    weights[self.slices[node_id]] /= peak
+                    log_scale += math.log(peak)
+        return log_scale
+
+    def normalised(self, masses: Floats) -> Floats:
+        """Scale a number for every state so that each variable's sum to 1."""
+        return masses / np.bincount(self._owners, masses)[self._owners]
+
+
+class ContinuousPart:
+    """The factors that the continuous nodes lay on their discrete parents, under given evidence."""
+
+    def __init__(self, factors: Factors, evidence: Evidence) -> None:
+        self._values = {node: found for node, found in evidence.items() if not isinstance(found, Likelihood)}
+        self._clusters = clusters(factors.network, self._values) if factors.has_continuous else []
+        self._conditioned = []
+        self.scopes: list[Scope] = []
+        self.log_factors: list[Floats] = []
+        self.log_scale = 0.0
+        for cluster in self._clusters:
+            case = np.array([self._values.get(member, np.nan) for member in cluster.members])
+            conditioned = cluster.condition(case[None], np.isnan(case))
+            logs = np.maximum(conditioned.log_likelihood[0], -1e300)
+            self._conditioned.append(conditioned)
+            self.scopes.append(factors.scope(cluster.scope))
+            self.log_factors.append(logs - logs.max())
+            self.log_scale += logs.max()
+
+    def mixtures(self, posteriors: Sequence[Floats]) -> dict[int, Mixture]:
+        """The belief in each continuous node, from the posterior of each factor's variables."""
+        mixtures = {node: Mixture.point(value) for node, value in self._values.items()}
+        for cluster, conditioned, posterior in zip(self._clusters, self._conditioned, posteriors):
+            weights = posterior.reshape(-1) / posterior.sum()
+            for at, member in enumerate(cluster.members):
+                if member not in self._values:
+                    mixtures[member] = Mixture(weights, conditioned.means[0, :, at], conditioned.covariances[:, at, at])
+        return mixtures

@@ -1,0 +1,164 @@
+"""Gibbs sampling with several chains (Geman and Geman 1984).
+
+A state's estimate is the mean of its probability given the rest of the chain, which has less noise than counting
+visits and the same limit. A joint query is counted.
+"""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.inference.beliefs import Beliefs
+from bayesdesk.engine.inference.diagnostics import FEWEST_SWEEPS, Batches, Spread, Status, Verdict, judge, spread
+from bayesdesk.engine.inference.sweeping import Chain, sweep
+from bayesdesk.engine.inference.target import Target
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.evidence import Evidence, by_id
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.engine.seeds import generators, thread_pool
+
+DEFAULT_CHAINS = 4
+DEFAULT_BURN_IN = 200
+MAX_CHAINS = 32
+
+_SLICE_WORK = 2e7  # cells touched between two looks at the clock and at Stop: about 30 ms
+_DEFAULT_WORK = 4e9
+_DEFAULT_ERROR = 0.002
+
+
+class SampledBeliefs(Beliefs):
+    """Approximate posteriors. `sweeps` is summed over the chains, and leaves out the burn-in."""
+
+    exact = False
+
+    def __init__(self, target: Target, means: Floats, found: Spread, verdict: Verdict, sweeps: int) -> None:
+        factors = target.factors
+        mixtures = target.continuous.mixtures([means[cells] for cells in target.continuous_cells])
+        probabilities = factors.normalised(means[: factors.state_starts[-1]])
+        super().__init__(factors, probabilities, mixtures, math.nan if target.evidence else 0.0)
+        self.verdict, self.sweeps = verdict, sweeps
+        self.joint = means[target.joint_cells].reshape([factors.sizes[v] for v in target.joint_scope])
+        self._errors = found.errors
+
+    @property
+    def converged(self) -> bool:
+        return self.verdict.status == Status.CONVERGED
+
+    def standard_error(self, name: str) -> Floats:
+        self.network.table(name)  # refuses a continuous node
+        return self._errors[self._slices[self.network.node(name).id]]
+
+
+class Sampler:
+    """Chains that can be advanced bit by bit. Where they get to depends on the seed, not on the size of the bits."""
+
+    def __init__(
+        self, network: Network, evidence: Evidence, *, seed: int = 0, blocked: bool = True,
+        chains: int = DEFAULT_CHAINS, burn_in: int = DEFAULT_BURN_IN, joint: Sequence[int] = (),
+    ) -> None:  # fmt: skip
+        if not 2 <= chains <= MAX_CHAINS:
+            raise BayesDeskError(f"The number of chains must be from 2 to {MAX_CHAINS}, so that they can be compared.")
+        if burn_in < 0:
+            raise BayesDeskError("The burn-in cannot be negative.")
+        planner, *self._generators = generators(seed, chains + 1)
+        self.target = target = Target(network, evidence, joint, planner)
+        self.blocked, self.burn_in_left = blocked, burn_in
+        self.chains: list[Chain] = []
+        for number, generator in enumerate(self._generators):
+            self.chains.append(target.start(generator, away_from=self.chains[-1] if number % 2 else None))
+        self.batches = Batches(chains, target.width)
+        self._runner = target.runner(blocked)
+        self._done = 0
+        self._certain = np.zeros(target.width)
+        self._certain[[target.factors.state_starts[v] + state for v, state in target.known.items()]] = 1
+        self.sweep_work = target.work(blocked)
+
+    @property
+    def sweeps(self) -> int:
+        """Per chain, after the burn-in."""
+        return self.batches.sweeps
+
+    @property
+    def slice_length(self) -> int:
+        return max(1, int(_SLICE_WORK / self.sweep_work / len(self.chains)))
+
+    def advance(self, most: int, pool: Executor) -> None:
+        """Run each chain for up to this many sweeps, and never for long. What remains of the burn-in comes first."""
+        count = min(self.slice_length, self.burn_in_left or min(most, self.batches.room))
+
+        def run(number: int) -> None:
+            tally = np.zeros(self.target.width) if self.burn_in_left else self.batches.open_tally(number)
+            sweep(self._done, count, *self._runner, self.chains[number], self._generators[number], tally)
+
+        list((pool.map if count * self.sweep_work > 1e5 else map)(run, range(len(self.chains))))
+        self._done += count
+        if self.burn_in_left:
+            self.burn_in_left -= count
+        else:
+            self.batches.advance(count)
+
+    def chain_means(self) -> Floats:
+        """Each chain's estimate of every state, and then of every counted cell."""
+        return self.batches.chain_means() + self._certain
+
+    def verdict(self, found: Spread) -> Verdict:
+        target, factors = self.target, self.target.factors
+        states = int(factors.state_starts[-1])
+        unsettled = found.r_hats if found.r_hats.max() > 1.5 else found.errors
+        worst = int(np.searchsorted(factors.state_starts, unsettled[:states].argmax(), "right")) - 1 if states else -1
+        barriers = []
+        if self.sweeps >= FEWEST_SWEEPS and (not self.blocked or found.r_hats.max() > 1.5):
+            barriers = target.barriers(floor=min(20 / self.sweeps, 1e-3))
+            if found.r_hats.max() > 1.5:
+                barriers = [v for v in barriers if worst in factors.scopes[v]] or barriers
+        names = target.network.names_of(factors.ids[v] for v in [*barriers, worst] if v >= 0)
+        return judge(found, self.sweeps, names[-1] if names else "", names[:-1], self.blocked)
+
+    def beliefs(self) -> SampledBeliefs:
+        found = spread(self.batches)
+        means = self.chain_means().mean(axis=0)
+        return SampledBeliefs(self.target, means, found, self.verdict(found), self.sweeps * len(self.chains))
+
+
+def run_sampler(sampler: Sampler, sweeps: int | None, deadline: float | None, progress: Progress) -> SampledBeliefs:
+    """With no limit given, run until the estimates are good or a fixed amount of work is done, whatever the clock says."""
+    chains = len(sampler.chains)
+    automatic = sweeps is None and deadline is None
+    most = math.ceil(sweeps / chains) if sweeps else 2**62
+    if automatic:
+        most = max(int(_DEFAULT_WORK / sampler.sweep_work / chains), 2 * FEWEST_SWEEPS)
+    started = time.monotonic()
+    with thread_pool() as pool:
+        while sampler.sweeps < most:
+            sampler.advance(most - sampler.sweeps, pool)
+            fraction = sampler.sweeps / most
+            if deadline is not None:
+                fraction = max(fraction, (time.monotonic() - started) / max(deadline - started, 1e-9))
+                if fraction >= 1 and sampler.sweeps:
+                    break
+            progress(Update(f"Sampling: {sampler.sweeps * chains:,} sweeps", None if automatic else min(fraction, 1)))
+            if automatic and sampler.sweeps >= 4 * FEWEST_SWEEPS and sampler.batches.room == sampler.batches.length:
+                found = spread(sampler.batches)
+                if found.errors.max() <= _DEFAULT_ERROR and found.r_hats.max() <= 1.005:
+                    break
+    return sampler.beliefs()
+
+
+def gibbs(
+    network: Network, evidence: Mapping[str, object] | None = None, *, seconds: float | None = None,
+    sweeps: int | None = None, seed: int = 0, blocked: bool = True, chains: int = DEFAULT_CHAINS,
+    burn_in: int = DEFAULT_BURN_IN, joint: Sequence[str] = (), progress: Progress = silent,
+) -> SampledBeliefs:  # fmt: skip
+    """Approximate posteriors by Gibbs sampling, for some `seconds`, some `sweeps` in all, or until they are good."""
+    if (seconds is not None and not 0 < seconds < math.inf) or (sweeps is not None and sweeps < 1):
+        raise BayesDeskError("The seconds or sweeps to sample for must be more than zero.")
+    deadline = None if seconds is None else time.monotonic() + seconds
+    ids = [network.node(name).id for name in dict.fromkeys(joint)]
+    findings = by_id(network, evidence)
+    sampler = Sampler(network, findings, seed=seed, blocked=blocked, chains=chains, burn_in=burn_in, joint=ids)
+    return run_sampler(sampler, sweeps, deadline, progress)

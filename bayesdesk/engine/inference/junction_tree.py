@@ -1,0 +1,94 @@
+"""Exact sums over a product of factors, with the memory that they need."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdesk.engine.errors import TooWide
+from bayesdesk.engine.inference import propagation
+from bayesdesk.engine.inference.elimination import Eliminator, Scope
+from bayesdesk.engine.inference.plan import make_plan
+from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
+
+MAX_MEMORY = 3 * 2**30
+MAX_WORK = 4e9  # cells of all cliques together: some seconds a query
+
+
+class JunctionTree:
+    """The plan for factors of given scopes. Before them come one evidence factor per variable, in order.
+
+    Making a tree is cheap, and refuses with TooWide before any large array exists.
+    """
+
+    def __init__(self, sizes: Sequence[int], scopes: Sequence[Scope]) -> None:
+        self.sizes, self.scopes = list(sizes), list(scopes)
+        elimination = Eliminator(sizes, scopes).cheapest(MAX_WORK)
+        if elimination is None or elimination.cells > MAX_WORK:
+            raise TooWide(f"Exact inference on this network would take tables of more than {MAX_WORK:,.0f} cells.")
+        # Constants, and a second factor for a variable that has none, make every case the general one.
+        covered = {variable for scope in scopes for variable in scope}
+        fillers = [(variable,) for variable in range(len(sizes)) if variable not in covered]
+        singles = [(variable,) for variable in range(len(sizes))]
+        self.plan = make_plan(sizes, [*singles, *scopes, *fillers, (), ()], elimination.order, len(sizes))
+        if self.plan.memory > MAX_MEMORY:
+            raise TooWide(
+                f"Exact inference on this network would take {self.plan.memory / 2**30:,.1f} GB of memory, "
+                f"and the limit is {MAX_MEMORY // 2**30} GB."
+            )
+        self.cells = elimination.cells
+        self.offsets = self.plan.offsets()
+        self.state_starts = self.plan.starts[: len(sizes) + 1]
+        self.factor_starts = self.plan.starts[len(sizes) : len(sizes) + len(scopes) + 1]
+
+
+class Workspace:
+    """The buffers for running a tree. One thread at a time may use them."""
+
+    def __init__(self, tree: JunctionTree) -> None:
+        self.tree = tree
+        try:
+            self.values, self.slopes = np.empty((2, tree.plan.stored_cells))
+        except MemoryError:
+            raise TooWide(f"Exact inference needs {tree.plan.memory / 2**30:.1f} GB of free memory here.") from None
+        self.scales = np.empty(len(tree.plan.steps))
+        self._factors = self.values[: tree.plan.starts[-1]]
+        self._factors[:] = 1
+        self._logs: dict[int, Floats] = {}
+        self.evidence = self.values[: tree.state_starts[-1]]
+
+    def set_factor(self, number: int, values: Floats) -> None:
+        starts = self.tree.factor_starts
+        self.values[starts[number] : starts[number + 1]] = values.reshape(-1)
+        self._logs.pop(number, None)
+
+    def set_log_factor(self, number: int, logs: Floats) -> None:
+        """For a factor that may span more than floats can hold. Its largest logarithm is 0."""
+        self.set_factor(number, from_logs(logs))
+        self._logs[number] = logs.reshape(-1)
+
+    def run(self, wanted: int = 0) -> float:
+        """The logarithm of the total. If it is finite, the first `wanted` cells of `slopes` hold their posteriors."""
+        arguments = (self.tree.plan.steps, self.tree.offsets, self.values, self.scales)
+        log_total = propagation.collect(*arguments, False)
+        plain = self._switch_to_logs() if log_total == propagation.NEEDS_LOGS else None
+        if plain is not None:
+            log_total = propagation.collect(*arguments, True)
+        if wanted and log_total > -np.inf:
+            propagation.distribute(*arguments, plain is not None, self.slopes, wanted)
+        if plain is not None:
+            self._factors[:] = plain
+        return log_total
+
+    def posterior(self, number: int) -> Floats:
+        """The joint posterior of a factor's variables, after a run that wanted its cells."""
+        tree = self.tree
+        shape = [tree.sizes[variable] for variable in tree.scopes[number]]
+        return self.slopes[tree.factor_starts[number] : tree.factor_starts[number + 1]].reshape(shape).copy()
+
+    def _switch_to_logs(self) -> Floats:
+        plain = self._factors.copy()
+        self._factors[:] = to_logs(plain)
+        for number, logs in self._logs.items():
+            start = self.tree.factor_starts[number]
+            self.values[start : start + len(logs)] = logs
+        return plain

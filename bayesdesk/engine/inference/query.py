@@ -1,0 +1,51 @@
+"""Answers a query exactly where that can be done, and by sampling where it cannot."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from bayesdesk.engine.errors import TooWide
+from bayesdesk.engine.inference.beliefs import Beliefs
+from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.evidence import Evidence, by_id
+from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import Progress, silent
+
+
+def infer(
+    network: Network, evidence: Mapping[str, object] | None = None, *, exact: bool = False, progress: Progress = silent
+) -> Beliefs:
+    """Every node's posterior. A network too wide for an exact answer is sampled, or with `exact` refused."""
+    inference, findings = network.derived(_new_inference), by_id(network, evidence)
+    return inference.beliefs(network, findings) if exact else best_beliefs(inference, network, findings, progress)
+
+
+def _new_inference(network: Network) -> ExactInference:
+    return ExactInference()
+
+
+def best_beliefs(
+    inference: ExactInference, network: Network, evidence: Evidence, progress: Progress = silent
+) -> Beliefs:
+    with suppress(TooWide):
+        return inference.beliefs(network, evidence)
+    from bayesdesk.engine.inference.gibbs import Sampler, run_sampler  # most runs never need the sampler
+
+    beliefs = run_sampler(Sampler(network, evidence), None, None, progress)
+    with suppress(TooWide):  # P(evidence) depends on the findings' ancestors alone, which may be narrow enough
+        beliefs.log_evidence = ExactInference().beliefs(ancestral(network, evidence), evidence).log_evidence
+    return beliefs
+
+
+def prior_joint(network: Network, node_ids: Sequence[int]) -> Floats:
+    """The distribution of some discrete nodes together, without evidence. Simulated if it cannot be had exactly."""
+    with suppress(TooWide):
+        return ExactInference().joint(network, node_ids, {})
+    from bayesdesk.engine.data.counting import count
+    from bayesdesk.engine.data.matching import match
+    from bayesdesk.engine.inference.forward import simulate
+
+    part = ancestral(network, node_ids)
+    cases = match(part, simulate(part, 20_000))
+    return count(cases.codes, [cases.lines[node] for node in node_ids], part.sizes_of(node_ids)) / len(cases)

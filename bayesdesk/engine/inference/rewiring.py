@@ -1,0 +1,83 @@
+"""Edits that take parents away from a node. What it believed under them is averaged by the network's own joint."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.engine.inference.continuous import Cluster
+from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.edits import check_parents
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.network import Arc, Network, Node
+from bayesdesk.engine.model.table import Table
+
+
+def remove(network: Network, nodes: Collection[int] = (), arcs: Iterable[Arc] = ()) -> Network:
+    """Each node that loses parents keeps its distribution given those that remain."""
+    lost: dict[int, set[int]] = defaultdict(set)
+    for parent, child in [*arcs, *((node, child) for node in nodes for child in network.children[node])]:
+        if child not in nodes:
+            lost[child].add(parent)
+    orphans = (_without(network, network.nodes[child], parents) for child, parents in lost.items())
+    return network.with_nodes(*orphans, without=nodes)
+
+
+def reverse_arc(network: Network, arc: Arc) -> Network:
+    """Both ends get their distribution given their new parents, which for a lone arc is Bayes' rule."""
+    parent, child = network.nodes[arc[0]], network.nodes[arc[1]]
+    family = (*parent.parents, child.id)
+    check_parents(network, {parent.id: family, child.id: [each for each in child.parents if each != parent.id]})
+    distribution: Distribution = parent.distribution.with_parent(child.size)
+    if child.distribution.depends_on(child.parents.index(parent.id)):
+        if isinstance(distribution, Table):
+            distribution = Table(normalised(_joint(network, [*family, parent.id]), fallback=distribution.values))
+        else:
+            distribution = _matched_gaussian(network, parent, family)
+    return network.with_nodes(
+        _without(network, child, {parent.id}), replace(parent, parents=family, distribution=distribution)
+    )
+
+
+def _joint(network: Network, node_ids: Sequence[int]) -> Floats:
+    from bayesdesk.engine.inference.query import prior_joint  # most edits need no compiled kernel
+
+    return prior_joint(network, node_ids)
+
+
+def _without(network: Network, node: Node, lost: Collection[int]) -> Node:
+    positions = [at for at, parent in enumerate(node.parents) if parent in lost]
+    kept = tuple(parent for parent in node.parents if parent not in lost)
+    matters = any(map(node.distribution.depends_on, positions))
+    distribution: Distribution
+    if isinstance(node.distribution, Gaussian):
+        distribution = (
+            _matched_gaussian(network, node, kept) if matters else node.distribution.without_idle_parents(positions)
+        )
+    else:
+        distribution = node.table.without_parents(positions, _joint(network, node.parents) if matters else None)
+    return replace(node, parents=kept, distribution=distribution)
+
+
+def _matched_gaussian(network: Network, node: Node, parents: Sequence[int]) -> Gaussian:
+    """The regression on these parents that has the means and covariances of the present joint."""
+    nodes = network.nodes
+    family = [member for member in (*parents, node.id) if nodes[member].continuous]
+    ancestors = reachable(family, lambda member: [p for p in nodes[member].parents if nodes[p].continuous])
+    cluster = Cluster(network, [nodes[member] for member in sorted(ancestors)])
+    prior = cluster.condition(np.zeros((1, len(ancestors))), np.ones(len(ancestors), np.bool_))
+    weights = _joint(network, cluster.scope).reshape(-1) + 1e-300 if cluster.scope else np.ones(1)
+    columns = [cluster.members.index(member) for member in family]
+    rows, groups = [], cluster.rows_among([parent for parent in parents if not nodes[parent].continuous])
+    for group in range(groups.max() + 1):
+        shares, means = normalised(weights[groups == group]), prior.means[0, groups == group][:, columns]
+        centre = shares @ means
+        covariance = np.tensordot(shares, prior.covariances[groups == group][:, columns][:, :, columns], 1)
+        covariance += (means - centre).T * shares @ (means - centre)
+        slopes = np.linalg.lstsq(covariance[:-1, :-1], covariance[:-1, -1])[0] if len(family) > 1 else np.empty(0)
+        variance = max(covariance[-1, -1] - slopes @ covariance[:-1, -1], 1e-12 * covariance[-1, -1])
+        rows.append([centre[-1] - slopes @ centre[:-1], *slopes, variance])
+    return Gaussian(network.sizes_of(parents), rows)

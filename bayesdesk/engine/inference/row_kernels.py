@@ -1,0 +1,192 @@
+"""Exact posteriors for many rows of data.
+
+The blanks of a row fall into groups that are independent given the rest of it, and most groups are tiny. Their joint
+states are simply listed. A row with a large group goes through the network's junction tree instead.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdesk.engine.inference import propagation
+from bayesdesk.engine.inference.incidence import Incidence, Indices
+from bayesdesk.engine.inference.propagation import Offsets, Steps
+from bayesdesk.engine.kernels import kernel, kernel_calling
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
+
+
+class Tree(NamedTuple):
+    """A junction tree over the same factors, and its buffers. It has no steps if the network is too wide."""
+
+    steps: Steps
+    offsets: Offsets
+    state_starts: Indices
+    factor_end: int
+    values: Floats
+    slopes: Floats
+    scales: Floats
+    chosen: Offsets
+
+
+class Scratch(NamedTuple):
+    """A row's groups: group g has `variables` and `factors` up to row g + 1 of `ends`."""
+
+    cells: Indices
+    variables: Indices
+    factors: Indices
+    ends: Indices
+    seen: Flags
+    digits: Indices
+    weights: Floats
+
+
+@kernel
+def _find_groups(graph: Incidence, row: Integers, scratch: Scratch) -> tuple[int, float]:
+    """Return how many groups there are, and the work of listing the largest."""
+    sizes, link_starts, link_factors = graph.sizes, graph.link_starts, graph.factors
+    member_starts, members = graph.member_starts, graph.members
+    variables, factors, ends, seen = scratch.variables, scratch.factors, scratch.ends, scratch.seen
+    groups, found, touched, largest, count = 0, _ZERO, _ZERO, 0.0, np.uint64(len(row))
+    for seed in range(count):
+        if row[seed] >= 0 or seen[seed]:
+            continue
+        variables[found], seen[seed], states, at = seed, True, 1.0, found
+        found += _ONE
+        while at < found:
+            states *= sizes[variables[at]]
+            for link in range(link_starts[variables[at]], link_starts[variables[at] + _ONE]):
+                factor = link_factors[link]
+                if not seen[count + factor]:
+                    factors[touched], seen[count + factor] = factor, True
+                    touched += _ONE
+                    for member in range(member_starts[factor], member_starts[factor + _ONE]):
+                        if row[members[member]] < 0 and not seen[members[member]]:
+                            variables[found], seen[members[member]] = members[member], True
+                            found += _ONE
+            at += _ONE
+        largest = max(largest, states * (touched - ends[groups, 1]))
+        groups += 1
+        ends[groups, 0], ends[groups, 1] = found, touched
+    return groups, largest
+
+
+@kernel_calling(propagation)
+def _list_group(
+    group: int, graph: Incidence, log_table: Floats, weight: float, scratch: Scratch, masses: Floats, row: Integers,
+    uniform: float,
+) -> float:  # fmt: skip
+    """Add the group's posterior to `masses`, draw it into `row` unless `uniform` is negative; return its log total."""
+    sizes, link_starts, link_factors, strides = graph.sizes, graph.link_starts, graph.factors, graph.strides
+    cells, variables, factors, digits = scratch.cells, scratch.variables, scratch.factors, scratch.digits
+    ends, weights = scratch.ends, scratch.weights
+    states = _ONE
+    for at in range(ends[group, 0], ends[group + 1, 0]):
+        states *= sizes[variables[at]]
+    log_total, scale, picked = 0.0, 0.0, states
+    for adding in range(2):
+        for state in range(states):
+            if adding:
+                for at in range(ends[group, 1], ends[group + 1, 1]):
+                    masses[cells[factors[at]]] += weights[state] * scale
+                for at in range(ends[group, 0], ends[group + 1, 0] if state == picked else _ZERO):
+                    row[variables[at]] = digits[at]
+            else:
+                total = 0.0
+                for at in range(ends[group, 1], ends[group + 1, 1]):
+                    total += log_table[cells[factors[at]]]
+                weights[state] = total
+            for at in range(ends[group, 0], ends[group + 1, 0]):  # an odometer, which ends where it began
+                variable = variables[at]
+                change = _ONE if digits[at] + _ONE < sizes[variable] else _ZERO - digits[at]
+                digits[at] += change
+                for link in range(link_starts[variable], link_starts[variable + _ONE]):
+                    cells[link_factors[link]] += change * strides[link]
+                if change == _ONE:
+                    break
+        if not adding:
+            log_total, total = propagation.exponentiate(weights, _ZERO, states), 0.0
+            if log_total == -math.inf:
+                break
+            for state in range(states):
+                total += weights[state]
+            log_total, scale = log_total + math.log(total), weight / total
+            if uniform >= 0:
+                picked = propagation.pick(weights, _ZERO, states, uniform)
+    return log_total
+
+
+@kernel_calling(propagation)
+def _propagate_row(
+    tree: Tree, table: Floats, log_table: Floats, own_start: int, own_cells: int, shared_cells: int, weight: float,
+    masses: Floats, row: Integers, generator: np.random.Generator, fill: bool,
+) -> float:  # fmt: skip
+    values, starts, first = tree.values, tree.state_starts, np.int64(tree.state_starts[-1])
+    logs, log_total = False, 0.0
+    for source in (table, log_table):
+        one, zero = (0.0, -math.inf) if logs else (1.0, 0.0)
+        for variable in range(len(row)):
+            for state in range(starts[variable], starts[variable + 1]):
+                values[state] = one if row[variable] < 0 or state - starts[variable] == row[variable] else zero
+        for cell in range(shared_cells):
+            values[np.uint64(first + cell)] = source[cell]
+        for cell in range(own_cells):
+            values[first + shared_cells + cell] = source[own_start + cell]
+        for cell in range(first + shared_cells + own_cells, tree.factor_end):
+            values[cell] = one
+        log_total = propagation.collect(tree.steps, tree.offsets, values, tree.scales, logs)
+        if log_total != propagation.NEEDS_LOGS:
+            break
+        logs = True
+    if log_total > -math.inf and fill:
+        propagation.draw(tree.steps, tree.offsets, values, logs, generator, tree.chosen)
+        for variable in range(len(row)):
+            row[variable] = tree.chosen[variable]
+    elif log_total > -math.inf:
+        slopes = tree.slopes
+        propagation.distribute(tree.steps, tree.offsets, values, tree.scales, logs, slopes, tree.factor_end)
+        for cell in range(shared_cells):
+            masses[cell] += weight * slopes[np.uint64(first + cell)]
+        for cell in range(own_cells):
+            masses[own_start + cell] += weight * slopes[first + shared_cells + cell]
+    return log_total
+
+
+@kernel_calling(propagation)
+def expect(
+    graph: Incidence, shared: int, table: Floats, log_table: Floats, rows: Integers, weights: Floats, tree: Tree,
+    scratch: Scratch, most_work: float, generator: np.random.Generator, fill: bool, masses: Floats, log_totals: Floats,
+) -> None:  # fmt: skip
+    """Add each row's weighted posteriors to `masses` or, with `fill`, draw its blanks. NaN marks a row out of reach.
+
+    The first `shared` factors are the same for all rows. The cells of the others follow, once for each row.
+    """
+    link_starts, link_factors, strides, starts = graph.link_starts, graph.factors, graph.strides, graph.factor_starts
+    cells, seen = scratch.cells, scratch.seen
+    shared_cells, own_cells = np.int64(starts[shared]), np.int64(starts[-1] - starts[shared])
+    for number in range(len(rows)):
+        row, weight = rows[number], weights[number]
+        seen[:] = False
+        groups, work = _find_groups(graph, row, scratch)
+        if work > most_work:
+            own_start = shared_cells + number * own_cells
+            log_totals[number] = math.nan if not len(tree.steps) else _propagate_row(
+                tree, table, log_table, own_start, own_cells, shared_cells, weight, masses, row, generator, fill
+            )  # fmt: skip
+            continue
+        for factor in range(len(cells)):
+            cells[factor] = starts[factor] + np.uint64(number * own_cells if factor >= shared else 0)
+        for variable in range(len(row)):
+            for link in range(link_starts[variable], link_starts[variable + 1]):
+                cells[link_factors[link]] += np.uint64(max(row[variable], 0)) * strides[link]
+        log_total = 0.0
+        for factor in range(len(cells)):
+            if not seen[len(row) + factor]:
+                log_total += log_table[cells[factor]]
+                masses[cells[factor]] += weight
+        for group in range(groups):
+            uniform = generator.random() if fill else -1.0
+            log_total += _list_group(group, graph, log_table, weight, scratch, masses, row, uniform)
+        log_totals[number] = log_total

@@ -1,0 +1,144 @@
+"""Inference on every row of a table of cases, for EM and for filling in blanks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.engine.errors import TooWide
+from bayesdesk.engine.inference import row_kernels
+from bayesdesk.engine.inference.continuous import Cluster, clusters
+from bayesdesk.engine.inference.factors import Factors
+from bayesdesk.engine.inference.incidence import incidence, indices
+from bayesdesk.engine.inference.junction_tree import JunctionTree
+from bayesdesk.engine.model.arrays import Floats, Integers, from_logs, to_logs
+from bayesdesk.engine.model.network import Network
+
+_MOST_LISTED = 2**22
+_SLICE_WORK = 2e7
+
+
+@dataclass(frozen=True)
+class ClusterRows:
+    """A cluster of continuous nodes in some rows with the same blanks. `weights` is rows × configurations."""
+
+    cluster: Cluster
+    rows: Integers
+    weights: Floats
+    means: Floats
+    covariances: Floats
+
+
+@dataclass(frozen=True)
+class RowSlice:
+    """The results for a run of rows. Every posterior is multiplied by its row's weight."""
+
+    rows: slice
+    log_likelihoods: Floats
+    counts: Floats  # summed over the rows, for all tables end to end
+    asked: list[Floats]  # rows × states
+    continuous: list[ClusterRows]
+
+
+class RowInference:
+    """Prepared for a graph and its data, and then run under any parameters. Several threads may run it at once.
+
+    `codes` and `numbers` have a line per discrete and per continuous node. `asked` lists the discrete nodes whose
+    posterior is wanted row by row.
+    """
+
+    def __init__(
+        self, network: Network, codes: Integers, numbers: Floats, weights: Floats | None, asked: Sequence[int] = ()
+    ) -> None:
+        factors = network.derived(Factors)
+        self.rows = np.array(codes.T, np.int16, order="C")
+        self.weights = np.ones(len(self.rows)) if weights is None else weights
+        self._numbers = dict(zip((node.id for node in network if node.continuous), numbers))
+        self._always_known = {node for node, line in self._numbers.items() if not np.isnan(line).any()}
+        self._asked = len(asked)
+        own = [(node,) for node in asked] + [cluster.scope for cluster in clusters(network, self._always_known)]
+        scopes = factors.scopes + [factors.scope(scope) for scope in own]
+        self._graph, self._shared = incidence(factors.sizes, scopes), len(factors.scopes)
+        self.table_starts = self._graph.factor_starts[: self._shared + 1].astype(np.int64)
+        self._own_starts = self._graph.factor_starts[self._shared :].astype(np.int64) - self.table_starts[-1]
+        self._tree: JunctionTree | None = None
+        with suppress(TooWide):
+            self._tree = JunctionTree(factors.sizes, scopes)
+        tree_work = self._tree.cells + 40 * len(self._tree.plan.steps) if self._tree else _MOST_LISTED
+        self._most_listed = float(min(tree_work, _MOST_LISTED))
+        blanks = float((self.rows < 0).mean()) if self.rows.size else 0.0
+        row_work = 10 * len(scopes) + 10 * self._own_starts[-1] * (1 + len(numbers)) + tree_work * blanks
+        self._slice_rows = max(8, int(_SLICE_WORK / (row_work + 1)))
+
+    def run(self, tables: Floats, network: Network, fill: np.random.Generator | None = None) -> Iterator[RowSlice]:
+        """`tables` holds all tables end to end, and `network` the Gaussians. With `fill`, blanks in `rows` are drawn."""
+        groups = clusters(network, self._always_known) if self._numbers else []
+        tree, scratch, log_tables = self._buffers(), self._scratch(), to_logs(tables)
+        for start in range(0, len(self.rows), self._slice_rows):
+            rows = slice(start, min(start + self._slice_rows, len(self.rows)))
+            own_logs = np.zeros((rows.stop - start, self._own_starts[-1]))
+            own = [slice(a, b) for a, b in zip(self._own_starts, self._own_starts[1:])]
+            log_totals, peaks, conditioned = np.empty(len(own_logs)), np.zeros(len(own_logs)), []
+            for cluster, cells in zip(groups, own[self._asked :]):
+                cases = np.column_stack([self._numbers[member][rows] for member in cluster.members])
+                for hidden, alike in _by_blanks(cases):
+                    given = cluster.condition(cases[alike], hidden)
+                    peak = given.log_likelihood.max(axis=1)
+                    own_logs[alike, cells] = given.log_likelihood - peak[:, None]
+                    peaks[alike] += peak
+                    conditioned.append((cluster, cells, alike, given))
+            table = np.concatenate([tables, from_logs(own_logs).reshape(-1)])
+            masses = np.zeros_like(table)
+            row_kernels.expect(
+                self._graph, self._shared, table, np.concatenate([log_tables, own_logs.reshape(-1)]), self.rows[rows],
+                self.weights[rows], tree, scratch, self._most_listed, fill or _NO_DRAWS, bool(fill), masses, log_totals,
+            )  # fmt: skip
+            if np.isnan(log_totals).any():
+                raise TooWide(
+                    "Some rows have too many linked blanks for a network this dense. Leave out the emptiest columns, "
+                    "or allow fewer parents."
+                )
+            posteriors = masses[len(tables) :].reshape(own_logs.shape)
+            continuous = [
+                ClusterRows(cluster, start + alike, posteriors[alike, cells], given.means, given.covariances)
+                for cluster, cells, alike, given in conditioned
+            ]
+            asked = [posteriors[:, cells] for cells in own[: self._asked]]
+            yield RowSlice(rows, log_totals + peaks, masses[: len(tables)], asked, continuous)
+
+    def _buffers(self) -> row_kernels.Tree:
+        if not self._tree:
+            nothing, none = np.empty(0), np.empty(0, np.uint32)
+            return row_kernels.Tree(
+                np.empty((0, 20), np.uint64), none, indices([0]), 0, nothing, nothing, nothing, none
+            )
+        plan = self._tree.plan
+        return row_kernels.Tree(
+            plan.steps, self._tree.offsets, indices(self._tree.state_starts), plan.starts[-1],
+            np.empty(plan.stored_cells), np.empty(plan.stored_cells), np.empty(len(plan.steps)),
+            np.empty(2 * len(plan.steps) + 1, np.uint32),
+        )  # fmt: skip
+
+    def _scratch(self) -> row_kernels.Scratch:
+        variables, factors = len(self._graph.sizes), len(self._graph.factor_starts) - 1
+        cells, listed, touched, digits = (np.zeros(n, np.uint64) for n in (factors, variables, factors, variables))
+        ends, seen = np.zeros((variables + 1, 2), np.uint64), np.zeros(variables + factors, np.bool_)
+        return row_kernels.Scratch(cells, listed, touched, ends, seen, digits, np.empty(int(self._most_listed) + 1))
+
+
+_NO_DRAWS = np.random.default_rng(0)  # the kernel wants a generator even when it draws nothing
+
+
+def all_tables(network: Network) -> Floats:
+    return np.concatenate([np.empty(0), *(node.table.values.reshape(-1) for node in network if not node.continuous)])
+
+
+def _by_blanks(cases: Floats) -> Iterator[tuple[np.ndarray, Integers]]:
+    blank = np.isnan(cases)
+    if (blank == blank[0]).all():
+        yield blank[0], np.arange(len(cases))
+        return
+    patterns, kinds = np.unique(blank, axis=0, return_inverse=True)
+    for kind, hidden in enumerate(patterns):
+        yield hidden, np.flatnonzero(kinds == kind)

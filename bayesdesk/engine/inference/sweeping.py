@@ -1,0 +1,121 @@
+"""The kernels of Gibbs sampling. A chain keeps each factor's present cell, so an update only reads along strides."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdesk.engine.inference import propagation
+from bayesdesk.engine.inference.blocks import OFFSETS, PLACES, SOURCES, STEPS, Blocks
+from bayesdesk.engine.inference.incidence import Incidence, Indices
+from bayesdesk.engine.inference.propagation import Offsets
+from bayesdesk.engine.kernels import inlined, kernel_calling
+from bayesdesk.engine.model.arrays import Flags, Floats
+
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
+
+
+class Schedule(NamedTuple):
+    """What a sweep does. It redraws each of `order` from its links up to `link_ends`, and tallies the distribution.
+
+    Then it counts the present cell of each factor from `first_counted` on, in a tally `count_shift` places earlier.
+    """
+
+    order: Indices
+    link_ends: Indices
+    needs_logs: Flags
+    state_starts: Indices
+    first_counted: int
+    count_shift: int
+
+
+class Chain(NamedTuple):
+    """Where a chain is, and its scratch space."""
+
+    states: Indices
+    cells: Indices
+    weights: Floats
+    values: Floats
+    scales: Floats
+    chosen: Offsets
+
+
+@inlined
+def _move(
+    variable: int, state: int, link_starts: Indices, factors: Indices, strides: Indices, states: Indices, cells: Indices
+) -> None:
+    change = state - states[variable]  # unsigned, so a step down wraps round, and the sum comes out right
+    if change != _ZERO:
+        states[variable] = state
+        for link in range(link_starts[variable], link_starts[variable + _ONE]):
+            cells[factors[link]] += change * strides[link]
+
+
+@kernel_calling(propagation)
+def _draw_block(
+    block: int, graph: Incidence, blocks: Blocks, table: Floats, log_table: Floats, chain: Chain,
+    generator: np.random.Generator,
+) -> None:  # fmt: skip
+    start, end = blocks.bounds[block], blocks.bounds[block + 1]
+    steps, offsets = blocks.steps[start[STEPS] : end[STEPS]], blocks.offsets[start[OFFSETS] : end[OFFSETS]]
+    sources, places = blocks.sources[start[SOURCES] : end[SOURCES]], blocks.places[start[PLACES] : end[PLACES]]
+    sizes, link_starts, factors, strides = graph.sizes, graph.link_starts, graph.factors, graph.strides
+    states, cells, values, chosen = chain.states, chain.cells, chain.values, chain.chosen
+    for place in range(len(places)):
+        _move(places[place, 0], _ZERO, link_starts, factors, strides, states, cells)
+    logs = False
+    for source in (table, log_table):
+        for cell in range(len(sources)):
+            values[cell] = source[cells[sources[cell, 0]] + sources[cell, 1]]
+        if propagation.collect(steps, offsets, values, chain.scales, logs) != propagation.NEEDS_LOGS:
+            break
+        logs = True
+    propagation.draw(steps, offsets, values, logs, generator, chosen)
+    for place in range(len(places)):
+        variable = places[place, 0]
+        state = chosen[places[place, 1]] // places[place, 2] % sizes[variable]
+        _move(variable, state, link_starts, factors, strides, states, cells)
+
+
+@kernel_calling(propagation)
+def sweep(
+    first: int, count: int, graph: Incidence, schedule: Schedule, blocks: Blocks, table: Floats, log_table: Floats,
+    chain: Chain, generator: np.random.Generator, tally: Floats,
+) -> None:  # fmt: skip
+    """Run `count` sweeps, numbered from `first`. Each draws one block, if there are any, and then each variable."""
+    sizes, link_starts, factors, strides = graph.sizes, graph.link_starts, graph.factors, graph.strides
+    order, link_ends, needs_logs, state_starts = (
+        schedule.order,
+        schedule.link_ends,
+        schedule.needs_logs,
+        schedule.state_starts,
+    )
+    states, cells, weights = chain.states, chain.cells, chain.weights
+    for number in range(first, first + count):
+        if len(blocks.bounds) > 1:
+            _draw_block(number % (len(blocks.bounds) - 1), graph, blocks, table, log_table, chain, generator)
+        for variable in order:
+            size, present = sizes[variable], states[variable]
+            total = 0.0
+            if needs_logs[variable]:
+                for state in range(size):
+                    weights[state] = 0.0
+                    for link in range(link_starts[variable], link_ends[variable]):
+                        weights[state] += log_table[cells[factors[link]] + (state - present) * strides[link]]
+                propagation.exponentiate(weights, _ZERO, size)
+                for state in range(size):
+                    total += weights[state]
+            else:
+                for state in range(size):
+                    weight = 1.0
+                    for link in range(link_starts[variable], link_ends[variable]):
+                        weight *= table[cells[factors[link]] + (state - present) * strides[link]]
+                    weights[state] = weight
+                    total += weight
+            target, running, drawn, scale = generator.random() * total, 0.0, _ZERO, 1 / total
+            for state in range(size):
+                tally[state_starts[variable] + state] += weights[state] * scale
+                running += weights[state]
+                drawn += np.uint64(running <= target)
+            _move(variable, drawn, link_starts, factors, strides, states, cells)
+        for factor in range(schedule.first_counted, len(cells)):
+            tally[np.int64(cells[factor]) - schedule.count_shift] += 1

@@ -1,0 +1,127 @@
+"""Fits a network's tables to data: by counting where the data is complete, and by EM where it is not."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bayesdesk.engine.data.counting import count
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.priors import Prior, PriorKind
+from bayesdesk.engine.learning.regression import Regression
+from bayesdesk.engine.learning.scores import named_score, table_score
+from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.progress import Progress, Update, silent
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    """`iterations` and `restarts` concern EM; None leaves them to it."""
+
+    prior: Prior = Prior()  # noqa: RUF009
+    seed: int = 0
+    iterations: int | None = None
+    restarts: int | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`learned` holds the nodes that were fitted. The rest is EM's: a curve per start, and how the best one ended."""
+
+    network: Network
+    learned: Collection[int]
+    curves: Sequence[Sequence[float]] = ()
+    log_likelihood: float | None = None
+    converged: bool = True
+
+
+def informed_part(network: Network, data: Dataset, links: Links | None, strict: bool) -> tuple[Network, Cases]:
+    """The nodes with a column and their ancestors. The data says nothing about the others."""
+    linked = link_columns(network, data, links)
+    part = ancestral(network, linked) if 0 < len(linked) < len(network) else network
+    return part, match(part, data, {node: linked.get(node) for node in part.nodes}, strict)
+
+
+def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[int] | None, progress: Progress) -> Fit:
+    learned = {node for node in network.nodes if only is None or node in only}
+    if not learned:
+        raise BayesDeskError("There is nothing to fit: the data says nothing about those nodes, or they are locked.")
+    if cases.complete:
+        nodes = []
+        for done, node in enumerate(learned):
+            progress(Update("Counting", done / len(learned)))
+            nodes.append(_counted(network, network.nodes[node], cases, options.prior))
+        return Fit(network.with_nodes(*nodes), learned)
+    from bayesdesk.engine.learning.em import DEFAULT_ITERATIONS, Em  # complete data needs no inference
+
+    em = Em(network, cases, options.prior, learned)
+    restarts = em.default_restarts() if options.restarts is None else options.restarts
+    iterations = DEFAULT_ITERATIONS if options.iterations is None else options.iterations
+    best, runs = em.fit(restarts, iterations, options.seed, progress)
+    return Fit(em.network_of(best), learned, [run.curve for run in runs], best.log_likelihood, best.converged)
+
+
+def fit_tables(
+    network: Network, data: Dataset, options: FitOptions, *, links: Links | None = None,
+    only: Collection[int] | None = None, strict: bool = True, progress: Progress = silent,
+) -> Fit:  # fmt: skip
+    result = fit(*informed_part(network, data, links, strict), options, only, progress)
+    return replace(result, network=network.with_nodes(*(result.network.nodes[node] for node in result.learned)))
+
+
+def learn_parameters(
+    network: Network, data: Dataset, prior: float = 1.0, seed: int = 0, *, prior_kind: str = PriorKind.CELL,
+    iterations: int | None = None, restarts: int | None = None, nodes: Sequence[str] | None = None,
+    columns: Mapping[str, str | None] | None = None, unknown_as_missing: bool = False, progress: Progress = silent,
+) -> Network:  # fmt: skip
+    """Fit the tables of all nodes, or of `nodes`. A prior of 1 is the Laplace correction, and 0 maximum likelihood."""
+    options = FitOptions(Prior(prior, prior_kind), seed, iterations, restarts)
+    only = None if nodes is None else {network.node(name).id for name in nodes}
+    links = {network.node(name).id: column and data.column(column).name for name, column in (columns or {}).items()}
+    return fit_tables(
+        network, data, options, links=links, only=only, strict=not unknown_as_missing, progress=progress
+    ).network
+
+
+def family_counts(node: Node, cases: Cases) -> Floats:
+    return count(cases.codes, [cases.lines[n] for n in (*node.parents, node.id)], node.table.sizes, cases.weights)
+
+
+def _counted(network: Network, node: Node, cases: Cases, prior: Prior) -> Node:
+    if node.continuous:
+        regression = Regression(network, node, cases)
+        return replace(node, distribution=regression.estimate(regression.observed_moments(cases)))
+    counts = family_counts(node, cases)
+    return replace(node, distribution=Table(normalised(counts + prior.pseudo_counts(node.table)), counts))
+
+
+def free_parameters(network: Network) -> int:
+    return sum(
+        node.distribution.values.size
+        if isinstance(node.distribution, Gaussian)
+        else len(node.table.rows) * (node.size - 1)
+        for node in network
+    )
+
+
+def score(
+    network: Network, data: Dataset, score: str | float = "bic", *, seed: int = 0, progress: Progress = silent
+) -> float:
+    """How well the graph explains the data; lower is better. It is taken at the best fit, whatever the tables say."""
+    part, cases = informed_part(network, data, None, strict=True)
+    rule = named_score(score, cases.total)
+    if rule.is_bayesian and (not cases.complete or len(cases.numbers)):
+        raise BayesDeskError("BDeu and K2 need discrete data without blanks or hidden nodes. Use BIC or AIC.")
+    if not cases.complete:
+        best = fit(part, cases, FitOptions(Prior(0.0), seed), None, progress)
+        return rule.penalty * free_parameters(part) - (best.log_likelihood or 0.0)
+    total = sum(table_score(rule, family_counts(node, cases)) for node in part if not node.continuous)
+    for regression in (Regression(part, node, cases) for node in part if node.continuous):
+        total += rule.penalty * regression.present.values.size - regression.log_likelihood(
+            regression.observed_moments(cases)
+        )
+    return total

@@ -1,0 +1,35 @@
+"""Dirichlet priors: the pseudo-counts that are added to what the data shows."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.wording import listed
+
+
+class PriorKind(StrEnum):
+    CELL = "cell"  # the strength in every cell: 1 is the Laplace correction, 0 maximum likelihood
+    BDEU = "bdeu"  # the strength spread evenly over the whole table
+    PRESENT = "present"  # each row of the present table counts as that many cases
+
+
+@dataclass(frozen=True)
+class Prior:
+    strength: float = 1.0
+    kind: str = PriorKind.CELL
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.strength < math.inf:
+            raise BayesDeskError("The strength of a prior must be a number, zero or more.")
+        if self.kind not in list(PriorKind):
+            raise BayesDeskError(f"“{self.kind}” is not a kind of prior. Choose {listed(PriorKind, 'or')}.")
+
+    def pseudo_counts(self, table: Table) -> Floats:
+        if self.kind == PriorKind.PRESENT:
+            return self.strength * table.values
+        return np.full(table.sizes, self.strength / (table.values.size if self.kind == PriorKind.BDEU else 1))

@@ -1,0 +1,34 @@
+"""What learning did, in a few sentences."""
+
+from bayesdesk.engine.learning.parameters import Fit
+from bayesdesk.engine.learning.structure import Found
+from bayesdesk.engine.model.independence import reversible_arcs
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.wording import counted, listed
+
+
+def describe_fit(fit: Fit, network: Network, rows: int) -> str:
+    text = f"Fitted {counted(len(fit.learned), 'table')} to {counted(rows, 'row')}"
+    if fit.curves:
+        starts = f", the best of {len(fit.curves)} starts" if len(fit.curves) > 1 else ""
+        ending = "" if fit.converged else " It had not settled when it ended."
+        text += f" by EM{starts}, as some values are not in the data. Log-likelihood {fit.log_likelihood:,.2f}.{ending}"
+    else:
+        text += "."
+    if kept := [node.title for node in network if node.id not in fit.learned]:
+        text += f" Left as they were: {listed(kept, most=5)}."
+    return text
+
+
+def describe_search(found: Found, score: str | float, rows: int) -> str:
+    network = found.fit.network
+    name = {"none": "Negative log-likelihood", "bdeu": "BDeu"}.get(str(score).lower(), str(score).upper())
+    arcs = f"{counted(len(network.arc_ids), 'arc')} from {counted(rows, 'row')}"
+    text = f"Stopped early, with {arcs}." if found.stopped else f"Learned {arcs}."
+    if not found.stopped:
+        text += f" {name} {'about ' * found.had_blanks}{found.score:,.1f} (lower is better)."
+    if found.had_blanks:
+        text += " No row was dropped: the search drew the blanks from the network, and EM fitted the tables."
+    if undecided := len(reversible_arcs(network)):
+        text += f" The data cannot decide the direction of {counted(undecided, 'arc')}."
+    return text

@@ -1,0 +1,1 @@
+"""Networks as immutable values, the edits between them, graph questions and evidence."""

@@ -1,0 +1,33 @@
+"""Makes a network from plain Python values."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.edits import add_arcs, new_node, set_distribution
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.model.table import Table
+
+
+def build_network(
+    states: Mapping[str, Sequence[str]],
+    arcs: Sequence[tuple[str, str]] = (),
+    tables: Mapping[str, ArrayLike] | None = None,
+) -> Network:
+    """A node with no states is continuous. Parents come in the order of `arcs`; a table left out is uniform."""
+    network = Network(new_node(number, name, each) for number, (name, each) in enumerate(states.items()))
+    network = add_arcs(network, [(network.node(parent).id, network.node(child).id) for parent, child in arcs])
+    for name, values in (tables or {}).items():
+        node = network.node(name)
+        sizes = node.distribution.sizes
+        try:
+            distribution = Gaussian(sizes[:-1], values) if node.continuous else Table(np.reshape(values, sizes))
+        except ValueError:
+            raise BayesDeskError(f"The table of {name} does not fit its states and those of its parents.") from None
+        except BayesDeskError as error:
+            raise BayesDeskError(f"In the table of {name}: {error}") from None
+        network = set_distribution(network, node.id, distribution)
+    return network

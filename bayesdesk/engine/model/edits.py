@@ -1,0 +1,105 @@
+"""Edits that need no inference. Each returns a new network and keeps the meaning of the tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, check_size
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.network import Arc, Network, Node, parents_first
+from bayesdesk.engine.model.table import Table
+
+
+def blank_distribution(sizes: Sequence[int]) -> Distribution:
+    """What a family has before anything is typed or learned. Sizes: the parents, then the node."""
+    return Gaussian.standard(sizes[:-1]) if sizes[-1] == CONTINUOUS else Table.uniform(sizes)
+
+
+def new_node(node_id: int, name: str, states: Sequence[str] = ("yes", "no"), cuts: Sequence[float] = ()) -> Node:
+    return Node(node_id, name.strip(), tuple(states), (), blank_distribution([len(states)]), cuts=tuple(cuts))
+
+
+def check_parents(network: Network, parents: Mapping[int, Sequence[int]]) -> None:
+    """Refuse new parent lists that make a cycle, too large a table, or a discrete child of a continuous node."""
+    parents_first({node.id: parents.get(node.id, node.parents) for node in network}, lambda n: network.nodes[n].name)
+    for child_id, family in parents.items():
+        child = network.nodes[child_id]
+        for parent in family:
+            if network.nodes[parent].continuous and not child.continuous:
+                raise BayesDeskError(
+                    f"{network.nodes[parent].name} is continuous, so it cannot be a parent of {child.name}, which "
+                    "has states. Draw the arc the other way, or cut the number into ranges."
+                )
+        check_size(child.name, network.sizes_of([*family, child_id]))
+
+
+def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
+    """Each child's rows are copied across the states of its new parent."""
+    parents: dict[int, list[int]] = {}
+    for parent, child in arcs:
+        family = parents.setdefault(child, list(network.nodes[child].parents))
+        if parent in family:
+            raise BayesDeskError("There is already an arc from {} to {}.".format(*network.names_of([parent, child])))
+        family.append(parent)
+    check_parents(network, parents)
+    changed = []
+    for child, family in parents.items():
+        node = network.nodes[child]
+        distribution = node.distribution
+        for size in network.sizes_of(family[len(node.parents) :]):
+            distribution = distribution.with_parent(size)
+        changed.append(replace(node, parents=tuple(family), distribution=distribution))
+    return network.with_nodes(*changed)
+
+
+def with_blank_families(network: Network, parents: Mapping[int, Sequence[int]]) -> Network:
+    """Give nodes new parents and blank distributions, ready to be learned."""
+    check_parents(network, parents)
+    return network.with_nodes(
+        *(
+            replace(network.nodes[n], parents=tuple(ids), distribution=blank_distribution(network.sizes_of([*ids, n])))
+            for n, ids in parents.items()
+        )
+    )
+
+
+def reorder_parents(network: Network, node_id: int, order: Sequence[int]) -> Network:
+    """`order` lists the present positions of the parents in their new order."""
+    node = network.nodes[node_id]
+    parents = tuple(node.parents[position] for position in order)
+    return network.with_nodes(replace(node, parents=parents, distribution=node.distribution.with_parent_order(order)))
+
+
+def set_states(network: Network, node_id: int, states: Sequence[str], sources: Sequence[int | None]) -> Network:
+    """Add, remove, rename and reorder states. Each new state names the old one it was, or None."""
+    node = network.nodes[node_id]
+    names = tuple(state.strip() for state in states)
+    if not names:
+        raise BayesDeskError(f"{node.name} needs at least one state.")
+    if list(sources) == list(range(node.size)):
+        return network.with_nodes(replace(node, states=names))
+    children = [network.nodes[child] for child in network.children[node_id]]
+    for member in (node, *children):
+        family = (*member.parents, member.id)
+        check_size(member.name, [len(names) if n == node_id else network.nodes[n].size for n in family])
+
+    return network.with_nodes(
+        replace(node, states=names, distribution=node.table.with_states(sources), cuts=()),
+        *(
+            replace(child, distribution=child.distribution.with_parent_states(child.parents.index(node_id), sources))
+            for child in children
+        ),
+    )
+
+
+def set_distribution(network: Network, node_id: int, distribution: Distribution) -> Network:
+    return network.with_nodes(replace(network.nodes[node_id], distribution=distribution))
+
+
+def restate(network: Network, node_id: int, states: Sequence[str], cuts: Sequence[float] = ()) -> Network:
+    """Give a node states that have nothing to do with its old ones. Its family and its children's start afresh."""
+    node = network.nodes[node_id]
+    families = {member: network.nodes[member].parents for member in (node_id, *network.children[node_id])}
+    alone = with_blank_families(network, dict.fromkeys(families, ()))
+    changed = replace(new_node(node_id, node.name, states, cuts), label=node.label, note=node.note)
+    return with_blank_families(alone.with_nodes(changed), families)

@@ -1,0 +1,110 @@
+"""Findings: what is known about a node."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.wording import decimal, listed, parse_number
+
+
+@dataclass(frozen=True, slots=True)
+class Likelihood:
+    """A weight per state. Observing a state and ruling states out are weights of 1 and 0."""
+
+    weights: tuple[float, ...]
+
+    @classmethod
+    def among(cls, states: Iterable[int], size: int) -> "Likelihood":
+        weights = [0.0] * size
+        for state in states:
+            weights[state] = 1.0
+        return cls(tuple(weights))
+
+    @property
+    def possible(self) -> list[int]:
+        return [state for state, weight in enumerate(self.weights) if weight > 0]
+
+    @property
+    def is_hard(self) -> bool:
+        return all(weight in (0, 1) for weight in self.weights)
+
+    @property
+    def observed(self) -> int | None:
+        """The one state that is left, if only one is."""
+        possible = self.possible
+        return possible[0] if len(possible) == 1 else None
+
+
+# A continuous node's finding is its value.
+Finding = Likelihood | float
+Evidence = Mapping[int, Finding]
+
+
+def likelihood(node: Node, weights: Sequence[float]) -> Likelihood:
+    if len(weights) != node.size:
+        raise BayesDeskError(f"{node.name} has {node.size} states, so it needs {node.size} likelihoods.")
+    if not all(0 <= weight <= 1e100 for weight in weights):
+        raise BayesDeskError(f"The likelihoods of {node.name} must be numbers from 0 to 1e100.")
+    if not any(weights):
+        raise BayesDeskError(f"That would rule out every state of {node.name}. One must stay possible.")
+    return Likelihood(tuple(float(weight) for weight in weights))
+
+
+def by_id(network: Network, evidence: Mapping[str, object] | None) -> dict[int, Finding]:
+    """Evidence as a program writes it: for each name a state, a list of possible states, likelihoods, or a value."""
+    return {(node := network.node(name)).id: finding(node, given) for name, given in (evidence or {}).items()}
+
+
+def finding(node: Node, given: object) -> Finding:
+    if node.continuous:
+        return _value(node, given)
+    if isinstance(given, str):
+        return Likelihood.among([_state(node, given)], node.size)
+    if isinstance(given, Real):
+        return Likelihood.among(
+            [bisect_right(node.cuts, _value(node, given)) if node.cuts else _state(node, str(given))], node.size
+        )
+    if isinstance(given, Mapping):
+        weights = {node.state_index(state): weight for state, weight in given.items()}
+        given = [weights.get(state, 0.0) for state in range(node.size)]
+    items = list(given) if isinstance(given, Iterable) else [given]
+    if all(isinstance(item, str) for item in items):
+        return likelihood(node, Likelihood.among(map(node.state_index, items), node.size).weights)
+    if all(isinstance(item, Real) for item in items):
+        return likelihood(node, items)
+    raise BayesDeskError(f"Evidence on {node.name} must be a state, a list of states, or a likelihood per state.")
+
+
+def _state(node: Node, text: str) -> int:
+    """The state of that name or, for ranges of a number, the one in which that number falls."""
+    if node.cuts and text not in node.states and text.lstrip("+-.")[:1].isdigit():
+        return bisect_right(node.cuts, parse_number(text))
+    return node.state_index(text)
+
+
+def _value(node: Node, given: object) -> float:
+    value = parse_number(given) if isinstance(given, str) else float(given) if isinstance(given, Real) else math.nan
+    if not abs(value) < 1e100:
+        raise BayesDeskError(f"Evidence on {node.name} must be a number between -1e100 and 1e100.")
+    return value
+
+
+def describe(node: Node, found: Finding) -> str:
+    """A finding in a few words, such as 'Rain = yes'."""
+    if not isinstance(found, Likelihood):
+        return f"{node.title} = {decimal(found, 6)}"
+    if not found.is_hard:
+        return f"{node.title} ~ {' : '.join(decimal(weight, 3) for weight in found.weights)}"
+    if found.observed is not None:
+        return f"{node.title} = {node.states[found.observed]}"
+    ruled_out = (state for state, weight in zip(node.states, found.weights) if not weight)
+    return f"{node.title} ≠ {listed(ruled_out, 'or', most=4)}"
+
+
+def observed_ids(evidence: Evidence) -> set[int]:
+    """The nodes whose value is known outright."""
+    return {n for n, found in evidence.items() if not isinstance(found, Likelihood) or found.observed is not None}

@@ -1,0 +1,82 @@
+"""A conditional linear Gaussian: normal, with a mean linear in the continuous parents."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats, frozen
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, regrouped
+
+
+class Gaussian(Distribution):
+    """One regression per configuration of the discrete parents.
+
+    `values` has an axis per discrete parent; its last holds the intercept, a weight per continuous parent, and the
+    variance. `counts` holds the number of data rows behind each configuration.
+    """
+
+    def __init__(self, parent_sizes: Sequence[int], values: ArrayLike, counts: ArrayLike | None = None) -> None:
+        self.parent_sizes = tuple(parent_sizes)
+        shape = [size for size in parent_sizes if size != CONTINUOUS]
+        self.values = frozen(values).reshape([*shape, self.parent_sizes.count(CONTINUOUS) + 2])
+        self.counts = None if counts is None else frozen(counts).reshape(shape)
+        if not np.all(np.abs(self.values) < 1e150):
+            raise BayesDeskError("A mean, weight or variance must be a finite number below 1e150.")
+        if not np.all(self.values[..., -1] > 1e-150):
+            raise BayesDeskError("A variance must be above zero.")
+
+    @classmethod
+    def standard(cls, parent_sizes: Sequence[int] = ()) -> Self:
+        distribution = cls((), [0.0, 1.0])
+        for size in parent_sizes:
+            distribution = distribution.with_parent(size)
+        return distribution
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (*self.parent_sizes, CONTINUOUS)
+
+    @property
+    def rows(self) -> Floats:
+        return self.values.reshape(-1, self.values.shape[-1])
+
+    def _slot(self, position: int) -> int:
+        """The axis of a discrete parent, or the place of a continuous parent's weight on the last axis."""
+        earlier = self.parent_sizes[:position].count(CONTINUOUS)
+        return 1 + earlier if self.parent_sizes[position] == CONTINUOUS else position - earlier
+
+    def _slots(self, positions: Sequence[int]) -> tuple[list[int], list[int]]:
+        """The axes of the discrete parents among these, and the places of the continuous ones' weights."""
+        axes = [self._slot(p) for p in positions if self.parent_sizes[p] != CONTINUOUS]
+        return axes, [self._slot(p) for p in positions if self.parent_sizes[p] == CONTINUOUS]
+
+    def with_parent(self, size: int) -> Self:
+        if size == CONTINUOUS:
+            return type(self)((*self.parent_sizes, size), np.insert(self.values, -1, 0.0, axis=-1))
+        return type(self)((*self.parent_sizes, size), np.repeat(self.values[..., None, :], size, axis=-2))
+
+    def with_parent_order(self, order: Sequence[int]) -> Self:
+        axes, weights = self._slots(order)
+        values = self.values.transpose([*axes, len(axes)])[..., [0, *weights, -1]]
+        counts = None if self.counts is None else self.counts.transpose(axes)
+        return type(self)([self.parent_sizes[position] for position in order], values, counts)
+
+    def with_parent_states(self, position: int, sources: Sequence[int | None]) -> Self:
+        sizes = [len(sources) if at == position else size for at, size in enumerate(self.parent_sizes)]
+        return type(self)(sizes, regrouped(self.values, self._slot(position), sources))
+
+    def depends_on(self, position: int) -> bool:
+        slot = self._slot(position)
+        if self.parent_sizes[position] == CONTINUOUS:
+            return bool(np.any(self.values[..., slot]))
+        return bool(np.any(self.values != self.values.take([0], axis=slot)))
+
+    def without_idle_parents(self, positions: Sequence[int]) -> Self:
+        """Drop parents that have no effect."""
+        axes, weights = self._slots(positions)
+        values = np.delete(self.values, weights, axis=-1)
+        values = values[tuple(0 if axis in axes else slice(None) for axis in range(values.ndim))]
+        return type(self)([size for at, size in enumerate(self.parent_sizes) if at not in positions], values)

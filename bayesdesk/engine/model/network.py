@@ -1,0 +1,212 @@
+"""A Bayesian network: an immutable value that is always valid."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError as SorterCycleError
+from graphlib import TopologicalSorter
+from typing import Any, TypeVar
+
+from bayesdesk.engine.errors import BayesDeskError, CycleError
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
+from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.wording import listed, suggestion
+
+MAX_NODES = 20_000
+MAX_STATES = 10_000
+
+Derived = TypeVar("Derived")
+Arc = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    """A variable and its distribution. A continuous node has no states.
+
+    `cuts` are the increasing cut points of a node whose states are ranges of a number.
+    """
+
+    id: int
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[int, ...]
+    distribution: Distribution
+    label: str = ""
+    note: str = ""
+    cuts: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise BayesDeskError("A node needs a name.")
+        if self.size > MAX_STATES:
+            raise BayesDeskError(f"{self.name} would have {self.size:,} states, and the limit is {MAX_STATES:,}.")
+        if not all(state.strip() for state in self.states):
+            raise BayesDeskError(f"Each state of {self.name} needs a name.")
+        if len(set(self.states)) < self.size:
+            twice = next(state for state in self.states if self.states.count(state) > 1)
+            raise BayesDeskError(f"{self.name} has two states called “{twice}”. Each needs its own name.")
+        if len(set(self.parents)) < len(self.parents):
+            raise BayesDeskError(f"{self.name} has the same parent twice.")
+        if self.cuts and (len(self.cuts) != self.size - 1 or list(self.cuts) != sorted(set(self.cuts))):
+            raise BayesDeskError(f"The cut points of {self.name} must increase, and be one fewer than its states.")
+
+    @property
+    def size(self) -> int:
+        return len(self.states)
+
+    @property
+    def continuous(self) -> bool:
+        return self.size == CONTINUOUS
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def table(self) -> Table:
+        if not isinstance(self.distribution, Table):
+            raise BayesDeskError(f"{self.name} is continuous, so it has no table of probabilities.")
+        return self.distribution
+
+    def state_index(self, state: str) -> int:
+        if state not in self.states:
+            raise BayesDeskError(f"{self.name} has no state “{state}”. Its states are {listed(self.states)}.")
+        return self.states.index(state)
+
+
+class Network:
+    """Nodes in a fixed order, keyed by stable ids. The methods that take a name are the public ones."""
+
+    def __init__(self, nodes: Iterable[Node] = (), name: str = "", note: str = "") -> None:
+        given = list(nodes)
+        self.nodes: Mapping[int, Node] = {node.id: node for node in given}
+        self.name, self.note = name, note
+        self._derived: dict[object, Any] = {}
+        check_node_count(len(given))
+        if len(self.nodes) < len(given):
+            raise BayesDeskError("Two nodes have the same id.")
+        self._check_names()
+        self._check_families(given)
+        self.order = self._sorted()
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.nodes.values())
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        return f"<Network of {len(self)} nodes and {len(self.arc_ids)} arcs>"
+
+    @property
+    def names(self) -> list[str]:
+        return [node.name for node in self]
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        """(parent, child) name pairs."""
+        return [(self.nodes[parent].name, self.nodes[child].name) for parent, child in self.arc_ids]
+
+    def node(self, name: str) -> Node:
+        if name not in self.ids:
+            raise BayesDeskError(f"There is no node called “{name}”.{suggestion(str(name), self.ids)}")
+        return self.nodes[self.ids[name]]
+
+    def states(self, name: str) -> list[str]:
+        return list(self.node(name).states)
+
+    def parents(self, name: str) -> list[str]:
+        return self.names_of(self.node(name).parents)
+
+    def table(self, name: str) -> Floats:
+        """P(node | parents), read-only, with an axis per parent in order and the node's last."""
+        return self.node(name).table.values
+
+    def names_of(self, ids: Iterable[int]) -> list[str]:
+        return [self.nodes[node].name for node in ids]
+
+    def sizes_of(self, ids: Iterable[int]) -> tuple[int, ...]:
+        return tuple(self.nodes[node].size for node in ids)
+
+    @cached_property
+    def ids(self) -> Mapping[str, int]:
+        return {node.name: node.id for node in self}
+
+    @cached_property
+    def arc_ids(self) -> Sequence[Arc]:
+        return [(parent, node.id) for node in self for parent in node.parents]
+
+    @cached_property
+    def children(self) -> Mapping[int, Sequence[int]]:
+        children: dict[int, list[int]] = {node: [] for node in self.nodes}
+        for parent, child in self.arc_ids:
+            children[parent].append(child)
+        return children
+
+    @property
+    def next_id(self) -> int:
+        return max(self.nodes, default=-1) + 1
+
+    def derived(self, build: Callable[["Network"], Derived]) -> Derived:
+        """What `build` makes of this network, made once and kept as long as the network is."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return self._derived[build]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_derived": {}}
+
+    def with_nodes(self, *nodes: Node, without: Iterable[int] = ()) -> "Network":
+        """Replace, add or drop nodes. Only what the change can break is checked again."""
+        changed = {**self.nodes, **{node.id: node for node in nodes}}
+        for node_id in without:
+            del changed[node_id]
+        same_shape = len(changed) == len(self) and all(
+            (old := self.nodes.get(node.id)) and (old.parents, old.size) == (node.parents, node.size) for node in nodes
+        )
+        if not same_shape:
+            return Network(changed.values(), self.name, self.note)
+        network = self.described(self.name, self.note)
+        network.nodes = changed
+        network._check_families(nodes)
+        if any(node.name != self.nodes[node.id].name for node in nodes):
+            network._check_names()
+        return network
+
+    def described(self, name: str, note: str) -> "Network":
+        network = Network((), name, note)
+        network.nodes, network.order = self.nodes, self.order
+        return network
+
+    def _check_names(self) -> None:
+        names = self.names
+        if len(set(names)) < len(names):
+            twice = next(node.name for node in self if self.ids[node.name] != node.id)
+            raise BayesDeskError(f"There is already a node called “{twice}”. Each needs its own name.")
+
+    def _check_families(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if not all(parent in self.nodes for parent in node.parents):
+                raise BayesDeskError(f"{node.name} has a parent that is not in the network.")
+            if node.distribution.sizes != (*self.sizes_of(node.parents), node.size):
+                raise BayesDeskError(f"The table of {node.name} does not fit its states and those of its parents.")
+
+    def _sorted(self) -> tuple[int, ...]:
+        """The ids with every parent before its children."""
+        return parents_first({node.id: node.parents for node in self}, lambda node: self.nodes[node].name)
+
+
+def parents_first(parents: Mapping[int, Iterable[int]], name_of: Callable[[int], str]) -> tuple[int, ...]:
+    try:
+        return tuple(TopologicalSorter(parents).static_order())
+    except SorterCycleError as error:
+        cycle = error.args[1]
+        names = [name_of(node) for node in cycle]
+        shown = " → ".join(names if len(names) <= 9 else [*names[:4], "…", *names[-4:]])
+        raise CycleError(f"A network cannot have a cycle, and {shown} would be one.", cycle[:-1]) from None
+
+
+def check_node_count(count: int) -> None:
+    if count > MAX_NODES:
+        raise BayesDeskError(f"A network can have at most {MAX_NODES:,} nodes.")

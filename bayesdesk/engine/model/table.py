@@ -1,0 +1,101 @@
+"""A conditional probability table."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats, frozen, normalised
+from bayesdesk.engine.model.distribution import Distribution, regrouped
+
+# Published tables are rounded: .333 .333 .333 means thirds, but .5 .3 .1 is a mistake.
+ROW_SUM_TOLERANCE = 0.0201
+_ROUNDING_ERROR = 1e-13
+
+
+class BadRow(BayesDeskError):
+    """A row that is no distribution. `row` counts from 0, with the last parent changing fastest."""
+
+    def __init__(self, row: int, problem: str) -> None:
+        super().__init__(f"Row {row + 1} {problem}.")
+        self.row, self.problem = row, problem
+
+
+class Table(Distribution):
+    """`values` has an axis per parent and the node's last. `counts`, of the same shape, is the data behind it."""
+
+    def __init__(self, values: ArrayLike, counts: ArrayLike | None = None) -> None:
+        self.values = frozen(_checked_rows(np.asarray(values, dtype=np.float64)))
+        self.counts = None if counts is None else frozen(counts).reshape(self.values.shape)
+
+    @classmethod
+    def uniform(cls, sizes: Sequence[int]) -> Self:
+        return cls(np.full(sizes, 1 / sizes[-1]))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    @property
+    def rows(self) -> Floats:
+        return self.values.reshape(-1, self.sizes[-1])
+
+    @property
+    def is_uniform(self) -> bool:
+        return bool(np.all(self.values == self.values.flat[0]))
+
+    def with_parent(self, size: int) -> Self:
+        return type(self)(np.repeat(self.values[..., None, :], size, axis=-2))
+
+    def with_parent_order(self, order: Sequence[int]) -> Self:
+        axes = [*order, len(order)]
+        return type(self)(self.values.transpose(axes), None if self.counts is None else self.counts.transpose(axes))
+
+    def with_parent_states(self, position: int, sources: Sequence[int | None]) -> Self:
+        counts = None if self.counts is None else _picked(self.counts, position, sources)
+        return type(self)(regrouped(self.values, position, sources), counts)
+
+    def with_states(self, sources: Sequence[int | None]) -> Self:
+        """A new state starts impossible, so that no belief moves; a removed one's share goes to the rest."""
+        values = _picked(self.values, -1, sources)
+        if len(set(sources) - {None}) < self.sizes[-1]:
+            values = normalised(values)
+        return type(self)(values, None if self.counts is None else _picked(self.counts, -1, sources))
+
+    def depends_on(self, position: int) -> bool:
+        return bool(np.any(self.values != self.values.take([0], axis=position)))
+
+    def without_parents(self, positions: Sequence[int], joint: Floats | None) -> Self:
+        """Average over some parents, weighted by the joint distribution of all the parents.
+
+        The joint is None where the table depends on none of those that go.
+        """
+        axes = tuple(positions)
+        counts = None if self.counts is None else self.counts.sum(axis=axes)
+        if joint is None:
+            return type(self)(
+                self.values[tuple(0 if a in axes else slice(None) for a in range(self.values.ndim))], counts
+            )
+        weighted = (self.values * joint[..., None]).sum(axis=axes)
+        return type(self)(normalised(weighted, fallback=self.values.mean(axis=axes)), counts)
+
+
+def _picked(values: Floats, axis: int, sources: Sequence[int | None]) -> Floats:
+    extended = np.concatenate([values, np.zeros_like(values.take([0], axis=axis))], axis=axis)
+    return extended.take([-1 if source is None else source for source in sources], axis=axis)
+
+
+def _checked_rows(values: Floats) -> Floats:
+    """Rows that sum to 1 come back bit for bit; rounded ones are scaled; others are refused."""
+    totals = values.sum(axis=-1, keepdims=True)
+    errors = np.abs(totals - 1)
+    worst = errors.max()
+    if not values.min() >= 0:
+        cell = int(np.argmin(values >= 0))
+        raise BadRow(cell // values.shape[-1], f"has {values.flat[cell]:g}, which is not a probability")
+    if worst > ROW_SUM_TOLERANCE:
+        row = int(np.argmax(errors > ROW_SUM_TOLERANCE))
+        raise BadRow(row, f"sums to {totals.flat[row]:.6g}, not 1")
+    return values if worst <= _ROUNDING_ERROR else np.where(errors <= _ROUNDING_ERROR, values, values / totals)

@@ -1,0 +1,20 @@
+"""Randomness and threads for independent repeats."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+
+
+def generators(seed: int, count: int) -> list[np.random.Generator]:
+    """Independent streams, so that a result does not depend on which thread ran which repeat."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise BayesDeskError("A seed must be a whole number, zero or more.")
+    return np.random.default_rng(seed).spawn(count)
+
+
+def thread_pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="bayesdesk")

@@ -1,0 +1,92 @@
+"""Pieces of messages, and numbers as people read and type them."""
+
+import difflib
+import math
+from collections.abc import Container, Iterable, Sequence
+
+from bayesdesk.engine.errors import BayesDeskError
+
+
+def listed(words: Iterable[str], joiner: str = "and", most: int = 8) -> str:
+    """'a, b and c', cut short with a count when there are many."""
+    items = list(words)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def suggestion(wanted: str, known: Iterable[str]) -> str:
+    """' Did you mean …?' when one of the known names is close."""
+    folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(wanted.casefold(), folded, n=1)
+    return f" Did you mean “{folded[close[0]]}”?" if close else ""
+
+
+def unused(name: str, taken: Container[str], separator: str = " ") -> str:
+    """The name itself if it is free, or else with the first free number after it."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}{separator}{number}"
+    return candidate
+
+
+def distinct(names: Iterable[str], separator: str = " ") -> list[str]:
+    """The names with each repeat numbered. A name that occurs once is left as it is."""
+    wanted = list(names)
+    taken, seen, result = set(wanted), set(), []
+    for name in wanted:
+        result.append(unused(name, taken, separator) if name in seen else name)
+        seen.add(name)
+        taken.add(result[-1])
+    return result
+
+
+def decimal(value: float, digits: int = 4) -> str:
+    """A number to a few significant digits. Small ones read 1.01e-5, never 0; those just under 1 never read 1."""
+    while digits < 17 and value < 1 and float(f"{value:.{digits}g}") == 1:
+        digits += 1
+    text = f"{value:.{digits}g}"
+    if abs(value) >= 1 and "e" in text and abs(value) < 1e12:
+        return f"{value:.0f}"
+    mantissa, _, exponent = text.partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else text
+
+
+def from_log(log_value: float) -> str:
+    """A probability given by its natural logarithm, however far below the smallest float it lies."""
+    if log_value > -700:
+        return decimal(1.0 if abs(log_value) < 1e-13 else math.exp(min(log_value, 700)))
+    exponent, rest = divmod(log_value / math.log(10), 1)
+    return f"{min(10**rest, 9.999):.4g}e{exponent:.0f}"
+
+
+def percentages(distribution: Sequence[float]) -> list[str]:
+    """A distribution in percent. Only an impossible state reads 0%, and only a certain one 100%."""
+    certain = sum(1 for share in distribution if share > 0) == 1
+
+    def percent(share: float) -> str:
+        if share >= 0.99995:
+            return "100%" if certain else ">99.99%"
+        if 0 < share < 1e-5:
+            return decimal(share * 100, 2) + "%"
+        return decimal(share * 100, 4 if share >= 1e-3 else 3) + "%"
+
+    return [percent(share) for share in distribution]
+
+
+def parse_number(text: str) -> float:
+    """Read 0.2, 0,2, 20%, 1/5 or 2e-1."""
+    typed = text.strip().replace(",", ".").replace("−", "-")
+    numerator, slash, denominator = typed.removesuffix("%").partition("/")
+    try:
+        value = float(numerator) / (float(denominator) if slash else 1) / (100 if typed.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise BayesDeskError(f"“{text.strip()[:40]}” is not a number. Type it like 0.2, 20%, 1/5 or 2e-1.")
+    return value

@@ -1,0 +1,1 @@
+"""Data files: each reader yields coded raw cells."""

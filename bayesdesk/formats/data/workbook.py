@@ -1,0 +1,60 @@
+"""Reads Excel and OpenDocument workbooks. A sheet becomes a text table, so both are understood alike."""
+
+import csv
+import io
+import re
+import zipfile
+from dataclasses import replace
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from bayesdesk.engine.data.cells import Cells
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import listed
+from bayesdesk.formats.data.delimited import read_delimited
+from bayesdesk.project.data_source import FileOptions
+
+MAX_UNPACKED = 2**31
+MAX_SHEET_CELLS = 60_000_000
+
+
+def read_workbook(content: bytes, options: FileOptions, progress: Progress) -> tuple[Cells, FileOptions]:
+    try:
+        _check_size(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if options.sheet is not None and options.sheet not in book.sheet_names:
+            raise BayesDeskError(f"it has no sheet “{options.sheet}”. Its sheets are {listed(book.sheet_names)}.")
+        sheets = map(book.get_sheet_by_name, [options.sheet] if options.sheet else book.sheet_names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        text = io.StringIO()
+        csv.writer(text).writerows([_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
+    except (CalamineError, zipfile.BadZipFile, ValueError) as error:
+        raise BayesDeskError(f"it is not a workbook that can be opened ({error}).") from error
+    cells, found = read_delimited(text.getvalue().encode(), replace(options, encoding="utf-8", separator=","), progress)
+    if len(book.sheet_names) > 1 and options.sheet is None:
+        cells = replace(cells, notes=[f"Of its sheets, the largest was read: {sheet.name}.", *cells.notes])
+    return replace(cells, sheets=book.sheet_names), replace(found, encoding=None, separator=None, sheet=sheet.name)
+
+
+def _check_size(content: bytes) -> None:
+    """A sheet is held as a full rectangle, so one far-off cell would take all memory."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+            raise BayesDeskError(f"it unpacks to more than {MAX_UNPACKED // 2**30} GB. Save it as CSV.")
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                xml = archive.read(name)
+                letters = set(re.findall(rb' r="([A-Z]+)\d+"[^>]*[^/]>', xml)) or {b"A"}
+                width = max(sum((c - 64) * 26**at for at, c in enumerate(reversed(each))) for each in letters)
+                height = max(map(int, re.findall(rb' r="[A-Z]+(\d+)"[^>]*[^/]>', xml)), default=1)
+                if width * height > MAX_SHEET_CELLS:
+                    raise BayesDeskError(f"a sheet spans more than {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)

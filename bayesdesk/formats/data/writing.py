@@ -1,0 +1,63 @@
+"""Writes tables as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from bayesdesk.engine.data.cells import Cells
+from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.wording import distinct
+from bayesdesk.formats.text import plain_suffix, writing
+
+# A spreadsheet runs a cell that starts like this, unless it is a plain number.
+_FORMULA = r"^([=@\t\r]|[-+](?:[^-+0-9.]|[-+0-9.].*[^-+0-9.eE]))"
+
+
+def write_data(data: Dataset, path: str | Path) -> None:
+    """Write CSV, or TSV if the name says so. A missing value is an empty cell."""
+    columns = [_array(column) for column in data.columns.values()]
+    weights = [] if data.weights is None else [pa.array(data.weights)]
+    _write(Path(path), distinct([*data.names, *["weight"] * len(weights)]), columns + weights)
+
+
+def write_cells(cells: Cells, path: Path, extra: Sequence[Column] = ()) -> None:
+    """Write the cells as they were read. An extra column takes the place of the one of its name, or follows them."""
+    columns = {c.name: pa.DictionaryArray.from_arrays(c.codes, defused(c.spellings)) for c in cells.columns}
+    columns |= {column.name: _array(column) for column in extra}
+    _write(path, list(columns), list(columns.values()))
+
+
+def defused(texts: pa.StringArray) -> pa.StringArray:
+    """A space goes before text that a spreadsheet would run. Reading the file here takes it off again."""
+    return pc.replace_substring_regex(texts, _FORMULA, r" \1")
+
+
+def _array(column: Column) -> pa.Array:
+    if isinstance(column, Categories):
+        codes = pa.array(column.codes, mask=column.codes == MISSING)
+        return pa.DictionaryArray.from_arrays(codes, defused(pa.array(column.states, pa.string())))
+    return pa.array(column.values, from_pandas=True)
+
+
+def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
+    if plain_suffix(path) not in (".csv", ".tsv", ".txt", ""):
+        raise BayesDeskError(f"Cannot write {path.name}: data is written as .csv or .tsv.")
+    separator = "\t" if plain_suffix(path) == ".tsv" else ","
+    texts = [pa.array(names, pa.string()), *(c.dictionary for c in columns if pa.types.is_dictionary(c.type))]
+    needs_quotes = any(pc.any(pc.match_substring_regex(each, r'[,;\t"\r\n]')).as_py() for each in texts)
+    # Excel takes a file for UTF-8 only if it is marked so.
+    head = io.StringIO()
+    head.write("" if all(pc.all(pc.string_is_ascii(each)).as_py() for each in texts) else "\ufeff")
+    csv.writer(head, delimiter=separator, lineterminator="\n").writerow(defused(texts[0]).to_pylist())
+    options = arrow_csv.WriteOptions(
+        include_header=False, delimiter=separator, quoting_style="needed" if needs_quotes else "none"
+    )
+    with writing(path) as file:
+        file.write(head.getvalue().encode())
+        arrow_csv.write_csv(pa.table(columns, names), file, options)

@@ -1,0 +1,85 @@
+"""What a network reader has found in a file, and the checks that turn it into a project."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError, CycleError, LineError
+from bayesdesk.engine.model.distribution import Distribution, check_size
+from bayesdesk.engine.model.network import Network, Node, check_node_count
+from bayesdesk.engine.model.table import BadRow
+from bayesdesk.project.diagram import MAX_COORDINATE, Diagram, Point
+from bayesdesk.project.project import Project
+
+
+@dataclass
+class DraftNode:
+    line: int
+    name: str
+    states: list[str]
+    label: str = ""
+    note: str = ""
+    cuts: tuple[float, ...] = ()
+    position: Point | None = None
+    colour: str = ""
+    parents: list[str] = field(default_factory=list)
+    distribution: Distribution | None = None
+
+
+class Draft:
+    """Nodes by name, in the order of the file."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[str, DraftNode] = {}
+        self.name = self.note = ""
+
+    def add(self, node: DraftNode) -> None:
+        check_node_count(len(self.nodes) + 1)
+        if node.name in self.nodes:
+            raise LineError(node.line, f"{node.name} was already declared on line {self.nodes[node.name].line}.")
+        self.nodes[node.name] = node
+
+    def family_sizes(self, line: int, parents: Sequence[str], child: str) -> list[int]:
+        """The shape of a table, checked against the limits before any of it is read."""
+        for name in (*parents, child):
+            if name not in self.nodes:
+                raise LineError(line, f"{name[:80]} is not one of the variables that the file declares.")
+        sizes = [len(self.nodes[name].states) for name in (*parents, child)]
+        try:
+            check_size(child, sizes)
+        except BayesDeskError as error:
+            raise LineError(line, str(error)) from None
+        return sizes
+
+    def row_name(self, parents: Sequence[str], row: int) -> str:
+        states = [self.nodes[parent].states for parent in parents]
+        at = np.unravel_index(row, [len(each) for each in states]) if parents else ()
+        return f"the row ({', '.join(each[i] for each, i in zip(states, at))})" if parents else "the table"
+
+    def bad_row(self, line: int, node: DraftNode, error: BadRow) -> LineError:
+        return LineError(line, f"{self.row_name(node.parents, error.row)} of {node.name} {error.problem}.")
+
+    def project(self) -> Project:
+        ids = {name: number for number, name in enumerate(self.nodes)}
+        drafts = list(self.nodes.values())
+        nodes = []
+        for number, draft in enumerate(drafts):
+            if draft.distribution is None:
+                raise LineError(draft.line, f"{draft.name} is declared here, but has no probabilities.")
+            if draft.position and not math.hypot(*draft.position) < MAX_COORDINATE:
+                raise LineError(draft.line, f"the position of {draft.name} is too far out to draw.")
+            parents = tuple(ids[parent] for parent in draft.parents)
+            details = (draft.label, draft.note, draft.cuts)
+            try:
+                nodes.append(Node(number, draft.name, tuple(draft.states), parents, draft.distribution, *details))
+            except BayesDeskError as error:
+                raise LineError(draft.line, str(error)) from None
+        try:
+            network = Network(nodes, self.name, self.note)
+        except CycleError as error:
+            raise LineError(drafts[error.cycle[0]].line, str(error)) from None
+        positions = {number: draft.position for number, draft in enumerate(drafts) if draft.position}
+        colours = {number: draft.colour for number, draft in enumerate(drafts) if draft.colour}
+        return Project(network, Diagram(positions, colours))

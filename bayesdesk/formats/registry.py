@@ -1,0 +1,67 @@
+"""Every file format, by suffix. A new one is a new module and a line here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.wording import listed
+from bayesdesk.formats.text import plain_suffix
+
+
+@dataclass(frozen=True)
+class Format:
+    """`reader` and `writer` name functions as module:function, so that only the format in use is imported."""
+
+    title: str
+    suffixes: tuple[str, ...]
+    reader: str
+    writer: str = ""
+
+
+NATIVE = Format("BayesDesk project", (".bayesdesk",), "native:read_native", "native:write_native")
+NETWORK_FORMATS = (
+    NATIVE,
+    Format("Bayesian Interchange Format", (".bif",), "bif_reader:read_bif", "bif_writer:write_bif"),
+)
+
+TEXT_TABLE = Format(
+    "Text table", (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test"), "data.delimited:read_delimited"
+)
+DATA_FORMATS = (
+    TEXT_TABLE,
+    Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), "data.workbook:read_workbook"),
+    Format("ARFF", (".arff",), "data.arff:read_arff"),
+    Format("Parquet", (".parquet",), "data.parquet:read_parquet"),
+)
+
+
+def load(function: str) -> Callable[..., Any]:
+    return resolve_name(f"bayesdesk.formats.{function}")
+
+
+def is_network_file(path: Path) -> bool:
+    return any(plain_suffix(path) in each.suffixes for each in NETWORK_FORMATS)
+
+
+def is_data_file(path: Path) -> bool:
+    return any(plain_suffix(path) in each.suffixes for each in DATA_FORMATS)
+
+
+def network_format(path: Path) -> Format:
+    for each in NETWORK_FORMATS:
+        if plain_suffix(path) in each.suffixes:
+            return each
+    known = listed((suffix for each in NETWORK_FORMATS for suffix in each.suffixes), "or", most=20)
+    raise BayesDeskError(
+        f"{path.name} is not a kind of network file that BayesDesk knows. The name must end in {known}."
+    )
+
+
+def data_reader(path: Path) -> Callable[..., Any]:
+    """A file with any other suffix is taken for a text table."""
+    if is_network_file(path):
+        raise BayesDeskError("it is a network, not a table of data.")
+    return load(next((each for each in DATA_FORMATS if plain_suffix(path) in each.suffixes), TEXT_TABLE).reader)

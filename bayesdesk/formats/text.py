@@ -1,0 +1,93 @@
+"""Files as bytes and as text: bounded reading, and writing that never leaves half a file."""
+
+import gzip
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import chardet
+
+from bayesdesk.engine.errors import BayesDeskError, LineError
+
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+
+
+def plain_suffix(path: Path) -> str:
+    """The suffix that tells the format: '.bif' for both a.BIF and a.bif.gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Whatever goes wrong inside becomes a refusal that names the file."""
+    try:
+        if path.exists() and not path.is_file():
+            raise BayesDeskError("it is a folder or a device, not a file.")
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise BayesDeskError(f"Cannot read {path.name}: {getattr(error, 'strerror', None) or error}.") from error
+    except LineError as error:
+        raise BayesDeskError(f"Cannot read {path.name}, {error}") from error
+    except BayesDeskError as error:
+        raise BayesDeskError(f"Cannot read {path.name}: {error}") from error
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The content, unpacked if the name ends in .gz."""
+    too_large = BayesDeskError(f"it holds more than {limit // 2**20:,} MB, which is the limit for this kind of file.")
+    if path.stat().st_size > limit:
+        raise too_large
+    if path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    with gzip.open(path) as packed:
+        while packed.read(2**20):  # measured before any of it is kept
+            if packed.tell() > limit:
+                raise too_large
+    return gzip.decompress(path.read_bytes())
+
+
+def guess_encoding(content: bytes) -> str:
+    return chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"] or "utf-8"
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    encoding = encoding or guess_encoding(content)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise LineError(content.count(b"\n", 0, error.start) + 1, f"this is not text in {encoding}.") from None
+    except LookupError:
+        raise BayesDeskError(f"“{encoding}” is not a known text encoding.") from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once all of it is on the disk."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a folder or a device, not a file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(0, "the file is read-only")
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            if path.suffix.lower() == ".gz":
+                with gzip.GzipFile(path.name, "wb", 6, file, mtime=0) as packed:
+                    yield packed  # type: ignore[misc]
+            else:
+                yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise BayesDeskError(f"Cannot write {path.name}: {error.strerror or error}.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()

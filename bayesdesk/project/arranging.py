@@ -1,0 +1,72 @@
+"""Moving, aligning and colouring cards."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from bayesdesk.engine.model.network import Node
+from bayesdesk.project.diagram import MAX_COORDINATE, Point, card_size
+from bayesdesk.project.project import Project
+
+_CLEARANCE = 16
+
+
+def move(project: Project, positions: Mapping[int, Point]) -> Project:
+    edge = MAX_COORDINATE / 2
+    inside = {
+        node: (round(min(max(x, -edge), edge), 1), round(min(max(y, -edge), edge), 1))
+        for node, (x, y) in positions.items()
+    }
+    if all(project.diagram.positions.get(node) == point for node, point in inside.items()):
+        return project
+    return replace(project, diagram=project.diagram.moved(inside))
+
+
+def shift(project: Project, nodes: Iterable[int], dx: float, dy: float) -> Project:
+    positions = project.diagram.positions
+    return move(project, {node: (positions[node][0] + dx, positions[node][1] + dy) for node in nodes})
+
+
+def align(project: Project, nodes: Collection[int], axis: int) -> Project:
+    """Give the cards one x (axis 0), which makes a column, or one y, which makes a row."""
+    points = {node: project.diagram.positions[node] for node in nodes}
+    middle = sum(point[axis] for point in points.values()) / len(points)
+    return move(project, {node: (x, middle) if axis else (middle, y) for node, (x, y) in points.items()})
+
+
+def distribute(project: Project, nodes: Collection[int]) -> Project:
+    """Space the cards evenly, in the direction in which they are spread wider."""
+    points = {node: project.diagram.positions[node] for node in nodes}
+    xs, ys = zip(*points.values())
+    axis = int(max(ys) - min(ys) > max(xs) - min(xs))
+    low, high = min((xs, ys)[axis]), max((xs, ys)[axis])
+    places = {
+        node: low + (high - low) * at / (len(points) - 1)
+        for at, node in enumerate(sorted(points, key=lambda n: points[n][axis]))
+    }
+    return move(project, {node: (x, places[node]) if axis else (places[node], y) for node, (x, y) in points.items()})
+
+
+def set_colour(project: Project, nodes: Iterable[int], colour: str) -> Project:
+    """An empty colour is the theme's own."""
+    colours = {**project.diagram.colours, **dict.fromkeys(nodes, colour)}
+    return replace(project, diagram=replace(project.diagram, colours={n: c for n, c in colours.items() if c}))
+
+
+def set_compact(project: Project, compact: bool) -> Project:
+    return replace(project, diagram=replace(project.diagram, compact=compact))
+
+
+def free_spot(project: Project, node: Node, near: Point, step: Point = (40, 0)) -> Point:
+    """The first place from here, going by this step, where the node's card would cover no other."""
+    width, height = card_size(node, project.diagram.compact)
+    boxes = [project.diagram.box(other) for other in project.network if other.id in project.diagram.positions]
+    x, y = near
+    while any(
+        left - _CLEARANCE < x + width / 2
+        and x - width / 2 < right + _CLEARANCE
+        and top - _CLEARANCE < y + height
+        and y < bottom + _CLEARANCE
+        for left, top, right, bottom in boxes
+    ):
+        x, y = x + step[0], y + step[1]
+    return x, y

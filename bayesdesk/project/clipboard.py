@@ -1,0 +1,32 @@
+"""Copying nodes, as a small project of their own, and pasting such a project into another."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.wording import unused
+from bayesdesk.project.diagram import Point
+from bayesdesk.project.project import Project
+
+
+def extract(project: Project, nodes: Collection[int]) -> Project:
+    """These nodes and the arcs among them. Parents that stay behind are averaged out."""
+    network = rewiring.remove(project.network, project.network.nodes.keys() - set(nodes)).described("", "")
+    return Project(network, project.diagram.restricted(network))
+
+
+def paste(project: Project, part: Project, corner: Point) -> Project:
+    """The pasted nodes get ids from `next_id` on, and names that are free. Their top left card goes to `corner`."""
+    ids = {node: new for new, node in enumerate(part.network.nodes, project.network.next_id)}
+    taken, nodes = set(project.network.ids), []
+    for node in part.network:
+        name = node.name if node.name not in project.network.ids else unused(node.name, taken | part.network.ids.keys())
+        taken.add(name)
+        nodes.append(replace(node, id=ids[node.id], name=name, parents=tuple(ids[parent] for parent in node.parents)))
+    left, top = map(min, zip(*part.diagram.positions.values()))
+    positions = {
+        ids[node]: (x - left + corner[0], y - top + corner[1]) for node, (x, y) in part.diagram.positions.items()
+    }
+    colours = {**project.diagram.colours, **{ids[node]: colour for node, colour in part.diagram.colours.items()}}
+    diagram = replace(project.diagram.moved(positions), colours=colours)
+    return replace(project, network=project.network.with_nodes(*nodes), diagram=diagram)

@@ -1,0 +1,56 @@
+"""The data that a project refers to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.matching import Links
+from bayesdesk.engine.data.recipe import Recipe
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.data.cells import Cells
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """How a data file is laid out. None leaves a choice to the reader.
+
+    `first_row` is the line on which the table starts, counted from 1, and `header` whether that line holds names.
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    first_row: int | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    skip_bad_lines: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class DataSource:
+    """The path, options, recipe and links are saved; the cells and the dataset are what was read.
+
+    Pasted and simulated data has no path until it is first saved. Data whose file is absent has no cells.
+    """
+
+    path: Path | None
+    options: FileOptions = field(default_factory=FileOptions)
+    recipe: Recipe = field(default_factory=Recipe)
+    links: Links = field(default_factory=dict)
+    cells: Cells | None = None
+    dataset: Dataset | None = None
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else "Unsaved data"
+
+
+def following(source: DataSource, recipe: Recipe) -> DataSource:
+    """The same cells under another recipe."""
+    from bayesdesk.engine.data.preparing import prepare  # brings in pyarrow, which a window without data does without
+
+    assert source.cells is not None and source.dataset is not None
+    return replace(source, recipe=recipe, dataset=prepare(source.cells, recipe, (source.recipe, source.dataset)))

@@ -1,0 +1,74 @@
+"""How a network is drawn: where its cards are, their colours, and the bends of its arcs."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from bayesdesk.engine.model.network import Arc, Network, Node
+
+Point = tuple[float, float]
+
+MAX_COORDINATE = 1e7
+COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
+
+TITLE_HEIGHT = 30
+ROW_HEIGHT = 20
+CARD_PADDING = 6
+MOST_ROWS = 12
+DENSITY_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """`positions` holds the middle of each card's top edge. `routes` holds the bends that layout gave an arc."""
+
+    positions: Mapping[int, Point] = field(default_factory=dict)
+    colours: Mapping[int, str] = field(default_factory=dict)
+    routes: Mapping[Arc, tuple[Point, ...]] = field(default_factory=dict)
+    compact: bool = False
+
+    def moved(self, positions: Mapping[int, Point]) -> "Diagram":
+        """An arc's bends move with it if both its ends move alike. Otherwise they are dropped."""
+        shifts = {
+            node: (round(x - old[0], 3), round(y - old[1], 3))
+            for node, (x, y) in positions.items()
+            if (old := self.positions.get(node)) and old != (x, y)
+        }
+        routes = {}
+        for (parent, child), bends in self.routes.items():
+            shift = shifts.get(parent)
+            if shift == shifts.get(child):
+                routes[parent, child] = tuple((x + shift[0], y + shift[1]) for x, y in bends) if shift else bends
+        return replace(self, positions={**self.positions, **positions}, routes=routes)
+
+    def restricted(self, network: Network) -> "Diagram":
+        """Without whatever belongs to nodes and arcs that the network does not have."""
+        nodes = network.nodes
+        return replace(
+            self,
+            positions={node: point for node, point in self.positions.items() if node in nodes},
+            colours={node: colour for node, colour in self.colours.items() if node in nodes},
+            routes={a: bends for a, bends in self.routes.items() if a[1] in nodes and a[0] in nodes[a[1]].parents},
+        )
+
+    def box(self, node: Node) -> tuple[float, float, float, float]:
+        """A card's left, top, right and bottom."""
+        (x, y), (width, height) = self.positions[node.id], card_size(node, self.compact)
+        return x - width / 2, y, x + width / 2, y + height
+
+
+def card_size(node: Node, compact: bool) -> tuple[float, float]:
+    """Worked out from the text alone, so that a saved layout fits whatever fonts another computer has."""
+    title = _text_width(node.title) * 1.08 + 44
+    if compact:
+        return min(max(title, 84), 250), TITLE_HEIGHT + 4
+    states = max((_text_width(state) for state in node.states[:50]), default=90)
+    rows = min(node.size, MOST_ROWS) or DENSITY_ROWS
+    return min(max(title, states + 104, 148), 250), TITLE_HEIGHT + rows * ROW_HEIGHT + 2 * CARD_PADDING
+
+
+@lru_cache(maxsize=20_000)
+def _text_width(text: str) -> float:
+    return sum(13 if unicodedata.east_asian_width(c) in "WF" else 9 if c.isupper() else 7.2 for c in text[:40])

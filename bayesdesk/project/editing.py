@@ -1,0 +1,135 @@
+"""A user's edits of nodes, arcs and findings. Each is a pure function from project to project."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.model import edits
+from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.evidence import Finding, Likelihood, likelihood
+from bayesdesk.engine.model.network import Arc
+from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.wording import listed, unused
+from bayesdesk.project.arranging import free_spot
+from bayesdesk.project.data_edits import with_links_pinned
+from bayesdesk.project.diagram import Point
+from bayesdesk.project.project import Project
+
+
+def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> Project:
+    """The new node's id is the old network's `next_id`. A child of a continuous node is continuous."""
+    network = project.network
+    states = () if any(network.nodes[parent].continuous for parent in parents) else ("yes", "no")
+    node = edits.new_node(network.next_id, unused("Node", network.ids), states)
+    network = edits.add_arcs(network.with_nodes(node), [(parent, node.id) for parent in parents])
+    return replace(project, network=network, diagram=project.diagram.moved({node.id: position}))
+
+
+def add_hidden_parent(project: Project, children: Collection[int], states: Sequence[str]) -> Project:
+    """A node without a column, above these nodes and with an arc to each."""
+    network = project.network
+    if not children:
+        raise BayesDeskError("A hidden node needs nodes to be the parent of.")
+    node = edits.new_node(network.next_id, unused("Hidden", network.ids), states)
+    network = edits.add_arcs(network.with_nodes(node), [(node.id, child) for child in sorted(children)])
+    xs, ys = zip(*(project.diagram.positions[child] for child in children))
+    spot = free_spot(project, node, ((min(xs) + max(xs)) / 2, min(ys) - 230), step=(0, -40))
+    return replace(project, network=network, diagram=project.diagram.moved({node.id: spot}))
+
+
+def add_arcs(project: Project, arcs: Iterable[Arc]) -> Project:
+    return project.with_network(edits.add_arcs(project.network, arcs))
+
+
+def remove(project: Project, nodes: Collection[int], arcs: Iterable[Arc] = ()) -> Project:
+    return project.with_network(rewiring.remove(project.network, nodes, arcs))
+
+
+def reverse_arcs(project: Project, arcs: Iterable[Arc]) -> Project:
+    for arc in arcs:
+        project = project.with_network(rewiring.reverse_arc(project.network, arc))
+    return project
+
+
+def describe_node(project: Project, node_id: int, **texts: Any) -> Project:
+    """Set a node's name, label or note. A renamed node keeps its column."""
+    node = project.network.nodes[node_id]
+    texts = {key: text if key == "note" else " ".join(text.split()) for key, text in texts.items()}
+    if all(getattr(node, key) == text for key, text in texts.items()):
+        return project
+    return with_links_pinned(project, [node_id]).with_network(project.network.with_nodes(replace(node, **texts)))
+
+
+def describe_network(project: Project, name: str, note: str) -> Project:
+    same = (name, note) == (project.network.name, project.network.note)
+    return project if same else project.with_network(project.network.described(name, note))
+
+
+def set_states(project: Project, node_id: int, states: Sequence[str], sources: Sequence[int | None]) -> Project:
+    """A finding follows its states, and goes if none that it allows is left."""
+    old = project.network.nodes[node_id]
+    network = edits.set_states(project.network, node_id, states, sources)
+    children = (project.network.nodes[child] for child in network.children[node_id])
+    matters = any(child.distribution.depends_on(child.parents.index(node_id)) for child in children)
+    if None in sources and old.table.is_uniform and old.table.counts is None and not matters:
+        # Nothing was typed yet, so a new state gets its share.
+        network = edits.set_distribution(network, node_id, Table.uniform(network.nodes[node_id].table.sizes))
+    changed, found = project.with_network(network), project.evidence.get(node_id)
+    if not isinstance(found, Likelihood):
+        return changed
+    for_new = 0.0 if found.observed is not None else max(found.weights)
+    weights = tuple(for_new if source is None else found.weights[source] for source in sources)
+    informative = any(weights) and (len(set(weights)) > 1 or len(weights) == 1)
+    return set_finding(changed, node_id, Likelihood(weights) if informative else None)
+
+
+def set_continuous(project: Project, node_id: int, continuous: bool) -> Project:
+    """Change a node's kind. Its arcs stay, and its distribution and those of its children start afresh."""
+    network, node = project.network, project.network.nodes[node_id]
+    if node.continuous == continuous:
+        return project
+    neighbours = network.children[node_id] if continuous else node.parents
+    if clashing := [network.nodes[n].name for n in neighbours if network.nodes[n].continuous != continuous]:
+        raise BayesDeskError(
+            f"A continuous node cannot be a parent of one with states, so first change or unlink {listed(clashing)}."
+        )
+    return project.with_network(edits.restate(network, node_id, () if continuous else ("yes", "no")))
+
+
+def reorder_parents(project: Project, node_id: int, order: Sequence[int]) -> Project:
+    return project.with_network(edits.reorder_parents(project.network, node_id, order))
+
+
+def set_distribution(project: Project, node_id: int, distribution: Distribution) -> Project:
+    return project.with_network(edits.set_distribution(project.network, node_id, distribution))
+
+
+def set_locked(project: Project, nodes: Collection[int], locked: bool) -> Project:
+    return replace(project, locked=project.locked.union(nodes) if locked else project.locked.difference(nodes))
+
+
+def set_finding(project: Project, node_id: int, found: Finding | None) -> Project:
+    if project.evidence.get(node_id) == found:
+        return project
+    evidence = {**project.evidence, node_id: found}
+    return replace(project, evidence={node: each for node, each in evidence.items() if each is not None})
+
+
+def clear_evidence(project: Project) -> Project:
+    return replace(project, evidence={}) if project.evidence else project
+
+
+def toggle_observed(project: Project, node_id: int, state: int) -> Project:
+    found = Likelihood.among([state], project.network.nodes[node_id].size)
+    return set_finding(project, node_id, None if project.evidence.get(node_id) == found else found)
+
+
+def toggle_ruled_out(project: Project, node_id: int, state: int) -> Project:
+    node, found = project.network.nodes[node_id], project.evidence.get(node_id)
+    weights = list(found.weights) if isinstance(found, Likelihood) else [1.0] * node.size
+    if isinstance(found, Likelihood) and found.observed == state:
+        weights = [1.0] * node.size
+    weights[state] = 0.0 if weights[state] else max(weights)
+    return set_finding(project, node_id, likelihood(node, weights) if set(weights) != {1.0} else None)

@@ -1,0 +1,157 @@
+"""A node's distribution as a spreadsheet: what typing, pasting and filling do to it.
+
+A network is always valid, so a row that does not sum to 1 is held here as a draft until it does.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.wording import decimal, listed
+
+Cell = tuple[int, int]
+
+_ROUNDING = 0.0011  # .333 .333 .333 is taken for thirds
+
+
+class Sheet:
+    """The rows are the configurations of the node's discrete parents, with the last changing fastest."""
+
+    def __init__(self, network: Network, node: Node) -> None:
+        self.drafts: dict[int, Floats] = {}
+        self._typed: dict[int, dict[int, float]] = {}
+        self._made: Distribution | None = None
+        self.follow(network, node)
+
+    def follow(self, network: Network, node: Node) -> None:
+        """Take up the node as it is now. What was typed is forgotten if something else changed its numbers."""
+        if node.distribution is not self._made:
+            self.drafts, self._typed = {}, {}
+        self.node, self._made = node, node.distribution
+        self.parents = [network.nodes[parent] for parent in node.parents if not network.nodes[parent].continuous]
+        regressors = [f"× {network.nodes[p].title}" for p in node.parents if network.nodes[p].continuous]
+        self.columns = list(node.states) or ["Intercept" if regressors else "Mean", *regressors, "Variance"]
+        assert isinstance(node.distribution, Table | Gaussian)
+        self.rows, counts = node.distribution.rows, node.distribution.counts
+        self.counts = None if counts is None else counts.reshape(len(self.rows), -1)
+
+    def parent_states(self, row: int) -> list[str]:
+        places = np.unravel_index(row, [parent.size for parent in self.parents]) if self.parents else ()
+        return [parent.states[place] for parent, place in zip(self.parents, places)]
+
+    def values(self, row: int) -> Floats:
+        """As shown: a draft if there is one, and typed numbers as they were typed."""
+        values = self.drafts.get(row, self.rows[row]).copy()
+        for column, value in self._typed.get(row, {}).items():
+            values[column] = value
+        return values
+
+    def is_typed(self, row: int, column: int) -> bool:
+        return column in self._typed.get(row, ())
+
+    def remainder(self, row: int) -> float | None:
+        """What the numbers typed in a row leave for the others, or by how much a draft misses 1."""
+        if row in self.drafts:
+            return _rest(self.drafts[row])
+        typed = self._typed.get(row, {})
+        return _rest(typed.values()) if 0 < len(typed) < len(self.columns) > 2 else None
+
+    def sentence(self, row: int) -> str:
+        conditions = [f"{parent.title} is {state}" for parent, state in zip(self.parents, self.parent_states(row))]
+        start = f"If {listed(conditions)}, then " if conditions else ""
+        values = self.values(row)
+        if self.node.continuous:
+            terms = "".join(
+                f" {'−' if w < 0 else '+'} {decimal(abs(w))} {c}" for w, c in zip(values[1:-1], self.columns[1:])
+            )
+            return f"{start}{self.node.title} is normal, with mean {decimal(values[0])}{terms} and variance {decimal(values[-1])}."
+        shares = [
+            f"{state} with {'probability ' * (at == 0)}{decimal(v)}"
+            for at, (state, v) in enumerate(zip(self.columns[:50], values))
+        ]
+        return f"{start}{self.node.title} is {listed(shares, 'or', most=6)}."
+
+    def enter(self, cells: Mapping[Cell, float]) -> Distribution | None:
+        """Type or paste numbers. Returns the new distribution, or None if only drafts changed."""
+        by_row: dict[int, dict[int, float]] = {}
+        for (row, column), value in cells.items():
+            by_row.setdefault(row, {})[column] = value
+        if self.node.continuous:
+            return self._with_rows({row: _overwritten(self.rows[row], new) for row, new in by_row.items()})
+        completes = len(self.columns) <= 2
+        for new in by_row.values():
+            if min(new.values()) < 0 or (completes and len(new) == 1 and max(new.values()) > 1):
+                wrong = decimal(max(new.values(), key=lambda value: abs(value - 0.5)), 8)
+                raise BayesDeskError(f"A probability is from 0 to 1, and {wrong} is not. For a percentage, add %.")
+        valid = {}
+        for row, new in by_row.items():
+            typed = self._typed[row] = new if completes else {**self._typed.get(row, {}), **new}
+            values = _completed(self.rows[row], typed)
+            self.drafts.pop(row, None)
+            if abs(_rest(values)) > (_ROUNDING if len(typed) == len(values) else 1e-12):
+                self.drafts[row] = values
+            else:
+                valid[row] = values
+        return self._with_rows(valid)
+
+    def normalise(self, rows: Iterable[int]) -> Distribution | None:
+        return self._settled({row: normalised(self.drafts[row]) for row in rows if row in self.drafts})
+
+    def make_uniform(self, rows: Iterable[int]) -> Distribution | None:
+        return self._settled(dict.fromkeys(rows, np.full(len(self.columns), 1 / len(self.columns))))
+
+    def fill_down(self, source: int, rows: Iterable[int]) -> Distribution | None:
+        if source in self.drafts:
+            raise BayesDeskError("The row to copy from does not sum to 1 yet.")
+        return self._settled(dict.fromkeys(rows, self.rows[source]))
+
+    def discard_drafts(self) -> None:
+        self._settled_rows(list(self.drafts))
+
+    def _settled(self, rows: Mapping[int, Floats]) -> Distribution | None:
+        self._settled_rows(rows)
+        return self._with_rows(rows)
+
+    def _settled_rows(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            self.drafts.pop(row, None)
+            self._typed.pop(row, None)
+
+    def _with_rows(self, changed: Mapping[int, Floats]) -> Distribution | None:
+        if all(np.array_equal(self.rows[row], values) for row, values in changed.items()):
+            return None
+        rows = self.rows.copy()
+        rows[list(changed)] = list(changed.values())
+        sizes = self.node.distribution.sizes
+        self._made = (
+            Gaussian(sizes[:-1], rows, self.counts) if self.node.continuous else Table(rows.reshape(sizes), self.counts)
+        )
+        return self._made
+
+
+def _rest(values: Iterable[float]) -> float:
+    """1 less their sum, without the noise of binary fractions: 1 − 0.95 is 0.05."""
+    rest = 1 - math.fsum(values)
+    return round(rest, 15) + 0.0
+
+
+def _overwritten(row: Floats, new: Mapping[int, float]) -> Floats:
+    values = row.copy()
+    values[list(new)] = list(new.values())
+    return values
+
+
+def _completed(row: Floats, typed: Mapping[int, float]) -> Floats:
+    """The cells that were not typed share what is left, in the proportions that they had."""
+    values = _overwritten(row, typed)
+    others = [column for column in range(len(row)) if column not in typed]
+    if others and _rest(typed.values()) >= 0:
+        values[others] = _rest(typed.values()) * normalised(row[others])
+    return values

@@ -1,0 +1,1 @@
+"""The icon and examples that ship with BayesDesk."""
