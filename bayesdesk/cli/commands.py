@@ -129,11 +129,8 @@ def _split(network: Network, text: str) -> tuple[Node, bool, str]:
     splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, character in enumerate(text) if character == "="]
     if not splits:
         raise BayesDeskError(f"“{text}” should be NODE=STATE.")
-    for name, value in splits:
-        if name in network.ids or name.removesuffix("!").strip() in network.ids:
-            break
-    else:
-        name, value = splits[0]
+    named = (split for split in splits if network.ids.keys() & {split[0], split[0].removesuffix("!").strip()})
+    name, value = next(named, splits[0])
     rules_out = name not in network.ids and name.endswith("!")
     return network.node(name[:-1].strip() if rules_out else name), rules_out, value
 

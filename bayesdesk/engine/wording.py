@@ -65,8 +65,10 @@ def from_log(log_value: float) -> str:
     return f"{min(10**rest, 9.999):.4g}e{exponent:.0f}"
 
 
-def percentages(distribution: Sequence[float]) -> list[str]:
+def percentages(distribution: Sequence[float], approximate: bool = False) -> list[str]:
     """A distribution in percent. Only an impossible state reads 0%, and only a certain one 100%."""
+    if approximate:
+        return ["<0.1%" if p < 5e-4 else ">99.9%" if p > 0.9995 else f"≈{p:.1%}" for p in distribution]
     certain = sum(1 for share in distribution if share > 0) == 1
 
     def percent(share: float) -> str:

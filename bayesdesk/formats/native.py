@@ -16,12 +16,12 @@ from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
 from bayesdesk.engine.model.evidence import Likelihood, finding
 from bayesdesk.engine.model.gaussian import Gaussian
-from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.model.network import Arc, Node
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import Draft, DraftNode
 from bayesdesk.formats.text import decode
 from bayesdesk.project.data_source import DataSource, FileOptions
-from bayesdesk.project.diagram import COLOUR, MAX_COORDINATE
+from bayesdesk.project.diagram import COLOUR, MAX_COORDINATE, Point
 from bayesdesk.project.project import Project
 
 VERSION = 1
@@ -172,7 +172,8 @@ def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribu
 def _with_extras(draft: Draft, file: FileRecord, records: list[NodeRecord]) -> Project:
     project = draft.project()
     network, ids = project.network, project.network.ids
-    evidence, routes = {}, {}
+    evidence = {}
+    routes: dict[Arc, tuple[Point, ...]] = {}
     for node, record in zip(network, records):
         routes |= {(ids[name], node.id): tuple(bends) for name, bends in record.bends.items() if name in record.parents}
         try:

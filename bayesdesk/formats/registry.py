@@ -19,6 +19,7 @@ class Format:
     suffixes: tuple[str, ...]
     reader: str
     writer: str = ""
+    has_layout: bool = False  # a data format in which titles may stand above the table, and the header may be absent
 
 
 NATIVE = Format("BayesDesk project", (".bayesdesk",), "native:read_native", "native:write_native")
@@ -28,11 +29,14 @@ NETWORK_FORMATS = (
 )
 
 TEXT_TABLE = Format(
-    "Text table", (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test"), "data.delimited:read_delimited"
+    "Text table",
+    (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test"),
+    "data.delimited:read_delimited",
+    has_layout=True,
 )
 DATA_FORMATS = (
     TEXT_TABLE,
-    Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), "data.workbook:read_workbook"),
+    Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), "data.workbook:read_workbook", has_layout=True),
     Format("ARFF", (".arff",), "data.arff:read_arff"),
     Format("Parquet", (".parquet",), "data.parquet:read_parquet"),
 )
@@ -60,8 +64,6 @@ def network_format(path: Path) -> Format:
     )
 
 
-def data_reader(path: Path) -> Callable[..., Any]:
-    """A file with any other suffix is taken for a text table."""
-    if is_network_file(path):
-        raise BayesDeskError("it is a network, not a table of data.")
-    return load(next((each for each in DATA_FORMATS if plain_suffix(path) in each.suffixes), TEXT_TABLE).reader)
+def data_format(path: Path) -> Format:
+    """A file with an unknown suffix is taken for a text table."""
+    return next((each for each in DATA_FORMATS if plain_suffix(path) in each.suffixes), TEXT_TABLE)

@@ -52,8 +52,8 @@ def set_colour(project: Project, nodes: Iterable[int], colour: str) -> Project:
     return replace(project, diagram=replace(project.diagram, colours={n: c for n, c in colours.items() if c}))
 
 
-def set_compact(project: Project, compact: bool) -> Project:
-    return replace(project, diagram=replace(project.diagram, compact=compact))
+def toggle_compact(project: Project) -> Project:
+    return replace(project, diagram=replace(project.diagram, compact=not project.diagram.compact))
 
 
 def free_spot(project: Project, node: Node, near: Point, step: Point = (40, 0)) -> Point:

@@ -8,6 +8,7 @@ from bayesdesk.engine.data.matching import Links, link_columns, translate
 from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
+from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import unused
 from bayesdesk.project.data_source import DataSource, following
@@ -22,6 +23,11 @@ def links(project: Project) -> dict[int, str]:
 
 def hidden_nodes(project: Project) -> set[int]:
     return project.network.nodes.keys() - links(project).keys() if project.dataset else set()
+
+
+def informed_nodes(project: Project) -> set[int]:
+    """Those that the data says something about."""
+    return with_ancestors(project.network, links(project))
 
 
 def set_links(project: Project, chosen: Links) -> Project:
@@ -57,7 +63,9 @@ def add_column_nodes(project: Project, names: Iterable[str]) -> Project:
 
 def attach(project: Project, source: DataSource) -> Project:
     """An empty network gets a node for each column. Otherwise the columns pair up with the nodes there are."""
-    attached = replace(project, data=replace(source, links=project.data.links if project.data else {}))
+    attached = replace(
+        project, data=replace(source, links={**(project.data.links if project.data else {}), **source.links})
+    )
     return attached if len(project.network) else add_column_nodes(attached, unlinked_columns(attached))
 
 

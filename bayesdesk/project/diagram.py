@@ -28,6 +28,7 @@ class Diagram:
     colours: Mapping[int, str] = field(default_factory=dict)
     routes: Mapping[Arc, tuple[Point, ...]] = field(default_factory=dict)
     compact: bool = False
+    automatic: bool = False  # layout placed the cards and nobody has moved one, so layout may place them again
 
     def moved(self, positions: Mapping[int, Point]) -> "Diagram":
         """An arc's bends move with it if both its ends move alike. Otherwise they are dropped."""
@@ -41,7 +42,7 @@ class Diagram:
             shift = shifts.get(parent)
             if shift == shifts.get(child):
                 routes[parent, child] = tuple((x + shift[0], y + shift[1]) for x, y in bends) if shift else bends
-        return replace(self, positions={**self.positions, **positions}, routes=routes)
+        return replace(self, positions={**self.positions, **positions}, routes=routes, automatic=False)
 
     def restricted(self, network: Network) -> "Diagram":
         """Without whatever belongs to nodes and arcs that the network does not have."""

@@ -8,13 +8,14 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.evidence import Finding, Likelihood, likelihood
+from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.model.table import Table
-from bayesdesk.engine.wording import listed, unused
+from bayesdesk.engine.wording import listed, parse_number, unused
 from bayesdesk.project.arranging import free_spot
 from bayesdesk.project.data_edits import with_links_pinned
 from bayesdesk.project.diagram import Point
+from bayesdesk.project.layout import laid_out
 from bayesdesk.project.project import Project
 
 
@@ -27,13 +28,15 @@ def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> 
     return replace(project, network=network, diagram=project.diagram.moved({node.id: position}))
 
 
-def add_hidden_parent(project: Project, children: Collection[int], states: Sequence[str]) -> Project:
+def add_hidden_parent(project: Project, children: Collection[int]) -> Project:
     """A node without a column, above these nodes and with an arc to each."""
     network = project.network
     if not children:
         raise BayesDeskError("A hidden node needs nodes to be the parent of.")
-    node = edits.new_node(network.next_id, unused("Hidden", network.ids), states)
+    node = edits.new_node(network.next_id, unused("Hidden", network.ids), edits.class_names(2))
     network = edits.add_arcs(network.with_nodes(node), [(node.id, child) for child in sorted(children)])
+    if project.diagram.automatic:
+        return laid_out(replace(project, network=network))
     xs, ys = zip(*(project.diagram.positions[child] for child in children))
     spot = free_spot(project, node, ((min(xs) + max(xs)) / 2, min(ys) - 230), step=(0, -40))
     return replace(project, network=network, diagram=project.diagram.moved({node.id: spot}))
@@ -53,11 +56,11 @@ def reverse_arcs(project: Project, arcs: Iterable[Arc]) -> Project:
     return project
 
 
-def describe_node(project: Project, node_id: int, **texts: Any) -> Project:
+def describe_node(project: Project, node_id: int, field: str, text: str) -> Project:
     """Set a node's name, label or note. A renamed node keeps its column."""
     node = project.network.nodes[node_id]
-    texts = {key: text if key == "note" else " ".join(text.split()) for key, text in texts.items()}
-    if all(getattr(node, key) == text for key, text in texts.items()):
+    texts: dict[str, Any] = {field: text if field == "note" else " ".join(text.split())}
+    if getattr(node, field) == texts[field]:
         return project
     return with_links_pinned(project, [node_id]).with_network(project.network.with_nodes(replace(node, **texts)))
 
@@ -127,9 +130,21 @@ def toggle_observed(project: Project, node_id: int, state: int) -> Project:
 
 
 def toggle_ruled_out(project: Project, node_id: int, state: int) -> Project:
+    found = project.evidence.get(node_id)
+    if isinstance(found, Likelihood) and found.observed == state and len(found.weights) > 1:
+        project, found = set_finding(project, node_id, None), None
+    ruled_out = isinstance(found, Likelihood) and not found.weights[state]
+    return type_likelihood(project, node_id, state, "1" if ruled_out else "0")
+
+
+def type_value(project: Project, node_id: int, text: str) -> Project:
+    """Observe a continuous node, or with no text stop observing it."""
+    return set_finding(project, node_id, finding(project.network.nodes[node_id], text) if text.strip() else None)
+
+
+def type_likelihood(project: Project, node_id: int, state: int, text: str) -> Project:
+    """Weigh one state. The others keep their weights, which are 1 until they are set."""
     node, found = project.network.nodes[node_id], project.evidence.get(node_id)
     weights = list(found.weights) if isinstance(found, Likelihood) else [1.0] * node.size
-    if isinstance(found, Likelihood) and found.observed == state:
-        weights = [1.0] * node.size
-    weights[state] = 0.0 if weights[state] else max(weights)
+    weights[state] = parse_number(text) if text.strip() else 1.0
     return set_finding(project, node_id, likelihood(node, weights) if set(weights) != {1.0} else None)

@@ -1,7 +1,6 @@
 """Automatic layout in layers, by Graphviz's dot. Layers too wide to read are folded, and separate parts are packed."""
 
 import math
-import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ import numpy as np
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.project import dot
 from bayesdesk.project.arranging import free_spot
 from bayesdesk.project.diagram import Diagram, Point, card_size
 from bayesdesk.project.project import Project
@@ -20,7 +20,6 @@ _SIDE_GAP, _LAYER_GAP = 32, 56
 _PADDING = 11  # dot sees cards this much larger, so that arcs keep their distance
 _NARROWEST = 1500
 _MOST_CROSSED = 12_000  # layers that arcs pass through, summed: dot's time grows with it
-_graphviz = threading.Lock()  # it keeps global state
 
 
 @dataclass
@@ -41,8 +40,9 @@ def laid_out(project: Project, progress: Progress = silent) -> Project:
     parts = []
     for nodes in _connected(network):
         progress(Update("Laying out"))
-        parts.append(_part(network, {node: sizes[node] for node in nodes}, widest))
-    positions, routes = {}, {}
+        parts.append(_part(network, {node: sizes[node] for node in nodes}, widest, progress))
+    positions: dict[int, Point] = {}
+    routes: dict[Arc, list[Point]] = {}
     widest = max([math.sqrt(2.2 * area), *(part.width for part in parts)])
     x = y = shelf = 0.0
     for part in sorted(parts, key=lambda part: -len(part.centres)):
@@ -51,7 +51,7 @@ def laid_out(project: Project, progress: Progress = silent) -> Project:
         positions |= {n: (round(x + cx), round(y + cy - sizes[n][1] / 2)) for n, (cx, cy) in part.centres.items()}
         routes |= {arc: [(round(x + bx), round(y + by)) for bx, by in bends] for arc, bends in part.routes.items()}
         x, shelf = x + part.width + _SIDE_GAP, max(shelf, part.height)
-    diagram = Diagram(positions, project.diagram.colours, {}, compact)
+    diagram = Diagram(positions, project.diagram.colours, {}, compact, automatic=True)
     obstacles = Obstacles(network, diagram)
     straightened = {arc: obstacles.straightened(arc, bends) for arc, bends in routes.items()}
     return replace(
@@ -103,7 +103,7 @@ def _connected(network: Network) -> list[list[int]]:
     return parts
 
 
-def _part(network: Network, sizes: Mapping[int, Point], widest: float) -> _Part:
+def _part(network: Network, sizes: Mapping[int, Point], widest: float, progress: Progress) -> _Part:
     arcs = [(parent, child) for child in sizes for parent in network.nodes[child].parents]
     if not arcs:
         [(node, (width, height))] = sizes.items()
@@ -113,11 +113,11 @@ def _part(network: Network, sizes: Mapping[int, Point], widest: float) -> _Part:
         depths[node] = max((depths[parent] + 1 for parent in network.nodes[node].parents), default=0)
     if _crossed(arcs, depths) > 4 * _MOST_CROSSED:
         return _plain_rows(sorted(sizes, key=depths.__getitem__), sizes, widest)
-    part = _dot(sizes, dict.fromkeys(arcs, 1))
+    part = _dot(sizes, dict.fromkeys(arcs, 1), progress)
     while part.width > 1.25 * widest:
         layers = _folded(part, sizes, widest)
         if _crossed(arcs, layers) <= _MOST_CROSSED:
-            folded = _dot(sizes, {(parent, child): layers[child] - layers[parent] for parent, child in arcs})
+            folded = _dot(sizes, {(parent, child): layers[child] - layers[parent] for parent, child in arcs}, progress)
             return folded if folded.width < part.width else part
         widest *= 1.3
     return part
@@ -132,7 +132,8 @@ def _folded(part: _Part, sizes: Mapping[int, Point], widest: float) -> dict[int,
     rows = defaultdict(list)
     for node in sorted(part.centres, key=part.centres.__getitem__):
         rows[round(part.centres[node][1])].append(node)
-    layers, first = {}, 0
+    layers: dict[int, int] = {}
+    first = 0
     for _, row in sorted(rows.items()):
         count = math.ceil(sum(sizes[node][0] + _SIDE_GAP for node in row) / widest)
         layers |= {node: first + at % count for at, node in enumerate(row)}
@@ -150,32 +151,10 @@ def _plain_rows(nodes: Sequence[int], sizes: Mapping[int, Point], widest: float)
     return _Part(centres, {}, across * width, math.ceil(len(nodes) / across) * height)
 
 
-def _dot(sizes: Mapping[int, Point], lengths: Mapping[Arc, int]) -> _Part:
-    import pygraphviz  # slow to import, and not needed to show a saved project
-
-    effort = {} if len(lengths) < 200 else {"nslimit": 4, "mclimit": 0.5}
-    with _graphviz:
-        graph = pygraphviz.AGraph(
-            directed=True, splines="polyline", nodesep=(_SIDE_GAP - 2 * _PADDING) / 72,
-            ranksep=(_LAYER_GAP - 2 * _PADDING) / 72, **effort,
-        )  # fmt: skip
-        graph.node_attr.update(shape="box", fixedsize="true", label="")
-        graph.edge_attr.update(arrowhead="none")
-        for node, (width, height) in sizes.items():
-            graph.add_node(node, width=(width + 2 * _PADDING) / 72, height=(height + 2 * _PADDING) / 72)
-        for arc, length in lengths.items():
-            graph.add_edge(*arc, minlen=length)
-        graph.layout("dot")
-        _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
-
-        def point(text: str) -> Point:
-            x, y = map(float, text.split(",")[-2:])
-            return x, height - y
-
-        centres = {int(node): point(node.attr["pos"]) for node in graph.nodes()}
-        routes = {
-            (int(arc[0]), int(arc[1])): [point(p) for p in (arc.attr["pos"] or "").split()[::3]]
-            for arc in graph.edges()
-        }
-        graph.close()
-    return _Part(centres, routes, width, height)
+def _dot(sizes: Mapping[int, Point], lengths: Mapping[Arc, int], progress: Progress) -> _Part:
+    boxes = [(node, width + 2 * _PADDING, height + 2 * _PADDING) for node, (width, height) in sizes.items()]
+    arcs = [(*arc, length) for arc, length in lengths.items()]
+    centres, bends, width, height = dot.arrange(
+        boxes, arcs, _SIDE_GAP - 2 * _PADDING, _LAYER_GAP - 2 * _PADDING, progress
+    )
+    return _Part(dict(zip(sizes, centres)), dict(zip(lengths, bends)), width, height)

@@ -6,11 +6,18 @@ from dataclasses import replace
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.wording import listed
+from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.layout import laid_out
 from bayesdesk.project.project import Project
 
 
-def with_learned(project: Project, started_from: Project, learned: Network, nodes: Collection[int]) -> Project:
-    """These nodes take their learned parents and tables. Names, notes, positions and findings stay as they are now."""
+def with_learned(
+    project: Project, started_from: Project, learned: Network, nodes: Collection[int], diagram: Diagram | None = None
+) -> Project:
+    """These nodes take their learned parents and tables. Names, notes, positions and findings stay as they are now.
+
+    A diagram made for the result is used if the user has not touched the old one meanwhile.
+    """
     now, then = project.network.nodes, started_from.network.nodes
     involved = {member for node in nodes for member in (node, *learned.nodes[node].parents)}
     edited = [n for n in involved if n not in now or (now[n].states, now[n].cuts) != (then[n].states, then[n].cuts)]
@@ -22,4 +29,13 @@ def with_learned(project: Project, started_from: Project, learned: Network, node
         replace(now[n.id], states=n.states, parents=n.parents, distribution=n.distribution)
         for n in map(learned.nodes.__getitem__, nodes)
     )
+    if diagram and project.diagram is started_from.diagram:
+        project = replace(project, diagram=diagram)
     return project.with_network(project.network.with_nodes(*changed))
+
+
+def arranged_for(project: Project, learned: Network, nodes: Collection[int]) -> Diagram | None:
+    """A layout for the learned arcs, unless the user placed the cards and has drawn arcs between them."""
+    if project.network.arc_ids and not project.diagram.automatic:
+        return None
+    return laid_out(with_learned(project, project, learned, nodes)).diagram

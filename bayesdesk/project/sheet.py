@@ -14,7 +14,7 @@ from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.table import Table
-from bayesdesk.engine.wording import decimal, listed
+from bayesdesk.engine.wording import decimal, listed, parse_number
 
 Cell = tuple[int, int]
 
@@ -71,7 +71,8 @@ class Sheet:
             terms = "".join(
                 f" {'−' if w < 0 else '+'} {decimal(abs(w))} {c}" for w, c in zip(values[1:-1], self.columns[1:])
             )
-            return f"{start}{self.node.title} is normal, with mean {decimal(values[0])}{terms} and variance {decimal(values[-1])}."
+            mean, variance = decimal(values[0]) + terms, decimal(values[-1])
+            return f"{start}{self.node.title} is normal, with mean {mean} and variance {variance}."
         shares = [
             f"{state} with {'probability ' * (at == 0)}{decimal(v)}"
             for at, (state, v) in enumerate(zip(self.columns[:50], values))
@@ -101,8 +102,55 @@ class Sheet:
                 valid[row] = values
         return self._with_rows(valid)
 
-    def normalise(self, rows: Iterable[int]) -> Distribution | None:
-        return self._settled({row: normalised(self.drafts[row]) for row in rows if row in self.drafts})
+    def copy(self, rows: Iterable[int], columns: range) -> str:
+        return "".join("\t".join(decimal(value, 15) for value in self.values(row)[columns]) + "\n" for row in rows)
+
+    def paste(self, text: str, rows: range, columns: range) -> Distribution | None:
+        """Cells from a spreadsheet go in from the selection's corner, less any headings. One number fills it all."""
+        lines = [
+            line.split("\t") if "\t" in line else line.replace(";", " ").split()
+            for line in text.splitlines()
+            if line.strip()
+        ]
+        if len(lines) > 1 and (
+            [cell.strip() for cell in lines[0][-len(self.columns) :]] == self.columns
+            or not any(map(_is_number, lines[0]))
+        ):
+            del lines[0]
+        lines = [
+            line[len(self.parents) :] if self._is_labelled(line, rows.start + at) else line
+            for at, line in enumerate(lines)
+        ]
+        if not any(lines):
+            raise BayesDeskError("The clipboard holds no numbers to paste.")
+        if len(lines) == len(lines[0]) == 1:
+            lines = [lines[0] * len(columns)] * len(rows)
+        height, width = len(lines), max(map(len, lines))
+        if rows.start + height > len(self.rows) or columns.start + width > len(self.columns):
+            raise BayesDeskError(
+                f"The pasted cells are {height:,} by {width:,}, but from this cell there is room for "
+                f"{len(self.rows) - rows.start:,} by {len(self.columns) - columns.start:,}."
+            )
+        cells = (
+            (down, across, cell) for down, line in enumerate(lines) for across, cell in enumerate(line) if cell.strip()
+        )
+        return self.enter(
+            {
+                (rows.start + down, columns.start + across): parse_number(cell.rstrip(","))
+                for down, across, cell in cells
+            }
+        )
+
+    def _is_labelled(self, line: list[str], row: int) -> bool:
+        """Whether a pasted line starts with this row's parent states."""
+        if row >= len(self.rows) or len(line) <= len(self.parents):
+            return False
+        labels = [cell.strip().casefold() for cell in line[: len(self.parents)]]
+        is_plain = len(line) == len(self.parents) + len(self.columns) or not all(map(_is_number, labels))
+        return is_plain and labels == [state.casefold() for state in self.parent_states(row)]
+
+    def normalise(self) -> Distribution | None:
+        return self._settled({row: normalised(values) for row, values in self.drafts.items()})
 
     def make_uniform(self, rows: Iterable[int]) -> Distribution | None:
         return self._settled(dict.fromkeys(rows, np.full(len(self.columns), 1 / len(self.columns))))
@@ -112,17 +160,11 @@ class Sheet:
             raise BayesDeskError("The row to copy from does not sum to 1 yet.")
         return self._settled(dict.fromkeys(rows, self.rows[source]))
 
-    def discard_drafts(self) -> None:
-        self._settled_rows(list(self.drafts))
-
     def _settled(self, rows: Mapping[int, Floats]) -> Distribution | None:
-        self._settled_rows(rows)
-        return self._with_rows(rows)
-
-    def _settled_rows(self, rows: Iterable[int]) -> None:
         for row in rows:
             self.drafts.pop(row, None)
             self._typed.pop(row, None)
+        return self._with_rows(rows)
 
     def _with_rows(self, changed: Mapping[int, Floats]) -> Distribution | None:
         if all(np.array_equal(self.rows[row], values) for row, values in changed.items()):
@@ -155,3 +197,7 @@ def _completed(row: Floats, typed: Mapping[int, float]) -> Floats:
     if others and _rest(typed.values()) >= 0:
         values[others] = _rest(typed.values()) * normalised(row[others])
     return values
+
+
+def _is_number(text: str) -> bool:
+    return text.strip().lstrip("+-−.,")[:1].isdigit()

@@ -65,7 +65,8 @@ def mdl_cuts(values: Floats, classes: Integers) -> tuple[float, ...]:
         raise BayesDeskError("That class has too many states to cut this many different numbers by.")
     counts = np.bincount(places * len(labels) + members, minlength=len(distinct) * len(labels))
     counts = counts.reshape(len(distinct), len(labels))
-    cuts, spans = [], [(0, len(distinct))]
+    cuts: list[float] = []
+    spans = [(0, len(distinct))]
     while spans and len(cuts) < MAX_BINS - 1:
         start, end = spans.pop(0)
         if end - start > 1 and (split := _worthwhile_split(counts[start:end])):

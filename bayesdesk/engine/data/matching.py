@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers, code_type, range_codes
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import counted, listed, parse_number
 
@@ -41,6 +41,10 @@ class Cases:
     @cached_property
     def complete(self) -> bool:
         return self.codes.min(initial=0) >= 0 and not np.isnan(self.numbers).any()
+
+    def is_blank(self, node: Node) -> Flags:
+        line = self.lines[node.id]
+        return np.isnan(self.numbers[line]) if node.continuous else self.codes[line] == MISSING
 
     def describe_unknown(self) -> list[str]:
         return [

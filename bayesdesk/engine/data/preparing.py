@@ -46,7 +46,7 @@ def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
         found.append("each row counts as this many cases")
     if steps.role == Role.RANGES:
         found.append(f"numbers, cut into the ranges {listed(range_names(steps.cuts))}")
-    if steps.role.is_number and (example := _unclear_number(column)):
+    if steps.role.is_number and (example := unclear_number(column)):
         reading = parse_numbers(pa.array([example]), steps.decimal_comma)[0]
         found.append(f"“{example}” is read as {reading:g}")
     if steps.missing:
@@ -115,7 +115,7 @@ def _differing_in_case(column: CellColumn, steps: ColumnRecipe) -> list[str]:
     return [f"“{state}”" for group in groups.values() if len(group) > 1 for state in sorted(group)]
 
 
-def _unclear_number(column: CellColumn) -> str:
+def unclear_number(column: CellColumn) -> str:
     """A number such as 1,234, if nothing in the column shows whether its comma is a decimal one."""
     spellings = column.spellings[:1000].to_pylist()
     with_comma = [spelling for spelling in spellings if "," in spelling]

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.discretising import quantile_cuts
-from bayesdesk.engine.data.preparing import numbers_of
+from bayesdesk.engine.data.preparing import numbers_of, unclear_number
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats
@@ -61,6 +61,29 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
         steps = replace(steps, missing=(*steps.missing, *column.texts(words)))
         steps = replace(steps, cuts=steps.cuts or quantile_cuts(numbers_of(column, steps, recipe.missing_words)))
     return recipe.with_column(steps)
+
+
+def overrulings(column: CellColumn, steps: ColumnRecipe) -> dict[str, ColumnRecipe]:
+    """The other ways to read a column's spellings, each under the words that offer it."""
+    offers = {}
+    if steps.role == Role.CATEGORY:
+        if steps.renames:
+            offers["Keep every spelling apart"] = replace(steps, renames={}, order=column.declared)
+        merged = steps
+        commonest: dict[str, str] = {}
+        for at in np.argsort(-column.counts, kind="stable"):
+            state = steps.state_of(column.spellings[at].as_py())
+            if commonest.setdefault(state.casefold(), state) != state:
+                merged = merged.renamed(state, commonest[state.casefold()])
+        if merged != steps:
+            offers["Merge letter cases"] = merged
+    if steps.role.is_number and (example := unclear_number(column)):
+        other = replace(steps, decimal_comma=not steps.decimal_comma)
+        cuts = quantile_cuts(column.numbers(other.decimal_comma).take(column.codes))
+        offers[f"Read {example} as {example.replace(',', '' if steps.decimal_comma else '.')}"] = replace(
+            other, cuts=cuts
+        )
+    return offers
 
 
 def _propose(column: CellColumn, missing_words: Sequence[str], likely_comma: bool) -> ColumnRecipe:

@@ -1,6 +1,6 @@
 """The steps that turn a file's cells into variables. A recipe is saved with the project and replayed on new data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -49,9 +49,10 @@ class ColumnRecipe:
         order = tuple(name if each == state else each for each in kept)
         return replace(self, renames={old: new for old, new in renames.items() if old != new}, order=order)
 
-    def as_missing(self, state: str) -> "ColumnRecipe":
-        missing = tuple(dict.fromkeys([*self.missing, *self.spellings_of(state)]))
-        return replace(self, missing=missing, order=tuple(each for each in self.order if each != state))
+    def with_missing(self, words: Sequence[str]) -> "ColumnRecipe":
+        """A state goes once all its spellings are missing."""
+        order = tuple(state for state in self.order if not set(self.spellings_of(state)) <= set(words))
+        return replace(self, missing=tuple(dict.fromkeys(words)), order=order)
 
 
 @dataclass(frozen=True)

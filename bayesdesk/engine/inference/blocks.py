@@ -5,7 +5,6 @@ Blocks take turns, and each variable is free in at least one.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from bayesdesk.engine.inference.elimination import Eliminator, Scope
 from bayesdesk.engine.inference.incidence import Indices, indices, strides_of
 from bayesdesk.engine.inference.plan import make_plan
-from bayesdesk.engine.inference.propagation import Offsets, Steps
+from bayesdesk.engine.inference.propagation import NO_STEPS, Offsets, Steps
 
 BUDGET = 256  # cells in the largest table of a block
 _USUAL_COUNT = 8
@@ -36,6 +35,16 @@ class Blocks(NamedTuple):
     stored_cells: int
 
 
+NO_BLOCKS = Blocks(
+    indices([[0, 0, 0, 0]]),
+    NO_STEPS,
+    np.empty(0, np.uint32),
+    np.empty((0, 2), np.uint64),
+    np.empty((0, 3), np.uint64),
+    1,
+)
+
+
 def make_blocks(
     sizes: Sequence[int],
     scopes: Sequence[Scope],
@@ -48,7 +57,7 @@ def make_blocks(
     eliminator = Eliminator([sizes[v] for v in free], [tuple(local[v] for v in each if v in local) for each in scopes])
     base = np.where(np.isin(free, strict), 0.6, 1.0)
     times_fixed = np.zeros(len(free))
-    parts: list[tuple] = []
+    parts: list[Blocks] = []
     while free and len(parts) < _MOST:
         starved = (times_fixed == len(parts)) & (len(parts) > 1)
         readiness = base * generator.uniform(0.75, 1.0, len(free)) * 0.75**times_fixed * np.where(starved, 1e-3, 1)
@@ -58,26 +67,34 @@ def make_blocks(
         times_fixed[order] -= 1
         if len(order) == len(free) or (len(parts) >= _USUAL_COUNT and times_fixed.max() < len(parts)):
             break
-    empties = (
-        np.empty((0, 20), np.uint64),
-        np.empty(0, np.uint32),
-        np.empty((0, 2), np.uint64),
-        np.empty((0, 3), np.uint64),
+    return _end_to_end(parts)
+
+
+def _end_to_end(parts: Sequence[Blocks]) -> Blocks:
+    every = [NO_BLOCKS, *parts]
+    return Blocks(
+        np.cumsum([part.bounds[-1] for part in every], axis=0),
+        np.concatenate([part.steps for part in every]),
+        np.concatenate([part.offsets for part in every]),
+        np.concatenate([part.sources for part in every]),
+        np.concatenate([part.places for part in every]),
+        max(part.stored_cells for part in every),
     )
-    bounds = [[0, *accumulate(len(part[kind]) for part in parts)] for kind in range(4)]
-    arrays = [np.concatenate([empty, *(part[kind] for part in parts)]) for kind, empty in enumerate(empties)]
-    return Blocks(indices(bounds).T.copy(), *arrays, max((part[4] for part in parts), default=1))  # type: ignore[call-arg]
 
 
-def _block(sizes: Sequence[int], scopes: Sequence[Scope], order: list[int]) -> tuple:
+def _block(sizes: Sequence[int], scopes: Sequence[Scope], order: list[int]) -> Blocks:
     free = set(order)
     cut = {factor: part for factor, scope in enumerate(scopes) if (part := tuple(v for v in scope if v in free))}
     plan = make_plan(sizes, list(cut.values()), order)
-    sources, places = [], {}
+    sources = []
+    places: dict[int, tuple[int, int, int]] = {}
     for number, (factor, part) in enumerate(cut.items()):
         strides, offsets = strides_of(scopes[factor], sizes), [0]
         for variable in part:
             offsets = [offset + state * strides[variable] for offset in offsets for state in range(sizes[variable])]
         sources += [(factor, offset) for offset in offsets]
         places |= {variable: (variable, number, stride) for variable, stride in strides_of(part, sizes).items()}
-    return plan.steps, plan.offsets(), indices(sources), indices(list(places.values())), plan.stored_cells
+    bounds = indices([[0, 0, 0, 0], [len(plan.steps), plan.offset_count, len(sources), len(places)]])
+    return Blocks(
+        bounds, plan.steps, plan.offsets(), indices(sources), indices(list(places.values())), plan.stored_cells
+    )

@@ -123,7 +123,7 @@ class Cluster:
             solved = -np.einsum("chn,rcn->rch", inverse @ q.transpose(0, 2, 1), residuals)
             residuals = residuals + np.einsum("cnh,rch->rcn", weights, solved)
             means[:, :, hidden] = solved
-            covariances[np.ix_(range(self.configurations), hidden, hidden)] = inverse @ inverse.transpose(0, 2, 1)
+            covariances[np.ix_(np.arange(self.configurations), hidden, hidden)] = inverse @ inverse.transpose(0, 2, 1)
             log_scale = log_scale - np.log(np.abs(np.diagonal(r, axis1=1, axis2=2))).sum(axis=1)
         return Conditioned(log_scale - 0.5 * (residuals**2).sum(axis=2), means, covariances)
 

@@ -8,6 +8,9 @@ import numpy as np
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.wording import decimal, listed
 
+DEFAULT_CHAINS = 4
+MAX_CHAINS = 32
+DEFAULT_BURN_IN = 200
 MOST_ERROR = 0.0045  # a standard error; with it, an estimate that is 0.02 off is a four-sigma event
 MOST_R_HAT = 1.01
 FEWEST_SWEEPS = 256  # per chain

@@ -59,7 +59,7 @@ class Eliminator:
         count = len(self._sizes)
         order, joined = np.empty(count, np.int64), np.zeros((count, count), np.bool_)
         done, cells = _eliminate(
-            self._edges, np.log(self._sizes), weights, bias, math.log(budget) + 1e-9, readiness,
+            self._edges, np.log(self._sizes), weights, bias, math.log(max(budget, 1)) + 1e-9, readiness,
             joined, np.zeros((3, count)), np.zeros(count, np.bool_), np.empty(count, np.int64), order,
         )  # fmt: skip
         return Elimination(order[:done].tolist(), cells)

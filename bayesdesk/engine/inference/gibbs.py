@@ -13,7 +13,18 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.diagnostics import FEWEST_SWEEPS, Batches, Spread, Status, Verdict, judge, spread
+from bayesdesk.engine.inference.diagnostics import (
+    DEFAULT_BURN_IN,
+    DEFAULT_CHAINS,
+    FEWEST_SWEEPS,
+    MAX_CHAINS,
+    Batches,
+    Spread,
+    Status,
+    Verdict,
+    judge,
+    spread,
+)
 from bayesdesk.engine.inference.sweeping import Chain, sweep
 from bayesdesk.engine.inference.target import Target
 from bayesdesk.engine.model.arrays import Floats
@@ -21,10 +32,6 @@ from bayesdesk.engine.model.evidence import Evidence, by_id
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.seeds import generators, thread_pool
-
-DEFAULT_CHAINS = 4
-DEFAULT_BURN_IN = 200
-MAX_CHAINS = 32
 
 _SLICE_WORK = 2e7  # cells touched between two looks at the clock and at Stop: about 30 ms
 _DEFAULT_WORK = 4e9
@@ -43,11 +50,18 @@ class SampledBeliefs(Beliefs):
         super().__init__(factors, probabilities, mixtures, math.nan if target.evidence else 0.0)
         self.verdict, self.sweeps = verdict, sweeps
         self.joint = means[target.joint_cells].reshape([factors.sizes[v] for v in target.joint_scope])
-        self._errors = found.errors
+        self._errors, self._joint_start = found.errors, target.joint_cells.start
 
     @property
     def converged(self) -> bool:
         return self.verdict.status == Status.CONVERGED
+
+    def cell(self, node_id: int, state: int) -> int:
+        """Where a state is in a chain's tally."""
+        return self._slices[node_id].start + state
+
+    def joint_cell(self, states: Sequence[int]) -> int:
+        return self._joint_start + int(np.ravel_multi_index(states, self.joint.shape))
 
     def standard_error(self, name: str) -> Floats:
         self.network.table(name)  # refuses a continuous node
@@ -126,7 +140,7 @@ class Sampler:
 
 
 def run_sampler(sampler: Sampler, sweeps: int | None, deadline: float | None, progress: Progress) -> SampledBeliefs:
-    """With no limit given, run until the estimates are good or a fixed amount of work is done, whatever the clock says."""
+    """With no limit given, run until the estimates are good or a fixed amount of work is done."""
     chains = len(sampler.chains)
     automatic = sweeps is None and deadline is None
     most = math.ceil(sweeps / chains) if sweeps else 2**62

@@ -66,14 +66,14 @@ class Workspace:
         self.set_factor(number, from_logs(logs))
         self._logs[number] = logs.reshape(-1)
 
-    def run(self, wanted: int = 0) -> float:
+    def run(self, wanted: int | None = None) -> float:
         """The logarithm of the total. If it is finite, the first `wanted` cells of `slopes` hold their posteriors."""
         arguments = (self.tree.plan.steps, self.tree.offsets, self.values, self.scales)
         log_total = propagation.collect(*arguments, False)
         plain = self._switch_to_logs() if log_total == propagation.NEEDS_LOGS else None
         if plain is not None:
             log_total = propagation.collect(*arguments, True)
-        if wanted and log_total > -np.inf:
+        if wanted is not None and log_total > -np.inf:
             propagation.distribute(*arguments, plain is not None, self.slopes, wanted)
         if plain is not None:
             self._factors[:] = plain

@@ -24,6 +24,7 @@ Offsets = NDArray[np.uint32]
     VARIES, SMALL_NUMBER, LARGE_NUMBER, RESULT_NUMBER,
 ) = range(20)  # fmt: skip
 
+NO_STEPS = np.empty((0, RESULT_NUMBER + 1), np.uint64)
 NEEDS_LOGS = math.inf
 _ONE = np.uint64(1)
 _SAFE_PRODUCT = 1e-270

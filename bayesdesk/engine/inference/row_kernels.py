@@ -13,7 +13,7 @@ from bayesdesk.engine.inference import propagation
 from bayesdesk.engine.inference.incidence import Incidence, Indices
 from bayesdesk.engine.inference.propagation import Offsets, Steps
 from bayesdesk.engine.kernels import kernel, kernel_calling
-from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers, Whole
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 
@@ -120,7 +120,7 @@ def _list_group(
 
 @kernel_calling(propagation)
 def _propagate_row(
-    tree: Tree, table: Floats, log_table: Floats, own_start: int, own_cells: int, shared_cells: int, weight: float,
+    tree: Tree, table: Floats, log_table: Floats, own_start: Whole, own_cells: Whole, shared_cells: Whole, weight: float,
     masses: Floats, row: Integers, generator: np.random.Generator, fill: bool,
 ) -> float:  # fmt: skip
     values, starts, first = tree.values, tree.state_starts, np.int64(tree.state_starts[-1])

@@ -12,6 +12,7 @@ from bayesdesk.engine.inference.continuous import Cluster, clusters
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.inference.incidence import incidence, indices
 from bayesdesk.engine.inference.junction_tree import JunctionTree
+from bayesdesk.engine.inference.propagation import NO_STEPS
 from bayesdesk.engine.model.arrays import Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
 
@@ -72,7 +73,7 @@ class RowInference:
         self._slice_rows = max(8, int(_SLICE_WORK / (row_work + 1)))
 
     def run(self, tables: Floats, network: Network, fill: np.random.Generator | None = None) -> Iterator[RowSlice]:
-        """`tables` holds all tables end to end, and `network` the Gaussians. With `fill`, blanks in `rows` are drawn."""
+        """`tables` holds all tables end to end, and `network` the Gaussians. `fill` draws the blanks in `rows`."""
         groups = clusters(network, self._always_known) if self._numbers else []
         tree, scratch, log_tables = self._buffers(), self._scratch(), to_logs(tables)
         for start in range(0, len(self.rows), self._slice_rows):
@@ -110,9 +111,7 @@ class RowInference:
     def _buffers(self) -> row_kernels.Tree:
         if not self._tree:
             nothing, none = np.empty(0), np.empty(0, np.uint32)
-            return row_kernels.Tree(
-                np.empty((0, 20), np.uint64), none, indices([0]), 0, nothing, nothing, nothing, none
-            )
+            return row_kernels.Tree(NO_STEPS, none, indices([0]), 0, nothing, nothing, nothing, none)
         plan = self._tree.plan
         return row_kernels.Tree(
             plan.steps, self._tree.offsets, indices(self._tree.state_starts), plan.starts[-1],

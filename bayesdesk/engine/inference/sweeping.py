@@ -41,7 +41,13 @@ class Chain(NamedTuple):
 
 @inlined
 def _move(
-    variable: int, state: int, link_starts: Indices, factors: Indices, strides: Indices, states: Indices, cells: Indices
+    variable: np.uint64,
+    state: np.uint64,
+    link_starts: Indices,
+    factors: Indices,
+    strides: Indices,
+    states: Indices,
+    cells: Indices,
 ) -> None:
     change = state - states[variable]  # unsigned, so a step down wraps round, and the sum comes out right
     if change != _ZERO:

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, TooWide
-from bayesdesk.engine.inference.blocks import Blocks, make_blocks
+from bayesdesk.engine.inference.blocks import NO_BLOCKS, Blocks, make_blocks
 from bayesdesk.engine.inference.conflicts import check_possible
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
-from bayesdesk.engine.inference.incidence import incidence, indices
+from bayesdesk.engine.inference.incidence import Incidence, incidence, indices
 from bayesdesk.engine.inference.sweeping import Chain, Schedule, sweep
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
@@ -96,9 +96,11 @@ class Target:
             indices(self.free if order is None else order), ends, needs_logs, starts, self._counted, self._count_shift
         )
 
-    def runner(self, blocked: bool, order: Sequence[int] | None = None) -> tuple:
+    def runner(
+        self, blocked: bool, order: Sequence[int] | None = None
+    ) -> tuple[Incidence, Schedule, Blocks, Floats, Floats]:
         """The arguments of `sweep` that all chains share."""
-        blocks = self.blocks if blocked else self.blocks._replace(bounds=self.blocks.bounds[:1])
+        blocks = self.blocks if blocked else NO_BLOCKS
         return self.graph, self.schedule(blocked, order), blocks, self._table, self._log_table
 
     def work(self, blocked: bool) -> float:

@@ -57,8 +57,7 @@ class Em:
         )
         self._pseudo = self._moves * self._flat([prior.pseudo_counts(node.table) for node in self._tabled])
         self._uniform = 1 / widths[self._row_of]
-        blank = {False: (cases.codes < 0).all(axis=1), True: np.isnan(cases.numbers).all(axis=1)}
-        self.hidden = {node.id for node in network if blank[node.continuous][cases.lines[node.id]]}
+        self.hidden = {node.id for node in network if cases.is_blank(node).all()}
 
     def default_restarts(self) -> int:
         """Blanks alone rarely make local optima, and hidden nodes often do."""
@@ -69,7 +68,8 @@ class Em:
         if not 1 <= restarts <= MAX_RESTARTS or iterations < 1:
             raise BayesDeskError(f"EM needs at least one iteration, and from 1 to {MAX_RESTARTS:,} starts.")
         runs = [self._start(number, generator) for number, generator in enumerate(generators(seed, restarts))]
-        curves, finished = [run.curve for run in runs], []
+        curves = [run.curve for run in runs]
+        finished: list[Run] = []
 
         def iterate(run: Run) -> None:
             def report() -> None:

@@ -9,10 +9,10 @@ from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, 
 from bayesdesk.engine.data.matching import Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.rows import RowInference, all_tables
-from bayesdesk.engine.learning.parameters import FitOptions, fit, free_parameters, informed_part
+from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit, free_parameters, informed_part
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.scores import named_score
-from bayesdesk.engine.model.edits import set_states, with_blank_families
+from bayesdesk.engine.model.edits import class_names, restate
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 
@@ -25,11 +25,7 @@ class ClassCount:
     log_likelihood: float
     parameters: int
     bic: float
-    network: Network
-
-
-def class_names(count: int) -> list[str]:
-    return [f"class {number}" for number in range(1, count + 1)]
+    fit: Fit
 
 
 def compare_class_counts(
@@ -37,13 +33,13 @@ def compare_class_counts(
     links: Links | None = None, only: Collection[int] | None = None, progress: Progress = silent,
 ) -> list[ClassCount]:  # fmt: skip
     """BIC is taken without a prior, which would count the penalty for more states twice."""
-    node, results = network.nodes[node_id], []
+    node = network.nodes[node_id]
+    results: list[ClassCount] = []
     if node.continuous or node_id in link_columns(network, data, links):
         raise BayesDeskError(f"{node.name} is not a hidden node with states.")
     family = [node_id, *network.children[node_id]]
     for states in counts:
-        resized = set_states(network, node_id, class_names(states), [None] * states)
-        resized = with_blank_families(resized, {member: network.nodes[member].parents for member in family})
+        resized = restate(network, node_id, class_names(states))
         part, cases = informed_part(resized, data, links, strict=False)
         if node_id not in part.nodes:
             raise BayesDeskError(f"The data says nothing about {node.name}. Draw arcs from it to nodes with columns.")
@@ -57,8 +53,12 @@ def compare_class_counts(
         progress(Update(f"{states} states done"))  # a fit that Stop cut short must not be compared
         parameters, log_likelihood = free_parameters(part), best.log_likelihood or 0.0
         bic = named_score("bic", cases.total).penalty * parameters - log_likelihood
-        fitted = resized.with_nodes(*(best.network.nodes[each] for each in best.learned))
-        results.append(ClassCount(states, log_likelihood, parameters, bic, fitted))
+        fitted = resized.with_nodes(*best.network)
+        results.append(
+            ClassCount(
+                states, log_likelihood, parameters, bic, replace(best, network=fitted, learned={*best.learned, *family})
+            )
+        )
     return results
 
 

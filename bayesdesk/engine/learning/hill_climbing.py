@@ -22,6 +22,7 @@ _ONE = np.uint64(1)
 class Search(NamedTuple):
     """Square arrays are indexed [child, parent]. `bounds` holds, for each child, no less than its best legal gain.
 
+    `allowed` marks the arcs that may be added or removed.
     `turns` is the order in which equally good moves are preferred, and `stale` marks families still to be scored.
     """
 
@@ -120,7 +121,7 @@ def _climb(search: Search, data: BitData, score: Score, work: float) -> bool:
                         count, cells = count + 1, cells * (data.starts[parent + 1] - data.starts[parent])
                 search.scores[child] = toggle_gains(data, score, child, parents[:count], gains[child])
                 for other in range(len(arcs)):
-                    if not arcs[child, other] and (count >= search.most_parents or not search.allowed[child, other]):
+                    if not search.allowed[child, other] or (count >= search.most_parents and not arcs[child, other]):
                         gains[child, other] = -np.inf
                     if other == child or arcs[other, child]:
                         bounds[other] = np.inf  # reversing an arc out of this node gains something else now

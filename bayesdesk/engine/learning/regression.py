@@ -44,7 +44,7 @@ class Regression:
         return moments
 
     def estimate(self, moments: Floats, fallback: Gaussian | None = None) -> Gaussian:
-        """A configuration with too few rows for a variance keeps the fallback's row, or borrows from all rows together."""
+        """A configuration with too few rows for a variance keeps the fallback's row, or borrows from the rest."""
         counts = moments[:, 0, 0]
         rows = self._solve(moments)
         sparse = counts < len(self.lines) + 1 - 1e-9

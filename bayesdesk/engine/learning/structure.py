@@ -1,5 +1,6 @@
 """Learns arcs from data."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -60,9 +61,11 @@ def learn_structure(
 
 def find_structure(
     network: Network, data: Dataset, score: str | float, options: FitOptions, *, links: Links | None = None,
-    max_parents: int | None = None, progress: Progress = silent,
+    max_parents: int | None = None, kept: Collection[int] = (), progress: Progress = silent,
 ) -> Found:  # fmt: skip
     """Search for arcs among the nodes that have a column, starting from none. The result has those nodes alone.
+
+    The nodes in `kept` keep their parents, and are not among those learned.
 
     Blanks are drawn from the network found so far, and the search goes on from there (stochastic structural EM).
     If `progress` stops the work, the arcs found so far are kept.
@@ -78,15 +81,17 @@ def find_structure(
     cases = match(discrete, data, linked, strict=False)
     rule, [generator] = named_score(score, cases.total), generators(options.seed, 1)
     arcs, allowed = np.zeros((len(ids), len(ids)), np.bool_), continuous[:, None] | ~continuous[None, :]
+    for at, node in enumerate(nodes):
+        if node.id in kept:
+            arcs[at], allowed[at] = np.isin(ids, node.parents), False
+    most = MAX_PARENTS if max_parents is None else min(max_parents, MAX_PARENTS)
 
     stopped, filled, total = True, cases, float("nan")
     with suppress(Stopped):
         for _ in range(1 if cases.complete else _FILLING_ROUNDS):
             if not cases.complete:
                 filled = _filled(with_blank_families(discrete, _parents(ids, arcs)), cases, filled, generator, progress)
-            search = new_search(
-                arcs, allowed, min(MAX_PARENTS if max_parents is None else max_parents, MAX_PARENTS), generator
-            )
+            search = new_search(arcs, allowed, most, generator)
             climb(search, bit_data(filled.codes, [node.size for node in discrete], cases.weights), rule, progress)
             total = float(search.scores.sum())
         stopped = False
@@ -96,12 +101,11 @@ def find_structure(
     if options.prior.kind == PriorKind.PRESENT:  # new arcs have no present tables
         options = replace(options, prior=Prior())
     final = match(found, data, linked, strict=False) if continuous.any() else cases
+    fitted = None
     with suppress(Stopped):
-        if not stopped:
-            return Found(fit(found, final, options, None, progress), total, False, not cases.complete)
-    return Found(
-        fit(found, final, replace(options, iterations=1, restarts=1), None, silent), total, True, not cases.complete
-    )
+        fitted = None if stopped else fit(found, final, options, None, progress)
+    fitted = fitted or fit(found, final, replace(options, iterations=1, restarts=1), None, silent)
+    return Found(replace(fitted, learned=set(ids).difference(kept)), total, stopped, not cases.complete)
 
 
 def _discrete(node: Node, data: Dataset, name: str) -> Node:

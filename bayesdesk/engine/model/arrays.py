@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.signedinteger[Any]]
+Whole = int | np.integer[Any]
 Flags = NDArray[np.bool_]
 
 

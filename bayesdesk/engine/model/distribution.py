@@ -39,6 +39,8 @@ def regrouped(values: Floats, axis: int, sources: Sequence[int | None]) -> Float
 class Distribution(ABC):
     """P(node | parents), immutable. Parents are addressed by their position in the node's parent list."""
 
+    counts: Floats | None = None  # the data that it was learned from
+
     @property
     @abstractmethod
     def sizes(self) -> tuple[int, ...]:

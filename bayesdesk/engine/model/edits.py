@@ -19,6 +19,11 @@ def new_node(node_id: int, name: str, states: Sequence[str] = ("yes", "no"), cut
     return Node(node_id, name.strip(), tuple(states), (), blank_distribution([len(states)]), cuts=tuple(cuts))
 
 
+def class_names(count: int) -> list[str]:
+    """The states of a hidden node."""
+    return [f"class {number}" for number in range(1, count + 1)]
+
+
 def check_parents(network: Network, parents: Mapping[int, Sequence[int]]) -> None:
     """Refuse new parent lists that make a cycle, too large a table, or a discrete child of a continuous node."""
     parents_first({node.id: parents.get(node.id, node.parents) for node in network}, lambda n: network.nodes[n].name)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network, Node
@@ -71,7 +72,7 @@ def finding(node: Node, given: object) -> Finding:
     if isinstance(given, Mapping):
         weights = {node.state_index(state): weight for state, weight in given.items()}
         given = [weights.get(state, 0.0) for state in range(node.size)]
-    items = list(given) if isinstance(given, Iterable) else [given]
+    items: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     if all(isinstance(item, str) for item in items):
         return likelihood(node, Likelihood.among(map(node.state_index, items), node.size).weights)
     if all(isinstance(item, Real) for item in items):

@@ -21,7 +21,8 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
     if not marker:
         raise BayesDeskError("it has no @data line.")
     head, rows = content[: marker.end()], content[marker.end() :]
-    names, declared = [], []
+    names: list[str] = []
+    declared = []
     for number, line in enumerate(head.decode().splitlines(), 1):
         if line.strip().lower().startswith("@attribute"):
             attribute = _ATTRIBUTE.match(line.strip())
@@ -32,8 +33,8 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
     if not names:
         raise BayesDeskError("it declares no attributes.")
     if sparse := re.search(rb"(?m)^[ \t]*\{", rows):
-        line = content.count(10, 0, len(head) + sparse.start()) + 1
-        raise LineError(line, "sparse rows are not supported. Save the file with Weka's SparseToNonSparse filter.")
+        number = content.count(10, 0, len(head) + sparse.start()) + 1
+        raise LineError(number, "sparse rows are not supported. Save the file with Weka's SparseToNonSparse filter.")
     body = Body(head + _uniform(rows), len(head), ",", len(names), "'", "\\")
     columns, notes = read_body(body, column_names(names), options.skip_bad_lines, progress)
     columns = [replace(column, declared=states) for column, states in zip(without_filler(columns, [], notes), declared)]

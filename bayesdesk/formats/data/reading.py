@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bayesdesk.engine.data.cells import Cells
-from bayesdesk.engine.data.dataset import Dataset
+import pyarrow as pa
+
+from bayesdesk.engine.data.cells import CellColumn, Cells, coded
+from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.proposing import propose, with_role
-from bayesdesk.engine.data.recipe import MISSING_WORDS, Recipe, Role
+from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.registry import data_reader
+from bayesdesk.formats.registry import data_format, is_network_file, load
 from bayesdesk.formats.text import read_bytes, reading
 from bayesdesk.project.data_source import DataSource, FileOptions, following
 
@@ -39,12 +41,27 @@ def import_data(
     """Read a file, or pasted UTF-8 text. The steps of an earlier recipe are replayed on columns of the same name."""
     path = origin.absolute() if isinstance(origin, Path) else None
     with reading(path or Path("the pasted text")):
+        if path and is_network_file(path):
+            raise BayesDeskError("it is a network, not a table of data.")
         content = read_bytes(origin, MAX_BYTES) if isinstance(origin, Path) else origin
-        cells, understood = data_reader(path or Path())(content, options, progress)
+        cells, understood = load(data_format(path or Path()).reader)(content, options, progress)
         del content
         recipe = propose(cells, missing_words, earlier)
         dataset = prepare(cells, recipe)
     return Imported(DataSource(path, options, recipe, {}, cells, dataset), cells, dataset, understood)
+
+
+def as_source(data: Dataset) -> DataSource:
+    """Simulated data, as if it had been read from a file with a recipe that gives exactly these columns."""
+    columns, steps = [], []
+    for name, column in data.columns.items():
+        if isinstance(column, Categories):
+            columns.append(CellColumn(name, pa.array(column.states, pa.string()), column.codes))
+            steps.append(ColumnRecipe(name, order=column.states))
+        else:
+            columns.append(CellColumn.joined(name, [coded(pa.array(column.values).cast(pa.string()))]))
+            steps.append(ColumnRecipe(name, Role.GAUSSIAN, cuts=column.cuts))
+    return DataSource(None, FileOptions(), Recipe(tuple(steps), missing_words=()), {}, Cells(columns), data)
 
 
 def reload(source: DataSource, progress: Progress = silent) -> DataSource:

@@ -14,6 +14,7 @@ from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import distinct
 from bayesdesk.formats.text import plain_suffix, writing
+from bayesdesk.project.data_source import FileOptions
 
 # A spreadsheet runs a cell that starts like this, unless it is a plain number.
 _FORMULA = r"^([=@\t\r]|[-+](?:[^-+0-9.]|[-+0-9.].*[^-+0-9.eE]))"
@@ -26,11 +27,19 @@ def write_data(data: Dataset, path: str | Path) -> None:
     _write(Path(path), distinct([*data.names, *["weight"] * len(weights)]), columns + weights)
 
 
-def write_cells(cells: Cells, path: Path, extra: Sequence[Column] = ()) -> None:
-    """Write the cells as they were read. An extra column takes the place of the one of its name, or follows them."""
+def write_cells(cells: Cells, path: Path, extra: Sequence[Column] = ()) -> FileOptions:
+    """Write the cells as they were read, and return how to read them back.
+
+    An extra column takes the place of the one of its name, or follows them.
+    """
     columns = {c.name: pa.DictionaryArray.from_arrays(c.codes, defused(c.spellings)) for c in cells.columns}
     columns |= {column.name: _array(column) for column in extra}
     _write(path, list(columns), list(columns.values()))
+    return FileOptions("utf-8", _separator(path), first_row=1, header=True)
+
+
+def _separator(path: Path) -> str:
+    return "\t" if plain_suffix(path) == ".tsv" else ","
 
 
 def defused(texts: pa.StringArray) -> pa.StringArray:
@@ -48,7 +57,7 @@ def _array(column: Column) -> pa.Array:
 def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
     if plain_suffix(path) not in (".csv", ".tsv", ".txt", ""):
         raise BayesDeskError(f"Cannot write {path.name}: data is written as .csv or .tsv.")
-    separator = "\t" if plain_suffix(path) == ".tsv" else ","
+    separator = _separator(path)
     texts = [pa.array(names, pa.string()), *(c.dictionary for c in columns if pa.types.is_dictionary(c.type))]
     needs_quotes = any(pc.any(pc.match_substring_regex(each, r'[,;\t"\r\n]')).as_py() for each in texts)
     # Excel takes a file for UTF-8 only if it is marked so.

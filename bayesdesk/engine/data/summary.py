@@ -1,0 +1,36 @@
+"""A column at a glance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.engine.data.dataset import Categories, Column, Numbers
+from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.wording import counted, decimal
+
+
+@dataclass(frozen=True)
+class Summary:
+    text: str
+    bars: Integers
+
+
+def summarise(column: Column) -> Summary:
+    if isinstance(column, Categories):
+        text, bars, rows = counted(len(column.states), "state"), column.counts[:60], len(column.codes)
+    else:
+        (bars, edges), rows = histogram(column, 24), len(column.values)
+        text = f"{decimal(edges[0], 3)} to {decimal(edges[-1], 3)}"
+    share = column.blanks / rows
+    return Summary(text + (f", {'<1%' if share < 0.01 else f'{share:.0%}'} missing" if share else ""), bars)
+
+
+def histogram(column: Numbers, bars: int) -> tuple[Integers, Floats]:
+    """Counts, and the edges between which they were taken."""
+    known = column.values[~np.isnan(column.values)]
+    low, high = (known.min(), known.max()) if len(known) else (0.0, 0.0)
+    if high - low <= 1e-12 * abs(high):
+        return np.array([len(known)]), np.array([low, high])
+    if high - low <= 4 * bars and np.all(known == np.round(known)):  # whole numbers fill uneven bars unevenly
+        bars = int((high - low) // np.ceil((high - low + 1) / bars)) + 1
+    return np.histogram(known, bars, (low, high))

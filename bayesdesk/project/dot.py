@@ -1,0 +1,73 @@
+"""Runs Graphviz's dot. It holds Python's lock and cannot be stopped, so a large graph gets a process of its own."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress, Update
+
+Point = tuple[float, float]
+Box = tuple[int, float, float]  # a node, its width and its height
+Link = tuple[int, int, int]  # parent, child, and the fewest layers between them
+Arrangement = tuple[list[Point], list[list[Point]], float, float]  # centres, bends, width, height
+
+_SMALL = 250  # layers crossed by all arcs together
+_POINTS_PER_INCH = 72
+_graphviz = threading.Lock()  # it keeps global state
+
+
+def arrange(
+    boxes: Sequence[Box], links: Sequence[Link], side_gap: float, layer_gap: float, progress: Progress
+) -> Arrangement:
+    if sum(length for _, _, length in links) <= _SMALL:
+        with _graphviz:
+            return _arrange(boxes, links, side_gap, layer_gap)
+    request: bytes | None = json.dumps([boxes, links, side_gap, layer_gap]).encode()
+    pipe = subprocess.PIPE
+    # -P keeps the working folder, which may be anybody's, off the path that modules are loaded from.
+    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        try:
+            while process.returncode is None:
+                progress(Update("Laying out"))
+                with suppress(subprocess.TimeoutExpired):
+                    answer, complaint = process.communicate(request, timeout=0.05)
+                request = None
+        finally:
+            process.kill()
+    if process.returncode:
+        raise BayesDeskError(f"Graphviz could not lay this network out. {complaint.decode(errors='replace')[-200:]}")
+    return json.loads(answer)
+
+
+def _arrange(boxes: Sequence[Box], links: Sequence[Link], side_gap: float, layer_gap: float) -> Arrangement:
+    import pygraphviz  # slow to import, and not needed to show a saved project
+
+    effort = {} if len(links) < 200 else {"nslimit": 2, "mclimit": 0.4}
+    gaps = {"nodesep": side_gap / _POINTS_PER_INCH, "ranksep": layer_gap / _POINTS_PER_INCH}
+    graph = pygraphviz.AGraph(directed=True, splines="polyline", **gaps, **effort)
+    graph.node_attr.update(shape="box", fixedsize="true", label="")
+    graph.edge_attr.update(arrowhead="none")
+    for node, width, height in boxes:
+        graph.add_node(node, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
+    for parent, child, length in links:
+        graph.add_edge(parent, child, minlen=length)
+    graph.layout("dot")
+    _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
+
+    def point(text: str) -> Point:
+        x, y = map(float, text.split(",")[-2:])
+        return x, height - y
+
+    centres = [point(graph.get_node(node).attr["pos"]) for node, _, _ in boxes]
+    splines = ((graph.get_edge(parent, child).attr["pos"] or "").split() for parent, child, _ in links)
+    bends = [[point(text) for text in spline[::3]] for spline in splines]
+    graph.close()
+    return centres, bends, width, height
+
+
+if __name__ == "__main__":
+    json.dump(_arrange(*json.load(sys.stdin)), sys.stdout)

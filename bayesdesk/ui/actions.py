@@ -1,0 +1,163 @@
+"""Every command of the window, in one table: its words, its keys, and when it can be used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QKeySequence
+
+from bayesdesk.formats.registry import NATIVE, NETWORK_FORMATS
+from bayesdesk.project import arranging, editing
+from bayesdesk.ui.commands import data, files
+from bayesdesk.ui.commands import editing as commands
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.theme import CHOICES, theme
+
+if TYPE_CHECKING:
+    from bayesdesk.ui.window import MainWindow
+
+Keys = QKeySequence.StandardKey
+
+
+@dataclass(frozen=True)
+class Need:
+    is_met: Callable[[Document], object]
+    advice: str
+
+
+@dataclass(frozen=True)
+class Action:
+    """The keys of an action that is `on_canvas` work only there, so that they stay free for typing elsewhere."""
+
+    text: str
+    run: Callable[[MainWindow], object]
+    keys: Sequence[Keys | str] = ()
+    icon: str = ""
+    needs: Need | None = None
+    checked: Callable[[Document], bool] | None = None
+    on_canvas: bool = False
+
+
+NODES = Need(lambda d: len(d.network), "The network has no nodes yet.")
+DATA = Need(lambda d: d.project.dataset is not None, "Import data first.")
+DATA_FILE = Need(lambda d: d.project.data and d.project.data.path, "There is no data file.")
+ANY = Need(lambda d: d.selection.nodes or d.selection.arcs, "Select nodes or arcs first.")
+ARC = Need(lambda d: d.selection.arcs, "Select an arc first.")
+ONE = Need(lambda d: d.node, "Select one node first.")
+SOME = Need(lambda d: d.selection.nodes, "Select a node first.")
+TWO = Need(lambda d: len(d.selection.nodes) >= 2, "Select two or more nodes first.")
+THREE = Need(lambda d: len(d.selection.nodes) >= 3, "Select three or more nodes first.")
+BOTH = Need(lambda d: d.project.dataset and len(d.network), "This needs both data and a network.")
+
+
+def _on_selection(text: str, function: Callable[..., Any], *arguments: object) -> Callable[[MainWindow], object]:
+    return lambda w: w.document.edit(text, function, w.document.selection.nodes, *arguments)
+
+
+EXPORTS = {f"export{kind.suffixes[0]}": kind for kind in NETWORK_FORMATS if kind.writer and kind is not NATIVE}
+
+# fmt: off
+ACTIONS = {
+    "new": Action("&New", files.new, [Keys.New], "new"),
+    "new_window": Action("New &Window", lambda w: w.another().show(), ["Ctrl+Shift+N"]),
+    "open": Action("&Open…", files.choose_and_open, [Keys.Open], "open"),
+    "save": Action("&Save", files.save, [Keys.Save], "save"),
+    "save_as": Action("Save &As…", files.save_as, ["Ctrl+Shift+S"]),
+    **{
+        name: Action(f"Export as {kind.suffixes[0][1:].upper()}…", partial(files.export, kind=kind), needs=NODES)
+        for name, kind in EXPORTS.items()
+    },
+    "close": Action("&Close Window", lambda w: w.close(), [Keys.Close]),
+    "quit": Action("&Quit", lambda w: w.close_all(), ["Ctrl+Q"]),
+    "undo": Action(
+        "&Undo", lambda w: w.document.history.undo(), [Keys.Undo], "undo",
+        Need(lambda d: d.history.canUndo(), "There is nothing to undo."),
+    ),
+    "redo": Action(
+        "&Redo", lambda w: w.document.history.redo(), [Keys.Redo, "Ctrl+Y"], "redo",
+        Need(lambda d: d.history.canRedo(), "There is nothing to redo."),
+    ),
+    "cut": Action("Cu&t", commands.cut, [Keys.Cut], needs=SOME, on_canvas=True),
+    "copy": Action("&Copy", commands.copy, [Keys.Copy], needs=SOME, on_canvas=True),
+    "paste": Action("&Paste", commands.paste, [Keys.Paste]),
+    "delete": Action("&Delete", commands.delete, [Keys.Delete, "Backspace"], needs=ANY, on_canvas=True),
+    "select_all": Action(
+        "Select &All", lambda w: w.document.select(w.document.network.nodes), [Keys.SelectAll], "", NODES,
+        on_canvas=True,
+    ),
+    "find": Action("&Find Node…", lambda w: w.find_node(), [Keys.Find], "find", NODES),
+    "add_node": Action("Add &Node", commands.add_node, ["N"], "node", on_canvas=True),
+    "rename": Action(
+        "Rena&me", lambda w: w.canvas.rename(w.document.selection.nodes[0]), ["F2", "Return"], needs=ONE,
+        on_canvas=True,
+    ),
+    "link": Action("Draw &Arcs from First Selected", commands.link, ["A"], needs=TWO, on_canvas=True),
+    "reverse": Action("&Reverse Arc", commands.reverse, ["R"], needs=ARC, on_canvas=True),
+    "clear_evidence": Action(
+        "Clear &Evidence", lambda w: w.document.edit("Clear Evidence", editing.clear_evidence), ["Ctrl+Shift+E"],
+        needs=Need(lambda d: d.project.evidence, "There are no findings."),
+    ),
+    **{
+        f"put_in_{name}": Action(
+            f"Put in Set {name}", lambda w, name=name: w.panel("Independence").take_selection(name),  # type: ignore[misc]
+            [name], needs=SOME, on_canvas=True,
+        )
+        for name in "XYZ"
+    },
+    "layout": Action("&Lay Out", commands.lay_out, ["Ctrl+L"], "layout", NODES),
+    "align_row": Action("Line Up in a Ro&w", _on_selection("Line Up", arranging.align, 1), needs=TWO),
+    "align_column": Action("Line Up in a &Column", _on_selection("Line Up", arranging.align, 0), needs=TWO),
+    "distribute": Action("Even Out the &Gaps", _on_selection("Even Out Gaps", arranging.distribute), needs=THREE),
+    "zoom_in": Action("Zoom &In", lambda w: w.canvas.set_zoom(w.canvas.zoom * 1.25), [Keys.ZoomIn, "Ctrl+="]),
+    "zoom_out": Action("Zoom &Out", lambda w: w.canvas.set_zoom(w.canvas.zoom / 1.25), [Keys.ZoomOut]),
+    "actual_size": Action("&Actual Size", lambda w: w.canvas.set_zoom(1), ["Ctrl+1"]),
+    "fit": Action("&Fit", lambda w: w.show_network(fit=True), ["Ctrl+0"], "fit", NODES),
+    "compact": Action(
+        "&Names Only", lambda w: w.document.edit("Card Style", arranging.toggle_compact), needs=NODES,
+        checked=lambda d: d.project.diagram.compact,
+    ),
+    "panels": Action("Show or Hide the &Bottom Panel", lambda w: w.toggle_panels(), ["Ctrl+J"]),
+    **{
+        name: Action(
+            f"{name.title()} Theme", lambda _, name=name: theme.choose(name),  # type: ignore[misc]
+            checked=lambda _, name=name: theme.choice == name,  # type: ignore[misc]
+        )
+        for name in CHOICES
+    },
+    "import": Action("&Import Data…", data.choose_and_import, ["Ctrl+I"], "data"),
+    "simulate": Action("&Simulate Data…", data.simulate, needs=NODES),
+    "reread": Action("&Reading Options…", data.reread, needs=DATA_FILE),
+    "match": Action("&Match to Network…", data.match, needs=BOTH),
+    "detach": Action("&Detach Data", data.detach, needs=Need(lambda d: d.project.data, DATA.advice)),
+    "learn": Action("&Learn", lambda w: w.panel("Learning").learn(), ["Ctrl+R"], "learn", DATA),
+    "fit_tables": Action("&Fit Tables", lambda w: w.panel("Learning").fit_tables(), ["Ctrl+T"], needs=DATA),
+    "add_hidden": Action("Add &Hidden Node", lambda w: w.panel("Learning").add_hidden_node(), needs=DATA),
+    "export_data": Action("&Export Prepared Data…", data.export, needs=DATA),
+    "export_completed": Action(
+        "Export with &Blanks and Hidden Nodes Inferred…", partial(data.export, completed=True), needs=DATA,
+    ),
+}
+
+# An empty name is a separator.
+MENUS = {
+    "&File": ["new", "new_window", "open", "recent", "examples", "", "save", "save_as", *EXPORTS, "", "close", "quit"],
+    "&Edit": ["undo", "redo", "", "cut", "copy", "paste", "delete", "", "select_all", "find"],
+    "&Network": [
+        "add_node", "rename", "link", "reverse", "", "clear_evidence", "put_in_X", "put_in_Y", "put_in_Z", "",
+        "layout", "align_row", "align_column", "distribute",
+    ],
+    "&Data": [
+        "import", "simulate", "reread", "match", "detach", "", "learn", "fit_tables", "add_hidden", "",
+        "export_data", "export_completed",
+    ],
+    "&View": ["zoom_in", "zoom_out", "actual_size", "fit", "", "compact", "panels", "", *CHOICES],
+}
+CANVAS_MENU = [
+    "rename", "link", "reverse", "", "put_in_X", "put_in_Y", "put_in_Z", "", "cut", "copy", "paste", "delete", "",
+    "add_node", "layout", "fit", "clear_evidence",
+]
+TOOLBAR = ["", "open", "save", "undo", "redo", "", "add_node", "layout", "fit", "find", "", "import", "learn"]
+# fmt: on

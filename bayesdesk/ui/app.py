@@ -1,0 +1,68 @@
+"""Starts the application."""
+
+import gc
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from bayesdesk.ui.theme import icon, theme
+from bayesdesk.ui.window import MainWindow
+
+
+def prepare(application: QApplication) -> None:
+    application.setOrganizationName("BayesDesk")
+    application.setApplicationName("BayesDesk")
+    application.setWindowIcon(icon("app"))
+    application.setStyle("Fusion")
+    theme.apply()
+    application.styleHints().colorSchemeChanged.connect(theme.apply)
+    # A job written in Python, such as compiling a kernel, must hand the interpreter back to the window quickly.
+    sys.setswitchinterval(0.0005)
+    # The collector may run on any thread, and a Qt object must not die on a job's. So it runs on a timer here.
+    gc.disable()
+    QTimer(application, interval=1000, timeout=_collect).start()  # type: ignore[call-arg]
+
+
+def run(paths: Sequence[Path]) -> int:
+    application = QApplication(sys.argv[:1])
+    prepare(application)
+    sys.excepthook = _report
+    signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
+    for path in paths or [None]:  # type: ignore[list-item]
+        window = MainWindow()
+        window.show()
+        if path:
+            window.open_file(path)
+    QTimer.singleShot(50, window.live, window.live.warm_up)
+    return application.exec()
+
+
+def _collect() -> None:
+    due = [generation for generation, count in enumerate(gc.get_count()) if count > (700, 10, 10)[generation]]
+    if due:
+        gc.collect(due[-1])
+
+
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """A fault of our own. The document is a value that a failed step cannot have spoiled, so the work goes on."""
+    details = "".join(traceback.format_exception(kind, error, trace))
+    print(details, file=sys.stderr)
+    if not any(isinstance(each, QMessageBox) and each.isVisible() for each in QApplication.topLevelWidgets()):
+        text = (
+            "Something went wrong inside BayesDesk, and the last step may not have been done. Your work is still here."
+        )
+        box = QMessageBox(
+            QMessageBox.Icon.Warning,
+            "BayesDesk",
+            text,
+            parent=QApplication.activeWindow() or MainWindow.opened_windows[-1],
+        )
+        box.setDetailedText(details)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

@@ -1,0 +1,115 @@
+"""The strip above the canvas: the findings, P(evidence), and whether the bars are exact."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
+
+from bayesdesk.engine.errors import ImpossibleEvidence
+from bayesdesk.engine.model.evidence import Likelihood, describe
+from bayesdesk.engine.wording import decimal, from_log
+from bayesdesk.project import editing
+from bayesdesk.project.project import Change
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.live_beliefs import LiveBeliefs
+from bayesdesk.ui.widgets import STRETCH, button, column, empty, holder, label, literal, restyle, row, tip
+
+
+class EvidenceStrip(QFrame):
+    def __init__(self, document: Document, live: LiveBeliefs) -> None:
+        super().__init__()
+        self.setObjectName("strip")
+        self._document, self._live = document, live
+        self._guilty: tuple[str, ...] = ()
+        self._chips = row(spacing=5)
+        self._room = holder(row(self._chips, STRETCH))
+        self._room.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._room.setMinimumHeight(27)
+        self.probability, self.accuracy = label(tone="title"), label(tone="muted")
+        self.probability.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.problem = label(tone="danger", wrap=True)
+        self.clear = button(
+            "Clear", partial(document.edit, "Clear Evidence", editing.clear_evidence), "Remove all findings"
+        )
+        top = row(
+            label("Evidence", "heading"),
+            self._room,
+            self.probability,
+            self.accuracy,
+            self.clear,
+            spacing=10,
+            grow=self._room,
+        )
+        self.setLayout(layout := column(top, self.problem, spacing=2))
+        layout.setContentsMargins(12, 4, 8, 4)
+        document.changed.connect(self._follow)
+        live.changed.connect(self._show_answer)
+        self._show_findings()
+        self._show_answer()
+
+    def resizeEvent(self, event: object) -> None:
+        self._show_findings()
+
+    def _follow(self, change: Change) -> None:
+        if change.evidence or not change.edited.isdisjoint(change.after.evidence):
+            self._show_findings()
+
+    def _show_findings(self) -> None:
+        """As many as fit, those at fault first; a menu holds the rest."""
+        empty(self._chips)
+        nodes, evidence = self._document.network.nodes, self._document.project.evidence
+        self.clear.setEnabled(bool(evidence))
+        if not evidence:
+            self._chips.addWidget(label("None. Click a state to observe it.", "muted"))
+        left, menu = self.width() - 520, None
+        for node_id in sorted(evidence, key=lambda n: nodes[n].name not in self._guilty):
+            text = describe(nodes[node_id], evidence[node_id])
+            remove = partial(self._document.edit, "Remove Finding", editing.set_finding, node_id, None)
+            left -= self.fontMetrics().horizontalAdvance(literal(text, 36)) + 42
+            if left > 0:
+                chip = button(f"{literal(text, 36)}  ×", remove, f"{text}\nClick to remove this finding.")
+                chip.setProperty("guilty", nodes[node_id].name in self._guilty)
+            elif menu is None:
+                chip = button(
+                    f"{len(evidence) - self._chips.count()} more", lambda: None, "Choose a finding to remove it"
+                )
+                chip.setMenu(menu := QMenu(chip))
+            if menu is not None:
+                menu.addAction(f"Remove {literal(text)}", remove)
+            if menu is None or len(menu.actions()) == 1:
+                chip.setProperty("chip", True)
+                self._chips.addWidget(chip)
+
+    def _show_answer(self) -> None:
+        live, evidence = self._live, self._document.project.evidence
+        shown, computed = live.shown, None if live.pending else live.computed
+        guilty = live.problem.names if isinstance(live.problem, ImpossibleEvidence) else ()
+        if guilty != self._guilty:
+            self._guilty = guilty
+            self._show_findings()
+        self.problem.setText(f"{live.problem}{' Remove one of them.' * (len(guilty) > 1)}")
+        self.problem.setVisible(live.problem is not None)
+        known = evidence and computed is not None and computed.log_evidence == computed.log_evidence
+        name = (
+            "P(evidence)"
+            if all(isinstance(found, Likelihood) for found in evidence.values())
+            else "Density of evidence"
+        )
+        self.probability.setText(f"{name} = {from_log(computed.log_evidence)}" if known and computed else "")
+        verdict = getattr(shown, "verdict", None)
+        if live.pending and live.sampled is None:
+            text = "Computing…" if len(self._document.network) else ""
+        elif verdict:
+            text = f"Approximate, ±{decimal(max(verdict.margin, 1e-4), 1)}" + f", {verdict.status}" * (
+                verdict.status != "converged"
+            )
+        else:
+            text = "Exact" if shown else ""
+        self.accuracy.setText(text)
+        reason = (
+            "The bars follow the sampler."
+            if live.sampled is not None
+            else "The network is too wide for exact inference, so it was sampled."
+        )
+        self.accuracy.setToolTip(tip(f"{reason}\n{verdict.text}" if verdict else "Computed with a junction tree."))
+        restyle(self.accuracy, "tone", "danger" if verdict and verdict.status != "converged" else "muted")

@@ -1,0 +1,71 @@
+"""A drag from a card's rim: onto another card it makes an arc, and onto nothing a new child."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QGraphicsView
+
+from bayesdesk.engine.errors import BayesDeskError, CycleError
+from bayesdesk.engine.model.edits import check_parents
+from bayesdesk.project import editing
+from bayesdesk.ui.canvas.arc_item import ArcItem
+from bayesdesk.ui.canvas.gestures.gesture import Gesture
+from bayesdesk.ui.canvas.node_item import NodeItem
+from bayesdesk.ui.canvas.scene import NetworkScene
+
+_REACH = 12
+_ROOM_FOR_A_CHILD = 30
+
+
+class DrawArc(Gesture):
+    def __init__(
+        self, view: QGraphicsView, scene: NetworkScene, press: QMouseEvent, source: NodeItem,
+        add_node: Callable[[QPointF, list[int]], None],
+    ) -> None:  # fmt: skip
+        super().__init__(view, scene, press)
+        self._source, self._add_node = source, add_node
+        self._target: NodeItem | None = None
+        self._line = ArcItem()
+        self._line.show_as("accent", True, dashed=True)
+
+    def click(self) -> None:
+        self.document.select([self._source.node.id])
+
+    def drag(self, point: QPointF) -> None:
+        if not self._line.scene():
+            self.scene.addItem(self._line)
+        target = self.scene.card_at(point, _REACH)
+        self._aim(None if target is self._source else target)
+        self._line.setVisible(target is not self._source)
+        self._line.join(self._source.scene_card(), target.scene_card() if target else QRectF(point, QSizeF(0, 0)))
+
+    def drop(self, point: QPointF) -> None:
+        target, source = self._target, self._source.node.id
+        self.cancel()
+        if target:
+            if self.document.edit("Add Arc", editing.add_arcs, [(source, target.node.id)]):
+                self.document.select([target.node.id])
+        elif not self.scene.card_at(point, _REACH) and (point - self.start).manhattanLength() > _ROOM_FOR_A_CHILD:
+            self._add_node(point, [source])
+
+    def cancel(self) -> None:
+        self._aim(None)
+        if self._line.scene():
+            self.scene.removeItem(self._line)
+
+    def _aim(self, target: NodeItem | None) -> None:
+        """Light up the card that would be the child, or the cycle that the arc would close."""
+        if target is self._target:
+            return
+        if self._target:
+            self._target.show_as(hovered=False)
+        self._target, refusal = target, None
+        if target:
+            target.show_as(hovered=True)
+            try:
+                check_parents(self.document.network, {target.node.id: [*target.node.parents, self._source.node.id]})
+            except BayesDeskError as error:
+                refusal = error
+        self._line.show_as("danger" if refusal else "accent", True, dashed=True)
+        self.scene.show_cycle(refusal.cycle if isinstance(refusal, CycleError) else ())

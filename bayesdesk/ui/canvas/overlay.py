@@ -1,0 +1,28 @@
+"""What a panel can ask the canvas to show on top of the network."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bayesdesk.engine.model.network import Arc
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A halo in a theme colour, and a tag that says the same in words."""
+
+    colour: str
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """`arcs` gives theme colours. An arc fades with either of its nodes. `extra_edges` are drawn dashed."""
+
+    marks: Mapping[int, Mark] = field(default_factory=dict)
+    faded: Collection[int] = frozenset()
+    arcs: Mapping[Arc, str] = field(default_factory=dict)
+    undirected: Collection[Arc] = frozenset()
+    two_way: Collection[Arc] = frozenset()
+    dashed: Collection[Arc] = frozenset()
+    extra_edges: Sequence[Arc] = ()
+    bars: Mapping[int, tuple[float, ...]] = field(default_factory=dict)  # shown in place of a node's beliefs

@@ -1,0 +1,210 @@
+"""The cards and arcs of a document, kept in step with it."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QTimer
+from PySide6.QtWidgets import QGraphicsScene
+
+from bayesdesk.engine.errors import BayesDeskError, CycleError
+from bayesdesk.engine.model.network import Arc
+from bayesdesk.project.data_edits import hidden_nodes
+from bayesdesk.project.diagram import MAX_COORDINATE, Point
+from bayesdesk.project.project import Change
+from bayesdesk.project.routing import Obstacles
+from bayesdesk.ui.canvas.arc_item import ArcItem
+from bayesdesk.ui.canvas.node_item import NodeItem
+from bayesdesk.ui.canvas.overlay import Mark, Overlay
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.live_beliefs import LiveBeliefs, belief_in
+from bayesdesk.ui.theme import theme
+
+_FEW_ARCS = 150  # up to here, every arc looks for its way again when any card moves
+_CYCLE_MILLISECONDS = 3500
+
+
+class NetworkScene(QGraphicsScene):
+    def __init__(self, document: Document, live: LiveBeliefs) -> None:
+        super().__init__(-MAX_COORDINATE, -MAX_COORDINATE, 2 * MAX_COORDINATE, 2 * MAX_COORDINATE, document)
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.document, self._live = document, live
+        self.cards: dict[int, NodeItem] = {}
+        self.arcs: dict[Arc, ArcItem] = {}
+        self.extra_edges: dict[Arc, ArcItem] = {}
+        self._overlay = Overlay()
+        self._owner: object = None
+        self._cycle: Overlay | None = None
+        self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
+        self._cycle_timer.timeout.connect(self.show_cycle)
+        document.changed.connect(self._follow)
+        document.selection_changed.connect(self._restyle)
+        document.refused.connect(self._show_refusal)
+        live.changed.connect(self._show_beliefs)
+        theme.changed.connect(self._retheme)
+
+    @property
+    def overlay(self) -> Overlay:
+        return self._cycle or self._overlay
+
+    def set_overlay(self, owner: object, overlay: Overlay | None) -> None:
+        """None takes away the owner's own overlay, and leaves another's."""
+        if overlay is None and owner is not self._owner:
+            return
+        before, self._owner, self._overlay = self._overlay, owner, overlay or Overlay()
+        if self._overlay != before:
+            self._restyle()
+        if self._overlay.bars != before.bars:
+            self._show_beliefs()
+
+    def show_cycle(self, cycle: tuple[int, ...] = ()) -> None:
+        arcs = dict.fromkeys(zip(cycle, cycle[1:] + cycle[:1]), "danger")
+        shown = Overlay(dict.fromkeys(cycle, Mark("danger")), arcs=arcs) if cycle else None
+        if shown != self._cycle:
+            self._cycle = shown
+            self._restyle()
+
+    def card_at(self, point: QPointF, reach: float = 0) -> NodeItem | None:
+        """The topmost card under a point, or else one within reach of it."""
+        near = [item for item in self.items(_around(point, reach + 1)) if isinstance(item, NodeItem)]
+        hits = (
+            card for by in (0, reach) for card in near if card.scene_card().adjusted(-by, -by, by, by).contains(point)
+        )
+        return next(hits, None)
+
+    def arc_at(self, point: QPointF, reach: float) -> Arc | None:
+        area = _around(point, reach)
+        near = {arc: item.distance(point) for arc, item in self.arcs.items() if item.boundingRect().intersects(area)}
+        nearest = min(near, key=near.__getitem__, default=None)
+        return nearest if nearest and near[nearest] <= reach else None
+
+    def bounds(self, nodes: Iterable[int] | None = None) -> QRectF:
+        box = QRectF()
+        for node in self.cards if nodes is None else nodes:
+            box = box.united(self.cards[node].scene_card())
+        for arc in self.arcs.values() if nodes is None else ():
+            box = box.united(arc.boundingRect())
+        return box
+
+    def preview_positions(self, positions: Mapping[int, Point]) -> None:
+        """Move cards while they are dragged. An empty mapping puts all back where the document has them."""
+        if not positions:
+            self._place(set(self.cards))
+        for node, (x, y) in positions.items():
+            self.cards[node].setPos(x, y)
+        network = self.document.network
+        arcs = {
+            arc
+            for n in positions
+            for arc in (*((p, n) for p in network.nodes[n].parents), *((n, c) for c in network.children[n]))
+        }
+        for arc in arcs:
+            self.arcs[arc].join(self.cards[arc[0]].scene_card(), self.cards[arc[1]].scene_card())
+
+    def _follow(self, change: Change) -> None:
+        before, project = change.before, change.after
+        network, diagram = project.network, project.diagram
+        self._cycle = None
+        for node_id in change.removed:
+            self.removeItem(self.cards.pop(node_id))
+        for node_id in sorted(change.added):
+            self.cards[node_id] = NodeItem(network.nodes[node_id])
+            self.addItem(self.cards[node_id])
+        hidden = hidden_nodes(project) if change.network or change.data else None
+        touched = change.added | change.edited | (before.locked ^ project.locked)
+        touched |= {node for node, _ in before.evidence.items() ^ project.evidence.items()}
+        redrawn = diagram is not before.diagram
+        for node_id in self.cards if redrawn or hidden is not None else touched:
+            self.cards[node_id].show_as(
+                node=network.nodes[node_id], compact=diagram.compact, colour=diagram.colours.get(node_id, ""),
+                finding=project.evidence.get(node_id), locked=node_id in project.locked,
+                hidden=self.cards[node_id].hidden if hidden is None else node_id in hidden,
+            )  # fmt: skip
+        if redrawn or change.network:
+            old = before.diagram
+            moved = {
+                n for n in self.cards if old.positions.get(n) != diagram.positions[n] or old.compact != diagram.compact
+            }
+            moved |= {arc[1] for arc, _ in old.routes.items() ^ diagram.routes.items() if arc[1] in self.cards}
+            self._sync_arcs()
+            self._place(moved | change.added | change.edited)
+            self._restyle()
+        if change.added:
+            self._show_beliefs()
+
+    def _sync_arcs(self) -> None:
+        wanted = set(self.document.network.arc_ids)
+        for arc in self.arcs.keys() - wanted:
+            self.removeItem(self.arcs.pop(arc))
+        for arc in wanted - self.arcs.keys():
+            self.arcs[arc] = ArcItem()
+            self.addItem(self.arcs[arc])
+
+    def _place(self, nodes: set[int]) -> None:
+        project = self.document.project
+        for node in nodes:
+            self.cards[node].setPos(*project.diagram.positions[node])
+        obstacles = Obstacles(project.network, project.diagram)
+        for arc, item in self.arcs.items():
+            if len(self.arcs) <= _FEW_ARCS or not nodes.isdisjoint(arc):
+                item.join(self.cards[arc[0]].scene_card(), self.cards[arc[1]].scene_card(), obstacles.bends(arc))
+
+    def _restyle(self) -> None:
+        overlay, selection = self.overlay, self.document.selection
+        nodes, arcs = set(selection.nodes), set(selection.arcs)
+        for node, card in self.cards.items():
+            card.show_as(chosen=node in nodes, mark=overlay.marks.get(node))
+            card.setOpacity(0.25 if node in overlay.faded else 1)
+            card.setZValue(node in nodes)
+        for arc, item in self.arcs.items():
+            touching = not nodes.isdisjoint(arc) and not overlay.marks
+            colour = "accent" if arc in arcs else overlay.arcs.get(arc, "accent" if touching else "arc")
+            heads = 0 if arc in overlay.undirected else 2 if arc in overlay.two_way else 1
+            item.show_as(
+                colour,
+                arc in arcs or arc in overlay.arcs,
+                arc in overlay.dashed,
+                heads=heads,
+                faded=arc[0] in overlay.faded or arc[1] in overlay.faded,
+            )
+        self._show_extra_edges(
+            [edge for edge in overlay.extra_edges if edge[0] in self.cards and edge[1] in self.cards]
+        )
+
+    def _show_extra_edges(self, edges: list[Arc]) -> None:
+        while self.extra_edges:
+            self.removeItem(self.extra_edges.popitem()[1])
+        obstacles = Obstacles(self.document.network, self.document.project.diagram) if edges else None
+        for a, b in edges if obstacles else ():
+            item = self.extra_edges[a, b] = ArcItem()
+            item.show_as("other", True, dashed=True, heads=0, faded=a in self.overlay.faded or b in self.overlay.faded)
+            item.join(
+                self.cards[a].scene_card(), self.cards[b].scene_card(), obstacles.bends((a, b)) if obstacles else ()
+            )
+            self.addItem(item)
+
+    def _show_beliefs(self) -> None:
+        live = self._live
+        shown, previous = live.shown, live.previous if live.sampled is None else live.exact
+        for card in self.cards.values():
+            card.outdated, card.approximate = (
+                live.pending and live.sampled is None,
+                shown is not None and not shown.exact,
+            )
+            if len(bars := self._overlay.bars.get(card.node.id, ())) == card.node.size > 0:
+                card.approximate = False
+                card.show_belief(np.array(bars), None)
+                continue
+            card.show_belief(belief_in(shown, card.node), belief_in(previous, card.node))
+
+    def _show_refusal(self, error: BayesDeskError) -> None:
+        if isinstance(error, CycleError):
+            self.show_cycle(error.cycle)
+            self._cycle_timer.start()
+
+    def _retheme(self) -> None:
+        self._restyle()
+        self.update()
+
+
+def _around(point: QPointF, reach: float) -> QRectF:
+    return QRectF(point.x() - reach, point.y() - reach, 2 * reach, 2 * reach)

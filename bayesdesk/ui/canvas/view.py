@@ -1,0 +1,246 @@
+"""The canvas: turns the mouse and the keyboard into gestures and edits."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QToolTip
+
+from bayesdesk.engine.wording import decimal
+from bayesdesk.project import arranging, editing
+from bayesdesk.project.diagram import TITLE_HEIGHT
+from bayesdesk.ui.canvas.card_editor import CardEditor
+from bayesdesk.ui.canvas.gestures.box_select import ARC_REACH, BoxSelect
+from bayesdesk.ui.canvas.gestures.draw_arc import DrawArc
+from bayesdesk.ui.canvas.gestures.gesture import Gesture
+from bayesdesk.ui.canvas.gestures.pan import Pan
+from bayesdesk.ui.canvas.gestures.press_card import PressCard
+from bayesdesk.ui.canvas.node_item import DETAIL_ZOOM, NodeItem
+from bayesdesk.ui.canvas.scene import NetworkScene
+from bayesdesk.ui.canvas.viewport import Viewport
+from bayesdesk.ui.theme import theme
+from bayesdesk.ui.widgets import tip
+
+_RIM_OUTSIDE, _RIM_INSIDE = 10, 4
+_NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+_EMPTY_HINT = "Double-click to add a node.\nThen drag from its rim to draw an arc."
+
+
+class Canvas(Viewport):
+    menu_requested = Signal(QPoint)
+
+    def __init__(self, scene: NetworkScene) -> None:
+        super().__init__(scene)
+        self.network_scene, self._document = scene, scene.document
+        self.editor = CardEditor(self)
+        self._gesture: Gesture | None = None
+        self._hovered: NodeItem | None = None
+        self._space_held = False
+        self.setMouseTracking(True)
+        self.setAccessibleName("Network canvas")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
+        self.moved.connect(self.editor.finish)
+        self._document.changed.connect(self._interrupt)
+        self._document.opened.connect(self.fit_all)
+
+    def fit_all(self) -> None:
+        self.fit(self.network_scene.bounds())
+        if not self.network_scene.cards:
+            self.set_zoom(1)
+
+    def add_node(self, point: QPointF, parents: list[int] | None = None) -> None:
+        """With its name ready to type. Naming it is part of the same undo step."""
+        node_id, step = self._document.network.next_id, object()
+        position = (round(point.x()), round(point.y() - TITLE_HEIGHT / 2))
+        if self._document.edit("Add Node", editing.add_node, position, parents or [], merge=step):
+            self._document.select([node_id])
+            self.rename(node_id, step)
+
+    def rename(self, node_id: int, step: object = None) -> None:
+        """What the card shows is what is edited: the label if there is one, or else the name."""
+        node = self._document.network.nodes[node_id]
+        field = "label" if node.label else "name"
+
+        def commit(text: str) -> bool:
+            return node_id not in self._document.network.nodes or self._document.edit(
+                "Rename", editing.describe_node, node_id, field, text, merge=step
+            )
+
+        self.editor.open(self._editor_box(node_id, 0), node.title, "Name", commit)
+
+    def ask_value(self, node_id: int) -> None:
+        found = self._document.project.evidence.get(node_id)
+
+        def commit(text: str) -> bool:
+            return node_id not in self._document.network.nodes or self._document.edit(
+                "Observe", editing.type_value, node_id, text
+            )
+
+        text = decimal(found, 15) if isinstance(found, float) else ""
+        self.editor.open(self._editor_box(node_id, TITLE_HEIGHT + 20), text, "Observed value", commit)
+
+    def _editor_box(self, node_id: int, down: float) -> QRect:
+        card = self.network_scene.cards[node_id].scene_card()
+        box = QRectF(card.left(), card.top() + down, card.width(), TITLE_HEIGHT)
+        if not self.visible_area().contains(box):
+            self.ensureVisible(box, 10, 10)
+        return self.mapFromScene(box).boundingRect()
+
+    def _under(self, at: QPoint) -> tuple[NodeItem | None, bool, int | None]:
+        """The card at a point of the view, whether the point is on its rim, and the state there."""
+        point = self.mapToScene(at)
+        card = self.network_scene.card_at(point, min(_RIM_OUTSIDE / self.zoom, 22))
+        if not card:
+            return None, False, None
+        on_rim = not card.scene_card().adjusted(_RIM_INSIDE, _RIM_INSIDE, -_RIM_INSIDE, -_RIM_INSIDE).contains(point)
+        return card, on_rim, card.state_at(point) if self.zoom >= DETAIL_ZOOM and not on_rim else None
+
+    def _on_density(self, card: NodeItem, at: QPoint) -> bool:
+        return (
+            card.node.continuous
+            and not card.compact
+            and self.zoom >= DETAIL_ZOOM
+            and self.mapToScene(at).y() > card.y() + TITLE_HEIGHT
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self.stop_fitting()
+        if self._gesture:
+            self._interrupt()
+            return
+        card, on_rim, state = self._under(event.position().toPoint())
+        start = (self, self.network_scene, event)
+        if event.button() != Qt.MouseButton.LeftButton or self._space_held:
+            self._gesture = Pan(*start)
+        elif card and on_rim:
+            self._gesture = DrawArc(*start, card, self.add_node)
+        else:
+            self._gesture = PressCard(*start, card.node.id, state) if card else BoxSelect(*start)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._gesture:
+            self._gesture.moved(event)
+            return
+        card, on_rim, state = self._under(event.position().toPoint())
+        self._hover(card)
+        if card:
+            card.show_as(hovered=True, hovered_state=state)
+        shapes = Qt.CursorShape
+        shape = shapes.CrossCursor if on_rim else shapes.ArrowCursor if state is None else shapes.PointingHandCursor
+        self.viewport().setCursor(shapes.OpenHandCursor if self._space_held else shape)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture, at = self._gesture, event.position().toPoint()
+        if not gesture or gesture.button != event.button():
+            return
+        self._gesture = None
+        gesture.released(event)
+        card = self._under(at)[0]
+        if not gesture.dragging and event.button() == Qt.MouseButton.RightButton:
+            self._select_for_menu(at)
+            self.menu_requested.emit(event.globalPosition().toPoint())
+        elif (
+            isinstance(gesture, PressCard)
+            and not gesture.dragging
+            and not gesture.modifiers
+            and card
+            and self._on_density(card, at)
+        ):
+            self.ask_value(card.node.id)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        card, on_rim, state = self._under(at)
+        if (
+            event.button() != Qt.MouseButton.LeftButton
+            or self._space_held
+            or on_rim
+            or state is not None
+            or event.modifiers()
+        ):
+            self.mousePressEvent(event)
+        elif card:
+            self.rename(card.node.id)
+        else:
+            self.stop_fitting()
+            self.add_node(self.mapToScene(at))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The right button also pans, so its menu waits for the release. This is the keyboard's."""
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            self.menu_requested.emit(event.globalPos())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._space_held = False
+        super().focusOutEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        document, key, node = self._document, Qt.Key(event.key()), self._document.node
+        shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if key == Qt.Key.Key_Escape:
+            self._interrupt() if self._gesture else document.select()
+        elif key == Qt.Key.Key_Space:
+            self._space_held = True
+        elif key in _NUDGES and document.selection.nodes:
+            dx, dy = (by * (20 if shifted else 4) for by in _NUDGES[key])
+            document.edit(
+                "Nudge", arranging.shift, document.selection.nodes, dx, dy, merge=("nudge", document.selection)
+            )
+        elif key in _NUDGES:
+            self._scroll(QPoint(*_NUDGES[key]) * 60)
+        elif node and event.text().isdecimal() and 1 <= int(event.text()) <= node.size:
+            document.edit("Observe", editing.toggle_observed, node.id, int(event.text()) - 1)
+        else:
+            event.ignore()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._space_held = False
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tip(self._tooltip(event.pos())), self)
+            return True
+        return super().viewportEvent(event)
+
+    def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        if not self.network_scene.cards:
+            painter.resetTransform()
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _EMPTY_HINT)
+
+    def _tooltip(self, at: QPoint) -> str:
+        card, on_rim, state = self._under(at)
+        if not card:
+            return ""
+        if on_rim:
+            return "Drag to another node for an arc, or to empty space for a new child."
+        if state is not None:
+            return f"{card.node.states[state]}\nClick to observe it. Shift-click to rule it out."
+        if self._on_density(card, at):
+            return "Click to type an observed value."
+        lines = [
+            card.node.title,
+            card.node.name * bool(card.node.label),
+            card.node.note,
+            "Hidden: it has no column." * card.hidden,
+        ]
+        return "\n".join(filter(None, lines))
+
+    def _select_for_menu(self, at: QPoint) -> None:
+        card, selection = self._under(at)[0], self._document.selection
+        arc = None if card else self.network_scene.arc_at(self.mapToScene(at), ARC_REACH / self.zoom)
+        if not (card.node.id in selection.nodes if card else arc in selection.arcs):
+            self._document.select([card.node.id] if card else [], [arc] if arc else [])
+
+    def _hover(self, card: NodeItem | None) -> None:
+        if self._hovered and self._hovered is not card:
+            self._hovered.show_as(hovered=False, hovered_state=None)
+        self._hovered = card
+
+    def _interrupt(self, *_: object) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.cancel()

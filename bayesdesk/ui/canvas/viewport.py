@@ -1,0 +1,112 @@
+"""Looking at the scene: zooming, scrolling and the dotted ground."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QInputDevice,
+    QNativeGestureEvent,
+    QPainter,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
+
+from bayesdesk.ui.theme import theme
+
+MIN_ZOOM, MAX_ZOOM = 0.005, 4.0
+_FIT_MARGIN = 26
+_DOT_SPACING = 28
+
+
+class Viewport(QGraphicsView):
+    moved = Signal()
+
+    def __init__(self, scene: QGraphicsScene) -> None:
+        super().__init__(scene)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        self.setAcceptDrops(False)  # the window takes dropped files
+        self._fitted: QRectF | None = None
+        self.centerOn(0, 0)
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    def visible_area(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def set_zoom(self, zoom: float, anchor: QPoint | None = None) -> None:
+        """The point under `anchor`, or else the middle, stays where it is."""
+        anchor = self.viewport().rect().center() if anchor is None else anchor
+        held = self.viewportTransform().inverted()[0].map(QPointF(anchor))
+        zoom = min(max(zoom, MIN_ZOOM), MAX_ZOOM)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.setRenderHint(QPainter.RenderHint.Antialiasing, zoom > 0.13)
+        self._scroll(self.mapFromScene(held) - anchor)
+
+    def fit(self, area: QRectF) -> None:
+        """Show all of an area, and go on doing so as the view is resized, until the user looks elsewhere."""
+        room = self.viewport().size()
+        if not area.isEmpty():
+            self.set_zoom(
+                min(
+                    (room.width() - 2 * _FIT_MARGIN) / area.width(),
+                    (room.height() - 2 * _FIT_MARGIN) / area.height(),
+                    1.15,
+                )
+            )
+        self.centerOn(area.center())
+        self._fitted = area
+
+    def stop_fitting(self) -> None:
+        self._fitted = None
+
+    def reveal(self, area: QRectF) -> None:
+        if not self.visible_area().contains(area) or self.zoom < 0.6:
+            self.set_zoom(max(self.zoom, 0.9))
+            self.centerOn(area.center())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        touchpad = event.deviceType() == QInputDevice.DeviceType.TouchPad and not event.pixelDelta().isNull()
+        if touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._scroll(-event.pixelDelta())
+        else:
+            self.set_zoom(self.zoom * 1.0015 ** event.angleDelta().y(), event.position().toPoint())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.set_zoom(self.zoom * (1 + event.value()), event.position().toPoint())
+            return True
+        return super().viewportEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fitted = self._fitted
+        super().resizeEvent(event)
+        if fitted is not None:
+            self.fit(fitted)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.moved.emit()
+
+    def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        painter.fillRect(area, theme.colour("canvas"))
+        if self.zoom >= 0.7:
+            xs, ys = (
+                range(int(low // _DOT_SPACING) * _DOT_SPACING, int(high) + 1, _DOT_SPACING)
+                for low, high in ((area.left(), area.right()), (area.top(), area.bottom()))
+            )
+            painter.setPen(QPen(theme.colour("outline", 0.7), 1.4))
+            painter.drawPoints(QPolygonF([QPointF(x, y) for x in xs for y in ys]))
+
+    def _scroll(self, step: QPoint) -> None:
+        self._fitted = None
+        for bar, by in ((self.horizontalScrollBar(), step.x()), (self.verticalScrollBar(), step.y())):
+            bar.setValue(bar.value() + by)

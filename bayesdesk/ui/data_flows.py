@@ -1,0 +1,85 @@
+"""Edits and jobs that involve data, and that more than one part of the window starts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import TYPE_CHECKING
+
+from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project import data_edits
+from bayesdesk.project.layout import placed
+from bayesdesk.project.learned import with_learned
+from bayesdesk.project.project import Project
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.jobs import Job
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.learning.parameters import Fit, FitOptions
+
+_REFITTING = "Refitting"
+
+
+def fitted(project: Project, options: FitOptions | None, nodes: Collection[int] | None, progress: Progress) -> Fit:
+    """Locked nodes are left alone. Unknown values count as missing, as the matching step says."""
+    from bayesdesk.engine.learning.parameters import (
+        FitOptions,
+        fit_tables,
+    )  # loads the compiler, so not on the window's thread
+
+    assert project.data and project.dataset
+    only = set(project.network.nodes if nodes is None else nodes) - project.locked
+    links = project.data.links
+    return fit_tables(
+        project.network,
+        project.dataset,
+        options or FitOptions(),
+        links=links,
+        only=only,
+        strict=False,
+        progress=progress,
+    )
+
+
+def revise_recipe(document: Document, text: str, change: Callable[[Recipe], Recipe]) -> bool:
+    """Tables that were learned from a changed column are fitted again, as part of the same undo step."""
+    outdated: set[int] = set()
+
+    def revise(project: Project) -> Project:
+        assert project.data
+        changed, nodes = data_edits.set_recipe(project, change(project.data.recipe))
+        outdated.update(
+            node
+            for node in nodes
+            if node in project.network.nodes and project.network.nodes[node].distribution.counts is not None
+        )
+        return placed(changed)
+
+    step = object()
+    if not document.edit(text, revise, merge=step):
+        return False
+    refit(document, outdated, text, step)
+    return True
+
+
+def refit(document: Document, nodes: set[int], text: str, step: object) -> None:
+    job = document.lane.job
+    if job and job.title == _REFITTING:
+        nodes = nodes | job.subject
+    started = document.project
+    nodes = (nodes & data_edits.informed_nodes(started)) - started.locked
+    if not nodes:
+        return
+    if job and job.title != _REFITTING:
+        document.refused.emit(
+            BayesDeskError("The tables no longer fit the data. Press Fit tables once the running job has ended.")
+        )
+        return
+
+    def apply(fit: Fit) -> None:
+        if document.project.dataset is started.dataset:  # or else the step was undone meanwhile
+            document.edit(text, with_learned, started, fit.network, fit.learned, merge=step)
+
+    document.lane.start(Job(_REFITTING, partial(fitted, started, None, nodes), apply, document.refused.emit, nodes))

@@ -1,0 +1,130 @@
+"""An open project, with its history, its selection and its file."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.network import Arc, Network, Node
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project.project import Change, Project
+from bayesdesk.ui.jobs import Job, Lane
+
+UNDO_LIMIT = 1000
+
+
+@dataclass(frozen=True)
+class Selection:
+    nodes: tuple[int, ...] = ()
+    arcs: tuple[Arc, ...] = ()
+
+
+class _Step(QUndoCommand):
+    """Every edit is this one command. Consecutive steps with the same key undo as one."""
+
+    def __init__(
+        self, text: str, before: Project, after: Project, key: object, show: Callable[[Project], None]
+    ) -> None:
+        super().__init__(text)
+        self.before, self.after, self.key, self._show = before, after, key, show
+
+    def redo(self) -> None:
+        self._show(self.after)
+
+    def undo(self) -> None:
+        self._show(self.before)
+
+    def id(self) -> int:
+        return -1 if self.key is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Step) or other.key != self.key:
+            return False
+        self.after = other.after
+        return True
+
+
+class Document(QObject):
+    changed = Signal(object)  # Change
+    opened = Signal()  # another project took the place of this one
+    saved = Signal()
+    selection_changed = Signal()
+    refused = Signal(object)  # BayesDeskError
+    told = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = self._saved = Project()
+        self.selection = Selection()
+        self.path: Path | None = None
+        self.title = "Untitled"
+        self.history = QUndoStack(self, undoLimit=UNDO_LIMIT)
+        self.lane = Lane(self)
+
+    @property
+    def network(self) -> Network:
+        return self.project.network
+
+    @property
+    def node(self) -> Node | None:
+        """The selected node, if exactly one is."""
+        return self.network.nodes[self.selection.nodes[0]] if len(self.selection.nodes) == 1 else None
+
+    @property
+    def modified(self) -> bool:
+        """Findings alone are no loss in an example or an imported file, which has no file of its own to keep them."""
+        now, then = self.project, self._saved
+        parts = [(p.network, p.diagram, p.data, p.locked, p.evidence if self.path else None) for p in (now, then)]
+        return parts[0] != parts[1]
+
+    def edit(self, text: str, function: Callable[..., Project], *arguments: Any, merge: object = None) -> bool:
+        """Apply a pure edit as one undo step. A refusal is shown, and leaves everything as it was."""
+        try:
+            after = function(self.project, *arguments)
+        except BayesDeskError as error:
+            self.refused.emit(error)
+            return False
+        if after is not self.project:
+            self.history.push(_Step(text, self.project, after, merge, self._show))
+        return True
+
+    def run(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
+        """Start a long job, unless one is running."""
+        if self.lane.job:
+            self.refused.emit(BayesDeskError(f"{self.lane.job.title} is still running. Wait for it, or press Stop."))
+        else:
+            self.lane.start(Job(title, work, done, self.refused.emit))
+
+    def open(self, project: Project, title: str, path: Path | None = None) -> None:
+        self.lane.discard()
+        self.history.clear()
+        self.select()
+        self._show(Project())  # ids of the old project mean nothing in the new one
+        self._saved, self.title, self.path = project, title, path
+        self._show(project)
+        self.opened.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self._saved, self.title, self.path = self.project, path.stem, path
+        self.saved.emit()
+
+    def select(self, nodes: Iterable[int] = (), arcs: Iterable[Arc] = ()) -> None:
+        selection = Selection(tuple(dict.fromkeys(nodes)), tuple(dict.fromkeys(arcs)))
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def _show(self, project: Project) -> None:
+        change, self.project = Change.between(self.project, project), project
+        nodes, before = project.network.nodes, self.selection
+        self.selection = Selection(
+            tuple(node for node in before.nodes if node in nodes),
+            tuple(arc for arc in before.arcs if arc[1] in nodes and arc[0] in nodes[arc[1]].parents),
+        )
+        self.changed.emit(change)
+        if self.selection != before:
+            self.selection_changed.emit()

@@ -1,0 +1,115 @@
+"""Work that runs beside the window."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress, Stopped, Update
+
+THREAD_NAME = "bayesdesk job"
+
+
+@dataclass(eq=False)
+class Job:
+    """`work` gets immutable inputs and runs on another thread. `done` and `failed` are called on the window's."""
+
+    title: str
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[BayesDeskError], object]
+    subject: Any = None  # what the job is about, for whoever replaces it
+    stopping: bool = False
+    discarded: bool = False
+    update: Update | None = None
+    result: Any = None
+    error: BaseException | None = None
+
+    def report(self, update: Update) -> None:
+        if self.stopping:
+            raise Stopped
+        self.update = update
+
+    def run(self) -> None:
+        try:
+            self.result = self.work(self.report)
+        except MemoryError:
+            self.error = BayesDeskError(f"{self.title} needs more memory than this computer has free.")
+        except BaseException as error:  # raised again on the window's thread
+            self.error = error
+
+
+class Lane(QObject):
+    """Runs one job at a time. A new job takes the place of the one before, whose result is never delivered."""
+
+    progressed = Signal(object)
+    busy_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.job: Job | None = None
+        self._thread: threading.Thread | None = None
+        self._shown: Update | None = None
+        self._timer = QTimer(self, interval=15)
+        self._timer.timeout.connect(self._drain)
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None
+
+    def start(self, job: Job, wait: float = 0.0) -> None:
+        """With `wait`, a job that ends within that many seconds is delivered before this returns."""
+        self._drop()
+        before = self._thread
+
+        def run() -> None:
+            if before:
+                before.join()
+            if not job.discarded:
+                job.run()
+
+        self.job, self._thread = job, threading.Thread(target=run, name=THREAD_NAME, daemon=True)
+        self._thread.start()
+        self._thread.join(wait)
+        self._timer.start()
+        self.busy_changed.emit()
+        self._drain()
+
+    def stop(self) -> None:
+        """Ask the job to end. If it returns its best so far, that is delivered."""
+        if self.job:
+            self.job.stopping = True
+
+    def discard(self) -> None:
+        if self._drop():
+            self.busy_changed.emit()
+
+    def _drop(self) -> Job | None:
+        job, self.job = self.job, None
+        self._timer.stop()
+        if job:
+            job.stopping = job.discarded = True
+        return job
+
+    def _drain(self) -> None:
+        job = self.job
+        if job is None or self._thread is None:
+            return
+        ended = not self._thread.is_alive()
+        if job.update is not None and job.update is not self._shown:
+            self._shown = job.update
+            self.progressed.emit(job.update)
+        if not ended or self.job is not job:
+            return
+        self.job = self._thread = self._shown = None
+        self._timer.stop()
+        self.busy_changed.emit()
+        if job.error is None:
+            job.done(job.result)
+        elif isinstance(job.error, BayesDeskError):
+            job.failed(job.error)
+        elif not isinstance(job.error, Stopped):
+            raise job.error

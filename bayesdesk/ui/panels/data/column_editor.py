@@ -1,0 +1,163 @@
+"""One column's steps of the recipe: its role, its states or cut points, and what counts as missing."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from bayesdesk.engine.data.dataset import Categories, Numbers
+from bayesdesk.engine.data.preparing import remarks
+from bayesdesk.engine.data.proposing import overrulings, with_role
+from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.project.data_source import DataSource
+from bayesdesk.ui.panels.data.grid import ROLE_NAMES
+from bayesdesk.ui.panels.fields import LineField
+from bayesdesk.ui.panels.listing import Listing, swapped
+from bayesdesk.ui.panels.panel import LazyPanel
+from bayesdesk.ui.widgets import (
+    STRETCH,
+    button,
+    choice,
+    column,
+    empty,
+    form,
+    holder,
+    icon_button,
+    label,
+    literal,
+    row,
+    select,
+)
+
+Revise = Callable[[str, Callable[[Recipe], Recipe]], bool]
+
+
+class ColumnEditor(QWidget):
+    def __init__(self, revise: Revise) -> None:
+        super().__init__()
+        self._revise = revise
+        self._source: DataSource | None = None
+        self._name = ""
+        self.title, self.remarks = label(tone="title", wrap=True), label(tone="muted", wrap=True)
+        self.role = choice({name: role.value for role, name in ROLE_NAMES.items()}, self._set_role, width=10)
+        self.missing = LineField(self._set_missing, "Such as -99; unknown")
+        self.states = Listing(["State", "Rows"], (0,), lambda at, _, text: self._rename(at, text), most_rows=10)
+        self.merge = button("Merge into", lambda: None, "Count the selected state as another")
+        self.merge.setMenu(QMenu(self.merge))
+        self.merge.menu().aboutToShow.connect(self._offer_merges)
+        self.blank = button("Mark missing", self._mark_missing, "Treat the selected state as a missing value")
+        self.up, self.down = (
+            icon_button("up", "Move the state up", lambda: self._move(-1)),
+            icon_button("down", "Move the state down", lambda: self._move(1)),
+        )
+        self._categories = holder(
+            column(
+                row(label("States", "heading"), STRETCH, self.up, self.down, spacing=0),
+                self.states,
+                row(self.merge, self.blank),
+                spacing=4,
+            )
+        )
+        self._ranges = LazyPanel(self._range_editor)
+        self._overrulings = column()
+        parts = (
+            self.title,
+            form(("Use as", self.role), ("Missing", self.missing)),
+            self._categories,
+            self._ranges,
+            self.remarks,
+            self._overrulings,
+        )
+        self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
+        self.states.selectionModel().currentChanged.connect(self._enable)
+
+    @property
+    def ranges(self) -> Any:
+        return self._ranges.panel
+
+    def show_column(self, source: DataSource, at: int) -> None:
+        assert source.cells and source.dataset
+        cells, steps = source.cells.columns[at], source.recipe.columns[at]
+        afresh, self._source, self._name = steps.name != self._name, source, steps.name
+        prepared = source.dataset.columns.get(steps.name)
+        self.title.setText(steps.name)
+        select(self.role, steps.role.value)
+        self.missing.show_value("; ".join(steps.missing))
+        self.remarks.setText("\n".join(f"{remark[0].upper()}{remark[1:]}." for remark in remarks(cells, steps)))
+        self._categories.setVisible(isinstance(prepared, Categories))
+        self._ranges.setVisible(isinstance(prepared, Numbers))
+        if isinstance(prepared, Categories):
+            self.states.show_rows(
+                [(state, f"{count:,}") for state, count in zip(prepared.states, prepared.counts)], afresh
+            )
+            self._enable()
+        elif isinstance(prepared, Numbers):
+            self.ranges.show_column(source.dataset, prepared)
+        empty(self._overrulings)
+        for text, revised in overrulings(cells, steps).items():
+            self._overrulings.addWidget(
+                button(text, partial(self._revise, text, partial(Recipe.with_column, changed=revised)))
+            )
+
+    def _range_editor(self) -> QWidget:
+        from bayesdesk.ui.panels.data.ranges import RangeEditor
+
+        return RangeEditor(lambda cuts: self._change("Change Cuts", lambda steps: replace(steps, cuts=cuts())))
+
+    @property
+    def _shown_states(self) -> list[str]:
+        return [state for state, _ in self.states.rows]
+
+    def _enable(self, *_: object) -> None:
+        at, count = self.states.current_row, len(self.states.rows)
+        for tool, usable in (
+            (self.merge, at >= 0 and count > 1),
+            (self.blank, at >= 0),
+            (self.up, at > 0),
+            (self.down, 0 <= at < count - 1),
+        ):
+            tool.setEnabled(usable)
+
+    def _change(self, text: str, change: Callable[[ColumnRecipe], ColumnRecipe]) -> bool:
+        return self._revise(text, lambda recipe: recipe.with_column(change(recipe.column(self._name))))
+
+    def _set_role(self) -> None:
+        source, role = self._source, next(role for role in ROLE_NAMES if role == self.role.currentData())
+        assert source and source.cells
+        if role != source.recipe.column(self._name).role:
+            self._revise("Change Column", partial(with_role, source.cells, name=self._name, role=role))
+
+    def _set_missing(self, text: str) -> None:
+        words = tuple(dict.fromkeys(word.strip() for word in text.split(";") if word.strip()))
+        self._change("Mark Missing", lambda steps: steps.with_missing(words))
+
+    def _rename(self, at: int, name: str) -> None:
+        states = self._shown_states
+
+        def rename(steps: ColumnRecipe) -> ColumnRecipe:
+            if not name.strip():
+                raise BayesDeskError("A state needs a name. To blank its rows, press Mark missing.")
+            return replace(steps, order=tuple(states)).renamed(states[at], name.strip())
+
+        self._change("Merge States" if name.strip() in states else "Rename State", rename)
+
+    def _offer_merges(self) -> None:
+        menu, at = self.merge.menu(), self.states.current_row
+        menu.clear()
+        for state in self._shown_states[:at] + self._shown_states[at + 1 :]:
+            menu.addAction(literal(state), partial(self._rename, at, state))
+
+    def _mark_missing(self) -> None:
+        state = self._shown_states[self.states.current_row]
+        self._change("Mark Missing", lambda steps: steps.with_missing([*steps.missing, *steps.spellings_of(state)]))
+
+    def _move(self, step: int) -> None:
+        states, at = self._shown_states, self.states.current_row
+        order = swapped(len(states), at, step)
+        if order and self._change(
+            "Reorder States", lambda steps: replace(steps, order=tuple(states[i] for i in order))
+        ):
+            self.states.pick(at + step)

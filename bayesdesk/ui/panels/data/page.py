@@ -1,0 +1,78 @@
+"""The Data tab: the rows, and beside them the editor of the current column."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QStackedLayout
+
+from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.engine.wording import counted
+from bayesdesk.ui import data_flows
+from bayesdesk.ui.panels.data.column_editor import ColumnEditor
+from bayesdesk.ui.panels.data.grid import DataGrid
+from bayesdesk.ui.panels.panel import Panel, Workbench
+from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, configured, holder, label, row, scrolling, tip
+
+
+class DataPage(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        actions = bench.actions
+        self.grid, self.editor, self.title = DataGrid(), ColumnEditor(self._revise), OneLine(tone="title")
+        self.side = scrolling(self.editor)
+        self.grid.setFrameShape(QFrame.Shape.NoFrame)
+        self.grid.setStyleSheet("QTableView { border: none; }")
+        tools = {"reread": "Reading options…", "match": "Match to network…", "export_data": "Export…"}
+        strip = configured(QFrame(), objectName="strip")
+        strip.setLayout(
+            top := row(
+                self.title, *(button(text, actions[name].trigger) for name, text in tools.items()), grow=self.title
+            )
+        )
+        top.setContentsMargins(12, 4, 8, 4)
+        self.absent = label(tone="muted", wrap=True)
+        self.absent.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        offers = row(
+            STRETCH,
+            button("Import data…", actions["import"].trigger, primary=True),
+            button("Simulate from the network…", actions["simulate"].trigger),
+            STRETCH,
+        )
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(holder(column(STRETCH, self.absent, offers, STRETCH, margin=20, spacing=12)))
+        self._pages.addWidget(holder(column(strip, self.grid, spacing=0)))
+        self.grid.selectionModel().currentColumnChanged.connect(self._show_column)
+
+    def refresh(self) -> None:
+        source, data = self.document.project.data, self.document.project.dataset
+        self.grid.show_source(source if data else None)
+        self._pages.setCurrentIndex(data is not None)
+        self.editor.setVisible(data is not None)
+        if source and data:
+            self.title.setText(
+                f"{source.title}: {counted(len(data), 'row')}, {counted(len(data.columns), 'column')} in use"
+            )
+            self.title.setToolTip(tip("\n".join([str(source.path or ""), *data.notes]).strip()))
+            if not self.grid.currentIndex().isValid():
+                self.grid.pick(source.recipe.columns.index(source.recipe.column(data.names[0])) if data.names else 0)
+            self._show_column()
+        elif source:
+            self.absent.setText(
+                f"This project's data, {source.path}, is not loaded.\n"
+                "Import it from where it is now, and the saved steps are replayed on it."
+            )
+        else:
+            self.absent.setText(
+                "Tables and arcs can be learned from data: CSV, Excel, ARFF or Parquet.\n"
+                "Drop a file here, or paste cells from a spreadsheet."
+            )
+
+    def _show_column(self, *_: object) -> None:
+        source = self.document.project.data
+        if source and source.dataset and self.grid.currentIndex().isValid():
+            self.editor.show_column(source, self.grid.currentIndex().column())
+
+    def _revise(self, text: str, change: Callable[[Recipe], Recipe]) -> bool:
+        revised = data_flows.revise_recipe(self.document, text, change)
+        self._show_column()
+        return revised

@@ -1,0 +1,110 @@
+"""Cut points on a histogram, to drag, type or compute."""
+
+from collections.abc import Callable
+
+import pyqtgraph as pg
+from PySide6.QtWidgets import QWidget
+
+from bayesdesk.engine.data import discretising
+from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
+from bayesdesk.engine.data.summary import histogram
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.wording import decimal, parse_number
+from bayesdesk.ui.panels.fields import LineField
+from bayesdesk.ui.panels.plots import Plot
+from bayesdesk.ui.theme import theme
+from bayesdesk.ui.widgets import button, choice, column, form, holder, label, refill, row, spinner
+
+Cuts = tuple[float, ...]
+
+
+class RangeEditor(QWidget):
+    """`set_cuts` gets a function, so that whoever applies the cuts also hears of a refusal to make them."""
+
+    def __init__(self, set_cuts: Callable[[Callable[[], Cuts]], object]) -> None:
+        super().__init__()
+        self._set_cuts = set_cuts
+        self._data: Dataset | None = None
+        self._column: Numbers | None = None
+        self.plot = Plot()
+        self.plot.hideAxis("left")
+        self.plot.setFixedHeight(150)
+        self._bars = pg.BarGraphItem(x=[], height=[], width=1)
+        self.plot.addItem(self._bars)
+        self.lines: list[pg.InfiniteLine] = []
+        self.cuts = LineField(lambda text: set_cuts(lambda: _typed(text)), "No cuts")
+        methods = {"Equal counts": "quantile", "Equal widths": "width", "Best for a class": "mdl"}
+        self.method = choice(methods, self._show_method, width=8)
+        self.bins = spinner(2, discretising.MAX_BINS, discretising.DEFAULT_BINS, "How many ranges")
+        self.target = choice({}, width=6)
+        self.cut = button("Cut", lambda: set_cuts(self._computed))
+        hint = label("Drag a line to move a cut.", "muted")
+        self._cutting = holder(
+            column(
+                hint, form(("Cuts", self.cuts), ("Method", self.method), ("", row(self.bins, self.target, self.cut)))
+            )
+        )
+        self.setLayout(column(self.plot, self._cutting))
+        self._show_method()
+
+    def show_column(self, data: Dataset, numbers: Numbers) -> None:
+        self._data, self._column = data, numbers
+        counts, edges = histogram(numbers, 40)
+        self._bars.setOpts(
+            x=(edges[:-1] + edges[1:]) / 2,
+            height=counts,
+            width=(edges[1] - edges[0]) * 0.9 or 1,
+            brush=theme.colours.bar,
+            pen=pg.mkPen(None),
+        )
+        self.plot.setRange(xRange=(edges[0], edges[-1]), yRange=(0, max(counts.max(), 1) * 1.2))
+        cuts = () if numbers.gaussian else numbers.cuts
+        while len(self.lines) > len(cuts):
+            self.plot.removeItem(self.lines.pop())
+        while len(self.lines) < len(cuts):
+            line = pg.InfiniteLine(movable=True, label="{value:.4g}", labelOpts={"position": 0.92})
+            line.sigPositionChangeFinished.connect(self._dragged)
+            self.lines.append(line)
+            self.plot.addItem(line)
+        for line, cut in zip(self.lines, cuts):
+            line.setPen(theme.colours.finding, width=2)
+            line.setHoverPen(theme.colours.accent, width=4)
+            line.label.setColor(theme.colours.text)
+            line.setValue(cut)
+        self._cutting.setVisible(not numbers.gaussian)
+        self.cuts.show_value("; ".join(decimal(cut, 15) for cut in cuts))
+        refill(self.target, ((name, name) for name, each in data.columns.items() if isinstance(each, Categories)))
+
+    def _show_method(self) -> None:
+        self.target.setVisible(self.method.currentData() == "mdl")
+        self.bins.setVisible(self.method.currentData() != "mdl")
+
+    def _dragged(self, line: pg.InfiniteLine) -> None:
+        assert self._column
+        reach = abs(self.plot.getViewBox().viewPixelSize()[0])
+        moved = discretising.round_between(line.value() - reach, line.value() + reach)
+        cuts = tuple(sorted({moved if each is line else cut for each, cut in zip(self.lines, self._column.cuts)}))
+        self._set_cuts(lambda: cuts)
+
+    def _computed(self) -> Cuts:
+        assert self._column and self._data
+        values, method = self._column.values, self.method.currentData()
+        if method != "mdl":
+            return (discretising.quantile_cuts if method == "quantile" else discretising.width_cuts)(
+                values, self.bins.value()
+            )
+        classes = self._data.columns.get(self.target.currentData())
+        if not isinstance(classes, Categories):
+            raise BayesDeskError("Cutting for a class needs a column of categories.")
+        if not (cuts := discretising.mdl_cuts(values, classes.codes)):
+            raise BayesDeskError(
+                f"No cut of {self._column.name} tells enough about {classes.name}. The cuts stay as they were."
+            )
+        return cuts
+
+
+def _typed(text: str) -> Cuts:
+    """Semicolons or spaces part the numbers, since a comma may be a decimal one."""
+    cuts = tuple(sorted({parse_number(word.rstrip(",")) for word in text.replace(";", " ").split()}))
+    discretising.check_bins(max(len(cuts) + 1, 2))
+    return cuts

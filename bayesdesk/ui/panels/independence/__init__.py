@@ -1,0 +1,1 @@
+"""d-separation and the moral graph on the canvas."""

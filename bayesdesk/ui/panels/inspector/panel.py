@@ -1,0 +1,97 @@
+"""The inspector: one node, several things, or with nothing selected the network itself."""
+
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from bayesdesk.engine.wording import counted
+from bayesdesk.project import editing
+from bayesdesk.ui.panels.fields import LineField, NoteField
+from bayesdesk.ui.panels.inspector.node_page import NodePage
+from bayesdesk.ui.panels.inspector.swatches import Swatches
+from bayesdesk.ui.panels.panel import Panel, Workbench
+from bayesdesk.ui.widgets import STRETCH, button, column, form, holder, label, row, scrolling
+
+_HINTS = (
+    ("Add a node", "Double-click"),
+    ("Draw an arc", "Drag from a rim"),
+    ("Observe a state", "Click it"),
+    ("Rule it out", "Shift-click"),
+    ("Zoom", "Wheel"),
+    ("Pan", "Right-drag"),
+)
+
+
+class Inspector(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.node_page = NodePage(bench)
+        self._pages = QStackedLayout(self)
+        for page in (self._network_page(), self.node_page, self._group_page()):
+            self._pages.addWidget(scrolling(page))
+        bench.live.changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        network, selection, node = self.document.network, self.document.selection, self.document.node
+        if node and not selection.arcs:
+            self.node_page.show_node(node)
+            self._pages.setCurrentIndex(1)
+        elif selection.nodes or selection.arcs:
+            parts = [
+                counted(len(things), name)
+                for things, name in ((selection.nodes, "node"), (selection.arcs, "arc"))
+                if things
+            ]
+            one_arc = not selection.nodes and len(selection.arcs) == 1
+            self._group.setText(
+                " → ".join(network.nodes[end].title for end in selection.arcs[0]) if one_arc else " and ".join(parts)
+            )
+            self._for_nodes.setVisible(bool(selection.nodes))
+            self.reverse.setVisible(bool(selection.arcs))
+            self._swatches.refresh()
+            self._pages.setCurrentIndex(2)
+        else:
+            self.name.show_value(network.name)
+            self.note.show_value(network.note)
+            self._size.setText(f"{counted(len(network), 'node')}, {counted(len(network.arc_ids), 'arc')}")
+            self._pages.setCurrentIndex(0)
+
+    def _network_page(self) -> QWidget:
+        document = self.document
+        self.name = LineField(
+            lambda text: document.edit("Rename Network", editing.describe_network, text.strip(), document.network.note),
+            "Untitled",
+        )
+        self.note = NoteField(
+            lambda text: document.edit(
+                "Edit Note", editing.describe_network, document.network.name, text, merge="network note"
+            ),
+            "What this network is for",
+        )
+        self._size = label(tone="muted")
+        hints = form(*((what, label(how)) for what, how in _HINTS))
+        top = row(label("Network", "heading"), STRETCH, self._size)
+        return holder(
+            column(
+                top,
+                form(("Name", self.name)),
+                self.note,
+                label("On the canvas", "heading"),
+                hints,
+                margin=12,
+                spacing=8,
+                grow=self.note,
+            )
+        )
+
+    def _group_page(self) -> QWidget:
+        def tool(name: str, text: str) -> QWidget:
+            return button(text, self.bench.actions[name].trigger)
+
+        self._group, self._swatches = label(tone="title", wrap=True), Swatches(self.document)
+        self.reverse, self.delete = tool("reverse", "Reverse"), tool("delete", "Delete")
+        aligning = row(tool("align_row", "Row"), tool("align_column", "Column"), tool("distribute", "Even gaps"))
+        self._for_nodes = holder(
+            column(label("Colour", "heading"), self._swatches, label("Line up", "heading"), aligning, spacing=8)
+        )
+        return holder(
+            column(self._group, self._for_nodes, row(self.reverse, self.delete), STRETCH, margin=12, spacing=14)
+        )

@@ -1,0 +1,67 @@
+"""A node's parents, in the order of its table's columns."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from bayesdesk.engine.model.graph import reachable
+from bayesdesk.project import editing
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.panels.listing import Listing, swapped
+from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, literal, row
+
+
+class ParentList(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.listing = Listing(["Parents"], most_rows=5)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._offer)
+        self.add = icon_button(
+            "plus", "Add a parent", lambda: self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
+        )
+        self.remove = icon_button("minus", "Remove the arc from this parent", self._remove)
+        self.up, self.down = (
+            icon_button("up", "Move the parent up", lambda: self._move(-1)),
+            icon_button("down", "Move the parent down", lambda: self._move(1)),
+        )
+        tools = row(label("Parents", "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
+        self.setLayout(column(tools, self.listing, spacing=2))
+        self.listing.selectionModel().currentChanged.connect(self._enable)
+
+    def refresh(self) -> None:
+        node = self._document.node
+        self.listing.show_rows(
+            [[self._document.network.nodes[parent].title] for parent in node.parents] if node else []
+        )
+        self.listing.setVisible(bool(self.listing.rows))
+        self._enable()
+
+    def _enable(self, *_: object) -> None:
+        at = self.listing.current_row
+        self.remove.setEnabled(at >= 0)
+        self.up.setEnabled(at > 0)
+        self.down.setEnabled(0 <= at < len(self.listing.rows) - 1)
+
+    def _offer(self) -> None:
+        document, node = self._document, self._document.node
+        assert node
+        self.menu.clear()
+        barred = reachable([node.id], document.network.children.__getitem__).union(node.parents)
+        for other in sorted((n for n in document.network if n.id not in barred), key=lambda n: n.title.casefold()):
+            self.menu.addAction(
+                literal(other.title), partial(document.edit, "Add Arc", editing.add_arcs, [(other.id, node.id)])
+            )
+        if self.menu.isEmpty():
+            self.menu.addAction("No other node can be a parent").setEnabled(False)
+
+    def _remove(self) -> None:
+        if node := self._document.node:
+            self._document.edit("Delete Arc", editing.remove, (), [(node.parents[self.listing.current_row], node.id)])
+
+    def _move(self, step: int) -> None:
+        node, at = self._document.node, self.listing.current_row
+        order = swapped(len(self.listing.rows), at, step)
+        if node and order and self._document.edit("Reorder Parents", editing.reorder_parents, node.id, order):
+            self.listing.pick(at + step)

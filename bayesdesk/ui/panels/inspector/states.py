@@ -1,0 +1,80 @@
+"""A node's states, with the belief in each and its likelihood."""
+
+from PySide6.QtWidgets import QWidget
+
+from bayesdesk.engine.model.evidence import Likelihood
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.wording import decimal, unused
+from bayesdesk.project import editing
+from bayesdesk.ui.live_beliefs import belief_in
+from bayesdesk.ui.panels.listing import Listing, swapped
+from bayesdesk.ui.panels.panel import Workbench
+from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, row
+
+
+class StateList(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._document, self._live = bench.document, bench.live
+        self._node: Node | None = None
+        self.listing = Listing(["State", "Belief", "Likelihood"], (0, 2), self._edited)
+        self.add, self.remove = (
+            icon_button("plus", "Add a state", self._add),
+            icon_button("minus", "Remove the state", self._remove),
+        )
+        self.up, self.down = (
+            icon_button("up", "Move the state up", lambda: self._move(-1)),
+            icon_button("down", "Move the state down", lambda: self._move(1)),
+        )
+        tools = row(label("States", "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
+        self.setLayout(column(tools, self.listing, spacing=2))
+        self.listing.selectionModel().currentChanged.connect(self._enable)
+
+    def show_node(self, node: Node) -> None:
+        afresh, self._node = not self._node or self._node.id != node.id, node
+        shown = None if self._live.pending else self._live.shown
+        belief, found = belief_in(shown, node), self._document.project.evidence.get(node.id)
+        mark, digits = ("", 4) if shown is None or shown.exact else ("≈", 2)
+        beliefs = [""] * node.size if belief is None else [mark + decimal(share, digits) for share in belief.tolist()]
+        weights = (
+            [decimal(weight, 6) for weight in found.weights] if isinstance(found, Likelihood) else ["1"] * node.size
+        )
+        self.listing.show_rows(list(zip(node.states, beliefs, weights)), afresh)
+        self._enable()
+
+    def _enable(self, *_: object) -> None:
+        at, count = self.listing.current_row, len(self.listing.rows)
+        self.remove.setEnabled(at >= 0 and count > 1)
+        self.up.setEnabled(at > 0)
+        self.down.setEnabled(0 <= at < count - 1)
+
+    def _set(self, text: str, sources: list, names: dict[int, str], merge: object = None) -> bool:
+        """`names` gives new names, by place among the new states."""
+        node = self._node
+        assert node
+        states = [names[at] if at in names else node.states[source] for at, source in enumerate(sources)]
+        return self._document.edit(text, editing.set_states, node.id, states, sources, merge=merge)
+
+    def _edited(self, state: int, field: int, text: str) -> None:
+        assert self._node
+        if field:
+            self._document.edit("Set Likelihood", editing.type_likelihood, self._node.id, state, text)
+        else:
+            self._set(
+                "Rename State", list(range(self._node.size)), {state: text}, merge=("state", self._node.id, state)
+            )
+
+    def _add(self) -> None:
+        node = self._node
+        assert node
+        name = unused(f"state {node.size + 1}", node.states)
+        if self._set("Add State", [*range(node.size), None], {node.size: name}, merge=("state", node.id, node.size)):
+            self.listing.pick(node.size, edit=True)
+
+    def _remove(self) -> None:
+        self._set("Remove State", [at for at in range(len(self.listing.rows)) if at != self.listing.current_row], {})
+
+    def _move(self, step: int) -> None:
+        at = self.listing.current_row
+        if (order := swapped(len(self.listing.rows), at, step)) and self._set("Reorder States", order, {}):
+            self.listing.pick(at + step)

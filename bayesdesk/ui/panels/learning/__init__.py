@@ -1,0 +1,1 @@
+"""Learning arcs, tables and hidden classes."""

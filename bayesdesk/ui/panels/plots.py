@@ -1,0 +1,44 @@
+"""pyqtgraph plots in the window's theme."""
+
+import html
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from bayesdesk.ui.theme import theme
+
+
+class _Axis(pg.AxisItem):
+    """On a log scale only the powers of ten are labelled."""
+
+    def logTickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [(f"{10**v:,.10g}" if abs(v) <= 4 else f"1e{v:.0f}") if abs(v - round(v)) < 1e-9 else "" for v in values]
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self, x_label: str = "", y_label: str = "") -> None:
+        super().__init__(axisItems={side: _Axis(side) for side in ("left", "bottom")}, enableMenu=False)
+        self.setAntialiasing(True)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(160, 90)
+        self.getPlotItem().setContentsMargins(0, 6, 10, 0)
+        self._labels = {"bottom": x_label, "left": y_label}
+        theme.changed.connect(self._retheme)
+        self._retheme()
+
+    def set_y_label(self, text: str) -> None:
+        if text != self._labels["left"]:
+            self._labels["left"] = text
+            self._retheme()
+
+    def _retheme(self) -> None:
+        self.setBackground(theme.colours.surface)
+        for side, text in self._labels.items():
+            axis = self.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.colours.outline)
+            axis.setTextPen(theme.colours.muted)
+            axis.setLabel(html.escape(text), color=theme.colours.muted)

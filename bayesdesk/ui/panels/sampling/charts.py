@@ -1,0 +1,107 @@
+"""The sampler's plots: running estimates, and the error against time."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.wording import decimal
+from bayesdesk.ui.panels.plots import Plot
+from bayesdesk.ui.theme import SERIES, theme
+
+_BAND = 2  # standard errors
+_FIRST_BAND = 8  # sweeps; before that there is no error to show
+
+
+@dataclass(frozen=True)
+class Series:
+    title: str
+    sweeps: Floats
+    chains: Floats
+    errors: Floats
+    exact: float | None
+
+
+class _Drawn:
+    """The items of one series."""
+
+    def __init__(self, plot: Plot, chains: int) -> None:
+        self.chains = [pg.PlotCurveItem() for _ in range(chains)]
+        self.low, self.high = pg.PlotCurveItem(), pg.PlotCurveItem()
+        self.band = pg.FillBetweenItem(self.low, self.high)
+        self.exact = pg.InfiniteLine(angle=0)
+        self.items = [self.band, *self.chains, self.exact]
+        for item in self.items:
+            plot.addItem(item)
+
+
+class TraceChart(Plot):
+    """One series gets a colour for each chain; several get a colour each."""
+
+    def __init__(self) -> None:
+        super().__init__("Sweeps of each chain", "Estimate")
+        self.getAxis("bottom").setLogMode(True)
+        self.drawn: list[_Drawn] = []
+        self._legend = pg.TextItem(anchor=(1, 0))
+        self._legend.setParentItem(self.getViewBox())
+        self._legend.setZValue(10)
+        self.getViewBox().sigResized.connect(lambda box: self._legend.setPos(box.width(), 0))
+        self.show_series([])
+
+    def show_series(self, series: Sequence[Series]) -> None:
+        if [len(each.chains) for each in self.drawn] != [len(each.chains) for each in series]:
+            for item in (item for each in self.drawn for item in each.items):
+                self.removeItem(item)
+            self.drawn = [_Drawn(self, len(each.chains)) for each in series]
+        lines, low, high = [], 1.0, 0.0
+        for number, (each, drawn) in enumerate(zip(series, self.drawn)):
+            x, mean, own = np.log10(each.sweeps), each.chains.mean(axis=0), SERIES[number % len(SERIES)]
+            for chain, (curve, values) in enumerate(zip(drawn.chains, each.chains)):
+                curve.setData(
+                    x, values, pen=pg.mkPen(own if len(series) > 1 else SERIES[chain % len(SERIES)]), antialias=True
+                )
+            known = each.sweeps >= _FIRST_BAND
+            for edge, side in ((drawn.low, -_BAND), (drawn.high, _BAND)):
+                edge.setData(x[known], np.clip(mean + side * each.errors, 0, 1)[known])
+            drawn.band.setBrush(theme.colour(own if len(series) > 1 else "arc", 0.22))
+            drawn.exact.setVisible(each.exact is not None)
+            drawn.exact.setPen(pg.mkPen(theme.colours.text, style=Qt.PenStyle.DashLine))
+            drawn.exact.setValue(each.exact or 0)
+            band = f" ± {decimal(_BAND * each.errors[-1], 1)}" if known[-1] else ""
+            exact = "" if each.exact is None else f", exact {decimal(each.exact)} (dashed)"
+            colour = own if len(series) > 1 else theme.colours.text
+            lines.append(
+                f"<span style='color:{colour}'>{html.escape(each.title[:70])} ≈ {mean[-1]:.4f}{band}{exact}</span>"
+            )
+            # The range follows the later part of the run, where the detail is.
+            late = [*each.chains[:, x >= x[-1] / 3].reshape(-1), mean[-1] if each.exact is None else each.exact]
+            low, high = min(low, *late), max(high, *late)
+        self._legend.setHtml("<br>".join(lines))
+        self._legend.fill = pg.mkBrush(theme.colour("surface", 0.8 * bool(series)))
+        pad = max(0.15 * (high - low), 0.005)
+        reach = max((np.log10(each.sweeps[-1]) for each in series), default=0)
+        self.setRange(xRange=(0, max(2, reach)), yRange=(low - pad, high + 2 * pad) if series else (0, 1), padding=0)
+
+
+class ErrorChart(Plot):
+    def __init__(self) -> None:
+        super().__init__("Seconds of sampling", "Largest error")
+        self.setLogMode(x=True, y=True)
+        self._legend = self.addLegend(offset=(-1, 1), verSpacing=-8)
+        self.actual, self.estimated = self.getPlotItem().plot(name="actual"), self.getPlotItem().plot(name="standard")
+        self.show_errors(None)
+
+    def show_errors(self, errors: tuple[Floats, Floats, Floats | None] | None) -> None:
+        seconds, estimated, actual = errors or (np.empty(0), np.empty(0), None)
+        for curve, values, colour in ((self.actual, actual, "danger"), (self.estimated, estimated, "accent")):
+            shown = np.zeros(len(seconds)) if values is None else values
+            curve.setData(seconds[shown > 1e-9], shown[shown > 1e-9], pen=pg.mkPen(theme.colour(colour)))
+            self._legend.getLabel(curve).setText(curve.name(), color=theme.colours.muted)
+        if len(seconds) > 1:
+            self.enableAutoRange()
+        else:
+            self.setRange(xRange=(-3, 0), yRange=(-3, 0))

@@ -1,0 +1,85 @@
+"""The Table panel: the selected node's sheet, its current row in words, and the tools that fill it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedLayout
+
+from bayesdesk.engine.wording import counted, listed
+from bayesdesk.project.project import Change
+from bayesdesk.project.sheet import Sheet
+from bayesdesk.ui.panels.panel import Panel, Workbench
+from bayesdesk.ui.panels.table.model import SheetModel
+from bayesdesk.ui.panels.table.view import SheetView
+from bayesdesk.ui.widgets import OneLine, button, column, holder, label, row
+
+
+class TablePanel(Panel):
+    def __init__(self, bench: Workbench) -> None:
+        self._sheets: dict[int, Sheet] = {}
+        bench.document.changed.connect(self._follow)  # before the panel is refreshed
+        super().__init__(bench)
+        self.model = SheetModel(self.document, self)
+        self.view = SheetView(self.model)
+        self.sentence, self.problem = OneLine(), label(tone="danger", wrap=True)
+        self.normalise = button("Normalise", self._normalise, "Scale the rows that do not sum to 1")
+        self.uniform = button("Uniform", self._uniform, "Make the states equally likely in the selected rows")
+        self.fill = button("Fill down", self.view.fill_down, "Copy the first selected row to those below it (Ctrl+D)")
+        top = row(self.sentence, self.normalise, self.uniform, self.fill, grow=self.sentence)
+        self._hint = label("Select a node by its name to see and type its table.", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._hint)
+        self._pages.addWidget(holder(column(top, self.problem, self.view, margin=8, grow=self.view)))
+        for signal in (self.view.selectionModel().currentChanged, self.model.dataChanged, self.model.modelReset):
+            signal.connect(self._describe)
+        self.model.complained.connect(self._complain)
+
+    def unfinished(self) -> list[str]:
+        """The nodes with rows that were typed but do not sum to 1 yet."""
+        return [sheet.node.title for sheet in self._sheets.values() if sheet.drafts]
+
+    def refresh(self) -> None:
+        node = self.document.node
+        self._sheets = {n: sheet for n, sheet in self._sheets.items() if sheet.drafts or (node and n == node.id)}
+        if node and node.id not in self._sheets:
+            self._sheets[node.id] = Sheet(self.document.network, node)
+        self.model.show(self._sheets[node.id] if node else None)
+        self._pages.setCurrentIndex(bool(node))
+
+    def _follow(self, change: Change) -> None:
+        network = change.after.network
+        self._sheets = {node: sheet for node, sheet in self._sheets.items() if node in network.nodes}
+        for node, sheet in self._sheets.items():
+            sheet.follow(network, network.nodes[node])
+        if self.model.sheet:
+            self.model.show(self._sheets.get(self.model.sheet.node.id))
+
+    def _describe(self, *_: object) -> None:
+        sheet = self.model.sheet
+        if not sheet:
+            return
+        self.sentence.setText(sheet.sentence(min(max(self.view.currentIndex().row(), 0), len(sheet.rows) - 1)))
+        self.normalise.setEnabled(bool(sheet.drafts))
+        self.fill.setEnabled(len(sheet.rows) > 1)
+        for tool in (self.normalise, self.uniform):
+            tool.setVisible(not sheet.node.continuous)
+        if sheet.drafts:
+            rows = "it sums" if len(sheet.drafts) == 1 else "they sum"
+            self._complain(
+                f"{counted(len(sheet.drafts), 'row')} will not be used until {rows} to 1. "
+                "Go on typing, or press Normalise."
+            )
+        else:
+            others = self.unfinished()
+            self._complain(
+                f"Rows typed for {listed(others)} do not sum to 1, and are not in use yet." if others else ""
+            )
+
+    def _complain(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _normalise(self) -> None:
+        self.model.apply("Normalise", lambda sheet: sheet.normalise())
+
+    def _uniform(self) -> None:
+        self.model.apply("Make Uniform", lambda sheet: sheet.make_uniform(self.view.selected_block()[0]))

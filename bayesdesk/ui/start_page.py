@@ -1,0 +1,91 @@
+"""What an empty window offers."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton
+
+from bayesdesk.ui.examples import EXAMPLES, Example, recent_files
+from bayesdesk.ui.theme import icon
+from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, empty, holder, label, row
+
+_ACROSS = 3
+_STARTS = {
+    "new": ("New network", "Draw nodes and arcs, and type their tables."),
+    "open": ("Open…", "A BayesDesk project or a BIF file."),
+    "import": ("Import data…", "Learn a network from a CSV or Excel file."),
+}
+
+
+class StartPage(QFrame):
+    def __init__(
+        self,
+        actions: Mapping[str, QAction],
+        open_example: Callable[[Example], object],
+        open_file: Callable[[Path], object],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("start")
+        self._open_file = open_file
+        self.tiles: dict[str, QPushButton] = {}
+        starts, examples, self._recent = (QGridLayout() for _ in range(3))
+        self._fill(starts, [(*texts, actions[name].trigger) for name, texts in _STARTS.items()], actions)
+        self._fill(examples, [(each.title, each.summary, partial(open_example, each)) for each in EXAMPLES])
+        logo, self._recent_heading = label(), label("Recent", "heading")
+        logo.setPixmap(icon("app").pixmap(54, 54))
+        heading = row(
+            logo,
+            column(
+                label("BayesDesk", "display"),
+                "Draw, learn and question Bayesian networks. Drop a file here to open it.",
+                spacing=0,
+            ),
+            STRETCH,
+            spacing=14,
+        )
+        page = holder(
+            column(
+                STRETCH,
+                heading,
+                starts,
+                label("Examples", "heading"),
+                examples,
+                self._recent_heading,
+                self._recent,
+                STRETCH,
+                STRETCH,
+                spacing=14,
+            )
+        )
+        page.setMaximumWidth(940)
+        layout = row(STRETCH, page, STRETCH, margin=20)
+        layout.setStretch(1, 100)
+        self.setLayout(layout)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        empty(self._recent)
+        paths = recent_files()[: 2 * _ACROSS]
+        self._fill(self._recent, [(path.name, str(path.parent), partial(self._open_file, path)) for path in paths])
+        self._recent_heading.setVisible(bool(paths))
+
+    def _fill(self, grid: QGridLayout, entries: list, actions: Mapping[str, QAction] | None = None) -> None:
+        grid.setSpacing(10)
+        for at in range(_ACROSS):
+            grid.setColumnStretch(at, 1)
+        for at, (title, summary, clicked) in enumerate(entries):
+            tile = self.tiles[title] = button("", clicked)
+            tile.setProperty("tile", True)
+            tile.setAccessibleName(title)
+            tile.setCursor(Qt.CursorShape.PointingHandCursor)
+            tile.setFixedHeight(76 if actions else 62)
+            texts, picture = (
+                column(STRETCH, OneLine(title, "title"), OneLine(summary, "muted"), STRETCH, spacing=2),
+                label(),
+            )
+            if actions:
+                picture.setPixmap(actions[list(_STARTS)[at]].icon().pixmap(26, 26))
+            tile.setLayout(row(*[picture] * bool(actions), texts, margin=12, spacing=10, grow=texts))
+            grid.addWidget(tile, at // _ACROSS, at % _ACROSS)

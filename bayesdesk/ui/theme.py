@@ -1,0 +1,126 @@
+"""Colours, icons and the style sheet, in light and dark."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
+
+RESOURCES = files("bayesdesk_resources")
+CHOICES = ("system", "light", "dark")
+CARD_COLOURS = {
+    "Red": "#e5484d", "Orange": "#f08c2e", "Yellow": "#e3c12b", "Green": "#3aa76d",
+    "Teal": "#1fa8b5", "Blue": "#4c7ff0", "Purple": "#9a62e0",
+}  # fmt: skip
+# Okabe and Ito's colours, which stay distinct to the colour-blind.
+SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    surface: str
+    canvas: str
+    hover: str
+    border: str
+    outline: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    wash: str
+    bar: str
+    arc: str
+    finding: str
+    finding_wash: str
+    danger: str
+    danger_wash: str
+    good: str
+    other: str
+
+
+LIGHT = Colours(
+    window="#f6f7f9", surface="#ffffff", canvas="#eef0f4", hover="#e9ecf1", border="#dde1e7", outline="#c3c9d4",
+    text="#1b2230", muted="#5b6576", faint="#a2a9b6", accent="#2f62d9", on_accent="#ffffff", wash="#dfe8fc",
+    bar="#b5cbf9", arc="#737e92", finding="#c47d0a", finding_wash="#fdebc4", danger="#c62f37", danger_wash="#fdecec",
+    good="#17794a", other="#8a46d4",
+)  # fmt: skip
+DARK = Colours(
+    window="#1e2128", surface="#282c35", canvas="#16181d", hover="#313642", border="#353a46", outline="#4a5161",
+    text="#e7eaf0", muted="#a0a8b8", faint="#646c7d", accent="#6d9bff", on_accent="#0d1526", wash="#2d3c5e",
+    bar="#3a5799", arc="#8791a5", finding="#e8ac45", finding_wash="#5a4419", danger="#ff8085", danger_wash="#432427",
+    good="#56c98c", other="#c39bf5",
+)  # fmt: skip
+
+
+class Theme(QObject):
+    """There is one, shared by all windows."""
+
+    changed = Signal()
+    colours = LIGHT
+
+    @property
+    def choice(self) -> str:
+        return str(QSettings().value("theme", "system"))
+
+    def choose(self, choice: str) -> None:
+        QSettings().setValue("theme", choice)
+        self.apply()
+
+    def apply(self) -> None:
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.colours = DARK if self.choice == "dark" or (self.choice != "light" and system_is_dark) else LIGHT
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.setPalette(self._palette())
+        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        application.setStyleSheet(
+            sheet.substitute(asdict(self.colours), icons=str(RESOURCES / "icons").replace("\\", "/"))
+        )
+        self.changed.emit()
+
+    def colour(self, name: str, alpha: float = 1.0) -> QColor:
+        """By its name in the theme, or as #rrggbb."""
+        colour = QColor(getattr(self.colours, name, name))
+        colour.setAlphaF(alpha)
+        return colour
+
+    def _palette(self) -> QPalette:
+        palette, role = QPalette(self.colour("surface"), self.colour("window")), QPalette.ColorRole
+        roles = {
+            "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+            "surface": (role.Base, role.ToolTipBase),
+            "window": (role.AlternateBase,),
+            "accent": (role.Highlight, role.Link),
+            "on_accent": (role.HighlightedText,),
+            "faint": (role.PlaceholderText,),
+        }
+        for name, each in roles.items():
+            for one in each:
+                palette.setColor(one, self.colour(name))
+        for one in roles["text"]:
+            palette.setColor(QPalette.ColorGroup.Disabled, one, self.colour("faint"))
+        return palette
+
+
+theme = Theme()
+
+
+@cache
+def icon(name: str) -> QIcon:
+    """In a grey that suits both themes."""
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+@cache
+def glyph(name: str, colour: str) -> QPixmap:
+    pixmap = icon(name).pixmap(64, 64)
+    painter = QPainter(pixmap)
+    painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+    painter.fillRect(pixmap.rect(), QColor(colour))
+    painter.end()
+    return pixmap
