@@ -1,4 +1,7 @@
-"""Automatic layout in layers, by Graphviz's dot. Layers too wide to read are folded, and separate parts are packed."""
+"""Automatic layout in layers, by Graphviz's dot.
+
+Layers too wide to read are folded, a tall graph runs from left to right, and separate parts are packed.
+"""
 
 import math
 from collections import defaultdict
@@ -19,7 +22,7 @@ from bayesdesk.project.routing import Obstacles
 _SIDE_GAP, _LAYER_GAP = 32, 56
 _PADDING = 11  # dot sees cards this much larger, so that arcs keep their distance
 _NARROWEST = 1500
-_MOST_CROSSED = 12_000  # layers that arcs pass through, summed: dot's time grows with it
+_MOST_CROSSED = 6000  # layers that arcs pass through, summed: dot's time grows with it
 
 
 @dataclass
@@ -31,6 +34,15 @@ class _Part:
     width: float
     height: float
 
+    @property
+    def span(self) -> float:
+        """The width of a canvas that shows it all. Under ordinary panels, a canvas is far wider than tall."""
+        return max(self.width, 2.6 * self.height, 950)
+
+    def turned(self) -> "_Part":
+        routes = {arc: [(y, x) for x, y in bends] for arc, bends in self.routes.items()}
+        return _Part({node: (y, x) for node, (x, y) in self.centres.items()}, routes, self.height, self.width)
+
 
 def laid_out(project: Project, progress: Progress = silent) -> Project:
     network, compact = project.network, project.diagram.compact
@@ -40,7 +52,11 @@ def laid_out(project: Project, progress: Progress = silent) -> Project:
     parts = []
     for nodes in _connected(network):
         progress(Update("Laying out"))
-        parts.append(_part(network, {node: sizes[node] for node in nodes}, widest, progress))
+        part = _part(network, {node: sizes[node] for node in nodes}, widest, progress)
+        if len(nodes) > 1 and part.width < part.height * 1.3:
+            across = _part(network, {node: sizes[node][::-1] for node in nodes}, widest / 2, progress).turned()
+            part = across if across.span < 0.85 * part.span else part
+        parts.append(part)
     positions: dict[int, Point] = {}
     routes: dict[Arc, list[Point]] = {}
     widest = max([math.sqrt(2.2 * area), *(part.width for part in parts)])
@@ -111,7 +127,7 @@ def _part(network: Network, sizes: Mapping[int, Point], widest: float, progress:
     depths: dict[int, int] = {}
     for node in (node for node in network.order if node in sizes):
         depths[node] = max((depths[parent] + 1 for parent in network.nodes[node].parents), default=0)
-    if _crossed(arcs, depths) > 4 * _MOST_CROSSED:
+    if _crossed(arcs, depths) > 8 * _MOST_CROSSED:
         return _plain_rows(sorted(sizes, key=depths.__getitem__), sizes, widest)
     part = _dot(sizes, dict.fromkeys(arcs, 1), progress)
     while part.width > 1.25 * widest:

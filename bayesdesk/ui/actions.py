@@ -114,7 +114,7 @@ ACTIONS = {
     "zoom_in": Action("Zoom &In", lambda w: w.canvas.set_zoom(w.canvas.zoom * 1.25), [Keys.ZoomIn, "Ctrl+="]),
     "zoom_out": Action("Zoom &Out", lambda w: w.canvas.set_zoom(w.canvas.zoom / 1.25), [Keys.ZoomOut]),
     "actual_size": Action("&Actual Size", lambda w: w.canvas.set_zoom(1), ["Ctrl+1"]),
-    "fit": Action("&Fit", lambda w: w.show_network(fit=True), ["Ctrl+0"], "fit", NODES),
+    "fit": Action("&Fit", commands.fit, ["Ctrl+0"], "fit", NODES),
     "compact": Action(
         "&Names Only", lambda w: w.document.edit("Card Style", arranging.toggle_compact), needs=NODES,
         checked=lambda d: d.project.diagram.compact,

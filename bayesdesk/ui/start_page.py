@@ -14,9 +14,9 @@ from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, empty, holder
 
 _ACROSS = 3
 _STARTS = {
-    "new": ("New network", "Draw nodes and arcs, and type their tables."),
+    "new": ("New network", "Draw it, and type its tables."),
     "open": ("Open…", "A BayesDesk project or a BIF file."),
-    "import": ("Import data…", "Learn a network from a CSV or Excel file."),
+    "import": ("Import data…", "Learn from a CSV or Excel file."),
 }
 
 

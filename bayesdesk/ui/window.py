@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.evidence_strip import EvidenceStrip
 from bayesdesk.ui.canvas.finder import Finder
+from bayesdesk.ui.canvas.overview import Overview
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.commands import files
@@ -43,7 +44,7 @@ PANELS = {
     "Learning": "learning.panel:LearningPanel",
 }
 NETWORK, DATA = range(2)
-_PANEL_HEIGHT, _SIDE_WIDTH = 256, 296
+_PANEL_HEIGHT, _SIDE_WIDTH = 272, 296
 
 
 class MainWindow(QMainWindow):
@@ -58,7 +59,7 @@ class MainWindow(QMainWindow):
         self.document: Document = document
         self.live = LiveBeliefs(document)
         self.canvas: Canvas = Canvas(NetworkScene(document, self.live))
-        self.finder = Finder(self.canvas)
+        self.finder, self.overview = Finder(self.canvas), Overview(self.canvas)
         self.menus = Menus(self)
         self.commands = self.menus.actions
         self.bench = Workbench(document, self.live, self.canvas, self.commands, self.show_network)
@@ -75,6 +76,8 @@ class MainWindow(QMainWindow):
         document.opened.connect(self._opened)
         document.saved.connect(self._show_title)
         self.resize(QSize(1366, 820).boundedTo(self.screen().availableSize()))
+        if self.height() == self.screen().availableSize().height():  # no room is left for the frame
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self._show_title()
 
     @property
@@ -105,7 +108,7 @@ class MainWindow(QMainWindow):
         self._show_view(NETWORK)
         self.canvas.setFocus()
         if fit:
-            self.canvas.fit_all()
+            self.canvas.present()
 
     def show_data(self) -> None:
         self._show_view(DATA)

@@ -120,8 +120,8 @@ def _list_group(
 
 @kernel_calling(propagation)
 def _propagate_row(
-    tree: Tree, table: Floats, log_table: Floats, own_start: Whole, own_cells: Whole, shared_cells: Whole, weight: float,
-    masses: Floats, row: Integers, generator: np.random.Generator, fill: bool,
+    tree: Tree, table: Floats, log_table: Floats, own_start: Whole, own_cells: Whole, shared_cells: Whole,
+    weight: float, masses: Floats, row: Integers, generator: np.random.Generator, fill: bool,
 ) -> float:  # fmt: skip
     values, starts, first = tree.values, tree.state_starts, np.int64(tree.state_starts[-1])
     logs, log_total = False, 0.0

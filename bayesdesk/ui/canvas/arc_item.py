@@ -31,15 +31,23 @@ class ArcItem(QGraphicsPathItem):
         self._draw()
 
     def show_as(
-        self, colour: str = "arc", strong: bool = False, dashed: bool = False, heads: int = 1, faded: bool = False
+        self,
+        colour: str = "arc",
+        strong: bool = False,
+        dashed: bool = False,
+        heads: int = 1,
+        faded: bool = False,
+        far: bool = False,
     ) -> None:
         """With two heads, the arc points both ways."""
-        look = (theme.colours, colour, strong, dashed, heads, faded)
+        look = (theme.colours, colour, strong, dashed, heads, faded, far)
         if look == self._look:
             return
         self._look = look
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        self.setPen(QPen(theme.colour(colour), 2.8 if strong else 1.4, style, Qt.PenCapStyle.FlatCap))
+        pen = QPen(theme.colour(colour), (1 + strong) * (1 if far else 1.4), style, Qt.PenCapStyle.FlatCap)
+        pen.setCosmetic(far)
+        self.setPen(pen)
         self._heads.setBrush(theme.colour(colour))
         self.setOpacity(0.18 if faded else 1)
         self.setZValue(-1 if strong else -2)

@@ -103,9 +103,12 @@ class NodeItem(QGraphicsRectItem):
             return
         self._paint_frame(painter, detailed=zoom >= DETAIL_ZOOM)
         if zoom < DETAIL_ZOOM:
-            size = int(
-                min(11 / zoom, self.card.height() * 0.6, max(1.7 * self.card.width() / len(self.node.title), 19))
+            fitting = (
+                20
+                * (self.card.width() - 16)
+                / QFontMetricsF(card_font(20, True)).horizontalAdvance(self.node.title[:60])
             )
+            size = int(min(12 / zoom, self.card.height() * 0.6, max(fitting, 17)))
             _write(
                 painter,
                 self.card.adjusted(6, 0, -6, 0),
@@ -132,7 +135,7 @@ class NodeItem(QGraphicsRectItem):
         painter.setBrush(theme.colour("surface"))
         painter.drawRoundedRect(card, RADIUS, RADIUS)
         painter.setBrush(
-            theme.colour(self.colour, 0.3) if self.colour else theme.colour("finding_wash" if known else "hover", 0.75)
+            theme.colour(self.colour, 0.3) if self.colour else theme.colour("finding_wash" if known else "wash", 0.75)
         )
         if detailed and not self.compact:
             painter.save()
@@ -140,9 +143,13 @@ class NodeItem(QGraphicsRectItem):
             painter.drawRoundedRect(card, RADIUS, RADIUS)
             painter.restore()
             painter.setBrush(Qt.BrushStyle.NoBrush)
+        elif not (self.colour or known):
+            painter.setBrush(Qt.BrushStyle.NoBrush)
         edge = "accent" if self.chosen else "finding" if known else "arc" if self.hidden else "outline"
         style = Qt.PenStyle.DashLine if self.hidden else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(theme.colour(edge), 2 if self.chosen or known else 1.4 if self.hidden else 1, style))
+        pen = QPen(theme.colour(edge), 2 if self.chosen or known else 1.4 if self.hidden else 1, style)
+        pen.setCosmetic(not detailed)
+        painter.setPen(pen)
         painter.drawRoundedRect(card, RADIUS, RADIUS)
         if self.hovered:
             painter.setPen(QPen(theme.colour("accent"), 1.5))
@@ -196,7 +203,7 @@ class NodeItem(QGraphicsRectItem):
             painter.drawRoundedRect(box, 3, 3)
             painter.setPen(Qt.PenStyle.NoPen)
             if belief is not None and belief[state] > 0:
-                painter.setBrush(theme.colour("finding", 0.45) if observed else theme.colour("bar"))
+                painter.setBrush(theme.colour("#f5b83d", 0.5) if observed else theme.colour("bar"))
                 painter.drawRoundedRect(
                     QRectF(box.x(), box.y(), max(box.width() * belief[state], 1.5), box.height()), 3, 3
                 )
@@ -207,8 +214,7 @@ class NodeItem(QGraphicsRectItem):
                 and abs(previous[state] - belief[state]) > 0.005
             ):
                 x = box.x() + (box.width() - 2) * previous[state]
-                for y in (box.top(), box.bottom() - 3):
-                    painter.fillRect(QRectF(x, y, 2, 3), theme.colour("muted", 0.8))
+                painter.fillRect(QRectF(x, box.top(), 1.5, box.height()), theme.colour("accent", 0.3))
             share, font = shares[state] if shares else "", card_font(12, observed)
             colour = "muted" if found and not found.weights[state] else "text"
             _write(painter, box.adjusted(0, 0, -5, 0), share, font, colour, _RIGHT)

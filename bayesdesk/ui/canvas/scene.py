@@ -33,6 +33,7 @@ class NetworkScene(QGraphicsScene):
         self.extra_edges: dict[Arc, ArcItem] = {}
         self._overlay = Overlay()
         self._owner: object = None
+        self._far = False
         self._cycle: Overlay | None = None
         self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
         self._cycle_timer.timeout.connect(self.show_cycle)
@@ -55,6 +56,12 @@ class NetworkScene(QGraphicsScene):
             self._restyle()
         if self._overlay.bars != before.bars:
             self._show_beliefs()
+
+    def set_far(self, far: bool) -> None:
+        """From far away, arcs are a pixel wide whatever the zoom, which is also much quicker to draw."""
+        if far != self._far:
+            self._far = far
+            self._restyle()
 
     def show_cycle(self, cycle: tuple[int, ...] = ()) -> None:
         arcs = dict.fromkeys(zip(cycle, cycle[1:] + cycle[:1]), "danger")
@@ -164,6 +171,7 @@ class NetworkScene(QGraphicsScene):
                 arc in arcs or arc in overlay.arcs,
                 arc in overlay.dashed,
                 heads=heads,
+                far=self._far,
                 faded=arc[0] in overlay.faded or arc[1] in overlay.faded,
             )
         self._show_extra_edges(

@@ -20,6 +20,7 @@ from bayesdesk.ui.theme import theme
 from bayesdesk.ui.widgets import tip
 
 _RIM_OUTSIDE, _RIM_INSIDE = 10, 4
+_FAR_ZOOM, _READING_ZOOM = 0.55, 0.62
 _NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _EMPTY_HINT = "Double-click to add a node.\nThen drag from its rim to draw an arc."
 
@@ -39,12 +40,22 @@ class Canvas(Viewport):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
         self.moved.connect(self.editor.finish)
         self._document.changed.connect(self._interrupt)
-        self._document.opened.connect(self.fit_all)
+        self.moved.connect(lambda: scene.set_far(self.zoom < _FAR_ZOOM))
 
     def fit_all(self) -> None:
         self.fit(self.network_scene.bounds())
         if not self.network_scene.cards:
             self.set_zoom(1)
+
+    def present(self) -> None:
+        """Show the whole network if its names can then be read, and otherwise its busiest part."""
+        self.fit_all()
+        network, bounds = self._document.network, self.network_scene.bounds()
+        # By the window's size, since the canvas may not have been laid out yet.
+        if bounds.width() > 2.6 * self.window().width() or bounds.height() > 1.8 * self.window().height():
+            busiest = max(network, key=lambda node: len(node.parents) + len(network.children[node.id]))
+            card = self.network_scene.bounds([busiest.id])
+            self.fit(card.translated(0, 180 if card.top() < bounds.top() + 180 else 0), _READING_ZOOM)
 
     def add_node(self, point: QPointF, parents: list[int] | None = None) -> None:
         """With its name ready to type. Naming it is part of the same undo step."""

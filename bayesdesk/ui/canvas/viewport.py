@@ -32,7 +32,7 @@ class Viewport(QGraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         self.setAcceptDrops(False)  # the window takes dropped files
-        self._fitted: QRectF | None = None
+        self._fitted: tuple[QRectF, float] | None = None
         self.centerOn(0, 0)
 
     @property
@@ -50,8 +50,9 @@ class Viewport(QGraphicsView):
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.setRenderHint(QPainter.RenderHint.Antialiasing, zoom > 0.13)
         self._scroll(self.mapFromScene(held) - anchor)
+        self.moved.emit()
 
-    def fit(self, area: QRectF) -> None:
+    def fit(self, area: QRectF, most_zoom: float = 1.15) -> None:
         """Show all of an area, and go on doing so as the view is resized, until the user looks elsewhere."""
         room = self.viewport().size()
         if not area.isEmpty():
@@ -59,11 +60,11 @@ class Viewport(QGraphicsView):
                 min(
                     (room.width() - 2 * _FIT_MARGIN) / area.width(),
                     (room.height() - 2 * _FIT_MARGIN) / area.height(),
-                    1.15,
+                    most_zoom,
                 )
             )
         self.centerOn(area.center())
-        self._fitted = area
+        self._fitted = (area, most_zoom)
 
     def stop_fitting(self) -> None:
         self._fitted = None
@@ -90,7 +91,7 @@ class Viewport(QGraphicsView):
         fitted = self._fitted
         super().resizeEvent(event)
         if fitted is not None:
-            self.fit(fitted)
+            self.fit(*fitted)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)

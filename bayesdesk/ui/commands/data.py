@@ -41,7 +41,7 @@ def attach(window: MainWindow, source: DataSource, confirm: bool = True) -> None
     had_nodes = len(document.network) > 0
     if document.edit("Import Data", lambda project: placed(data_edits.attach(project, source))):
         if not had_nodes:
-            window.canvas.fit_all()
+            window.canvas.present()
         window.show_data()
         if had_nodes and confirm:
             match(window)

@@ -96,3 +96,8 @@ def lay_out(window: MainWindow) -> None:
             window.show_network(fit=True)
 
     document.run("Laying out", lambda progress: laid_out(started, progress), done)
+
+
+def fit(window: MainWindow) -> None:
+    window.show_network()
+    window.canvas.fit_all()

@@ -55,8 +55,10 @@ class LazyPanel(QWidget):
     def panel(self) -> QWidget:
         if self._panel is None:
             self._panel = self._make()
-            self.setLayout(column(self._panel))
+            self.setLayout(layout := column(self._panel))
+            self._panel.show()
+            layout.activate()
         return self._panel
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.panel.show()
+        _ = self.panel

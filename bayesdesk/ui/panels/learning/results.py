@@ -49,8 +49,9 @@ class Results(QWidget):
             restyle(self.summary, "tone", "muted")
 
     def show_fit(self, summary: str, curves: Sequence[Sequence[float]]) -> None:
-        self._show(summary, self.curves if curves else self._filler)
-        if curves:
+        rising = any(len(curve) > 2 for curve in curves)
+        self._show(summary, self.curves if rising else self._filler)
+        if rising:
             self.curves.panel.show_curves(curves)  # type: ignore[attr-defined]
 
     def show_classes(self, compared: Sequence[Any], started: Project) -> None:

@@ -78,13 +78,19 @@ class TraceChart(Plot):
                 f"<span style='color:{colour}'>{html.escape(each.title[:70])} ≈ {mean[-1]:.4f}{band}{exact}</span>"
             )
             # The range follows the later part of the run, where the detail is.
-            late = [*each.chains[:, x >= x[-1] / 3].reshape(-1), mean[-1] if each.exact is None else each.exact]
+            centre = mean[-1] if each.exact is None else each.exact
+            stray = np.abs(each.chains[:, x >= x[-1] / 3] - centre).max()
+            late = [max(centre - stray, 0), min(centre + stray, 1)]
             low, high = min(low, *late), max(high, *late)
         self._legend.setHtml("<br>".join(lines))
         self._legend.fill = pg.mkBrush(theme.colour("surface", 0.8 * bool(series)))
         pad = max(0.15 * (high - low), 0.005)
         reach = max((np.log10(each.sweeps[-1]) for each in series), default=0)
-        self.setRange(xRange=(0, max(2, reach)), yRange=(low - pad, high + 2 * pad) if series else (0, 1), padding=0)
+        self.setRange(
+            xRange=(0, max(2, reach)),
+            yRange=(low - pad, high + (1 + 1.5 * len(series)) * pad) if series else (0, 1),
+            padding=0,
+        )
 
 
 class ErrorChart(Plot):

@@ -6,7 +6,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status
+from bayesdesk.engine.inference.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status, Verdict
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.independence import markov_blanket
 from bayesdesk.engine.wording import decimal, listed, percentages
@@ -20,7 +20,6 @@ from bayesdesk.ui.panels.sampling.watch import Watch
 from bayesdesk.ui.theme import icon, theme
 from bayesdesk.ui.widgets import (
     STRETCH,
-    OneLine,
     button,
     choice,
     column,
@@ -62,18 +61,19 @@ class SamplingPanel(Panel):
         self.burn_in = spinner(0, 10**6, DEFAULT_BURN_IN, "Sweeps of each chain that are thrown away at the start")
         self.follow = QCheckBox("Bars follow the sampler")
         self.watch, self.traces, self.errors = Watch(), TraceChart(), ErrorChart()
-        self.verdict, self.figures = label(wrap=True), OneLine(tone="muted")
+        self.verdict, self.figures = label(wrap=True), label(tone="muted")
+        self.figures.setToolTip(tip(_FIGURES))
         settings = form(
             ("Sampler", self.sampler),
             ("Chains", row(self.chains, STRETCH, "Seed", self.seed)),
             ("Burn-in", self.burn_in),
         )
-        controls = holder(column(row(self.run, self.step, self.reset), settings, self.follow, STRETCH))
+        controls = holder(column(row(self.run, self.step, self.reset), settings, self.follow, STRETCH, self.figures))
         controls.setFixedWidth(max(controls.sizeHint().width(), 262))
         charts = row(self.traces, self.errors)
         charts.setStretch(0, 2)
         charts.setStretch(1, 1)
-        results = column(row(self.watch, self.figures, grow=self.figures), charts, self.verdict, spacing=4, grow=charts)
+        results = column(self.watch, charts, self.verdict, spacing=4, grow=charts)
         self.setLayout(row(controls, results, margin=8, spacing=14, grow=results))
         for field in (self.chains, self.seed, self.burn_in):
             field.valueChanged.connect(session.reset)
@@ -153,14 +153,7 @@ class SamplingPanel(Panel):
             tone, text = {Status.CONVERGED: "good", Status.RUNNING: ""}.get(verdict.status, "danger"), verdict.text
         self.verdict.setText(text)
         restyle(self.verdict, "tone", tone)
-        self.figures.setText("")
-        if snapshot and verdict:
-            figures = (
-                f"R-hat {verdict.r_hat:.3f}, effective size {verdict.effective_size:,.0f}, "
-                f"standard error {decimal(verdict.standard_error, 2)}"
-            )
-            self.figures.setText(f"{snapshot.beliefs.sweeps:,} sweeps. {figures.replace('inf', '∞')}")
-            self.figures.setToolTip(tip(f"{self.figures.text()}\n{_FIGURES}"))
+        self.figures.setText(_figures(snapshot.beliefs.sweeps, verdict) if snapshot and verdict else "")
 
     def _series(self) -> list[Series]:
         snapshot, exact, watch = self.session.snapshot, self.bench.live.exact, self.watch
@@ -210,3 +203,10 @@ class SamplingPanel(Panel):
         )
         start = f"Given its blanket ({listed(given, most=5)}), " if given else ""
         return f"{start}{node.title} is {shares}. The draw was {node.states[redraw.drawn]}."
+
+
+def _figures(sweeps: int, verdict: Verdict) -> str:
+    return (
+        f"{sweeps:,} sweeps, R-hat {verdict.r_hat:.3f}\nEffective size {verdict.effective_size:,.0f}\n"
+        f"Standard error {decimal(verdict.standard_error, 2)}"
+    ).replace("inf", "∞")

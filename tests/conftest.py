@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from bayesdesk.ui.system_libraries import obstacle
+
+CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+NO_WINDOW = obstacle()
+
+if NO_WINDOW:
+    collect_ignore = ["ui", "journeys"]
+else:
+    pytest_plugins = ["pytestqt.plugin", "tests.window_fixtures"]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if NO_WINDOW:
+        terminalreporter.write_line(f"The window's tests were left out. {NO_WINDOW}", yellow=True)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Public networks and data files, which are kept beside the project and not in it."""
+    if not CORPUS.is_dir():
+        pytest.skip(f"the corpus is not at {CORPUS}")
+    return CORPUS

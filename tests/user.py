@@ -1,0 +1,181 @@
+"""Drives a real window with mouse and key events. Only the system's file dialogs and questions are answered for it."""
+
+import time
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
+
+from bayesdesk.ui import dialogs
+from bayesdesk.ui.jobs import Lane
+from bayesdesk.ui.window import PANELS, MainWindow
+
+LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+class User:
+    def __init__(self, monkeypatch):
+        self.files, self.answers, self.questions = [], [], []
+        for name in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(self.files.pop(0)), ""))
+        monkeypatch.setattr(dialogs, "ask", lambda _, text, __: self.questions.append(text) or self.answers.pop(0))
+        self.use(MainWindow())
+
+    def use(self, window):
+        self.window, self.document, self.canvas = window, window.document, window.canvas
+        self.scene = window.canvas.network_scene
+        window.showNormal()
+        window.resize(1366, 768)
+        self.activate(window)
+
+    def activate(self, window):
+        window.activateWindow()
+        QTest.qWaitForWindowActive(window)
+
+    @property
+    def network(self):
+        return self.document.network
+
+    @property
+    def dialog(self):
+        return next(each for each in self.window.findChildren(QDialog) if each.isVisible())
+
+    @property
+    def message(self):
+        return self.window.notice.text.text() if self.window.notice.isVisible() else ""
+
+    def until(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "waited in vain"
+            QApplication.processEvents()
+            time.sleep(0.002)
+
+    def wait(self):
+        QApplication.processEvents()
+        self.until(lambda: not any(lane.busy for lane in self.window.findChildren(Lane)))
+        QApplication.processEvents()
+
+    def press(self, widget, wait=True):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, PLAIN, QPoint(8, widget.height() // 2))
+        if wait:
+            self.wait()
+
+    def command(self, name, file=None):
+        self.files += [file] if file else []
+        assert self.window.commands[name].isEnabled()
+        self.window.commands[name].trigger()
+        self.wait()
+
+    def keys(self, *sequences):
+        for sequence in sequences:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(sequence))
+        self.wait()
+
+    def type(self, text):
+        for character in text:
+            QTest.keyClicks(QApplication.focusWidget(), character)
+        self.keys("Return")
+
+    def fill(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        self.type(text)
+
+    def choose(self, box, text, wait=True):
+        assert box.findText(text) >= 0
+        box.setCurrentIndex(box.findText(text))
+        box.activated.emit(box.currentIndex())
+        if wait:
+            self.wait()
+
+    def pick(self, menu, text):
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == text).trigger()
+        self.wait()
+
+    def panel(self, name):
+        bar = self.window.panel_tabs.tabBar()
+        QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(list(PANELS).index(name)).center())
+        self.wait()
+        return self.window.panel_tabs.currentWidget().panel
+
+    def click_cell(self, view, row, column=0):
+        view.scrollTo(index := view.model().index(row, column))
+        QTest.mouseClick(view.viewport(), LEFT, PLAIN, view.visualRect(index).center())
+        view.setFocus()
+        self.wait()
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(str(path))])
+        for kind, point in ((QDragEnterEvent, QPoint(300, 300)), (QDropEvent, QPointF(300, 300))):
+            QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+        self.wait()
+
+    def accept(self):
+        dialog = self.dialog
+        self.press(getattr(dialog, "accept_button", None) or dialog.done_button)
+        self.activate(QApplication.activeModalWidget() or self.window)
+
+    def example(self, title):
+        self.press(self.window.start_page.tiles[title])
+
+    def card(self, name):
+        return self.scene.cards[self.network.ids[name]]
+
+    def at(self, name, x=0.0, y=15.0):
+        return self.canvas.mapFromScene(self.card(name).pos() + QPointF(x, y))
+
+    def at_state(self, name, state):
+        centre = self.card(name).row_box(self.network.states(name).index(state)).center()
+        return self.at(name, centre.x(), centre.y())
+
+    def click(self, point, modifiers=PLAIN, wait=True):
+        QTest.mouseClick(self.canvas.viewport(), LEFT, modifiers, point)
+        if wait:
+            self.wait()
+
+    def drag(self, start, end, target=None, release=True):
+        target = target or self.canvas.viewport()
+        QTest.mousePress(target, LEFT, PLAIN, start)
+        for point in ((start + end) / 2, end):
+            QTest.qWait(12)
+            QTest.mouseMove(target, point)
+        if release:
+            QTest.mouseRelease(target, LEFT, PLAIN, end)
+        self.wait()
+
+    def add_node(self, name, x, y):
+        QTest.mouseDClick(self.canvas.viewport(), LEFT, PLAIN, QPoint(x, y))
+        self.type(name)
+
+    def rim(self, name):
+        return self.at(name, 0, self.card(name).card.height() + 2)
+
+    def draw_arc(self, parent, child):
+        self.drag(self.rim(parent), self.at(child))
+
+    def select(self, *names):
+        for at, name in enumerate(names):
+            self.click(self.at(name), SHIFT if at else PLAIN)
+
+    def click_arc(self, parent, child):
+        points = self.scene.arcs[self.network.ids[parent], self.network.ids[child]].points
+        self.click(self.canvas.mapFromScene((points[0] + points[1]) / 2))
+
+    def observe(self, name, state, modifiers=PLAIN, wait=True):
+        self.click(self.at_state(name, state), modifiers, wait)
+
+    def type_column(self, name, *numbers):
+        self.select(name)
+        self.click_cell(self.panel("Table").view, 0)
+        for number in numbers:
+            self.type(number)
+
+    def bar(self, name, state="yes"):
+        """The value that a card is drawing."""
+        assert not self.card(name).outdated
+        return self.card(name).belief[self.network.states(name).index(state)]

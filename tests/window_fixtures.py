@@ -1,0 +1,39 @@
+"""Fixtures for tests of the window. They fail a test that leaves a thread running."""
+
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from bayesdesk.ui import app, dialogs
+from bayesdesk.ui.jobs import THREAD_NAME
+from bayesdesk.ui.theme import theme
+from bayesdesk.ui.window import MainWindow
+from tests.user import User
+
+
+@pytest.fixture(scope="session")
+def application(qapp, tmp_path_factory):
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
+    app.prepare(qapp)
+    return qapp
+
+
+@pytest.fixture
+def user(application, qtbot, monkeypatch):
+    user = User(monkeypatch)
+    yield user
+    monkeypatch.setattr(dialogs, "ask", lambda *_: dialogs.Button.Discard)
+    for window in list(MainWindow.opened_windows):
+        window.close()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    application.clipboard().clear()
+    QSettings().clear()
+    theme.apply()
+    for thread in threading.enumerate():
+        if thread.name == THREAD_NAME:
+            thread.join(60)
+            assert not thread.is_alive()
+    gc.collect()
