@@ -52,7 +52,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def guess_encoding(content: bytes) -> str:
-    return chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"] or "utf-8"
+    telling_bytes = 2**16 if content.isascii() else len(content) + 1  # more of the same would tell nothing new
+    return chardet.detect(content, include_encodings=ENCODINGS, max_bytes=telling_bytes)["encoding"] or "utf-8"
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

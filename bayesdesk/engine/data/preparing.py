@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from bayesdesk.engine.data.cells import CellColumn, Cells, parse_numbers
+from bayesdesk.engine.data.cells import CellColumn, Cells, looked_up, parse_numbers
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers, code_type, range_names
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
@@ -46,9 +46,9 @@ def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
         found.append("each row counts as this many cases")
     if steps.role == Role.RANGES:
         found.append(f"numbers, cut into the ranges {listed(range_names(steps.cuts))}")
-    if steps.role.is_number and (example := unclear_number(column)):
+    if steps.role.is_number and (example := unclear_number(column, steps.decimal_comma)):
         reading = parse_numbers(pa.array([example]), steps.decimal_comma)[0]
-        found.append(f"“{example}” is read as {reading:g}")
+        found.append(f"“{example}” is read as {reading:.12g}")
     if steps.missing:
         found.append(f"{listed(f'“{word}”' for word in steps.missing)} taken as missing")
     if steps.role == Role.CATEGORY:
@@ -91,16 +91,16 @@ def _categories(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence
     if present.sum() > MAX_STATES:
         raise BayesDeskError(f"{column.name} has more than {MAX_STATES:,} different values, which is the limit.")
     found = [steps.state_of(spelling) for spelling in column.texts(present)]
-    states = tuple(dict.fromkeys([*steps.order, *_sorted(list(set(found)), steps.decimal_comma)]))
+    states = tuple(dict.fromkeys([*steps.order, *sorted_states(list(set(found)), steps.decimal_comma)]))
     if not states:
         raise BayesDeskError(f"{column.name} has no values left. Leave the column out instead.")
     places = {state: place for place, state in enumerate(states)}
     codes = np.full(len(column.spellings), MISSING, code_type(len(states)))
     codes[present] = [places[state] for state in found]
-    return Categories(column.name, states, codes.take(column.codes))
+    return Categories(column.name, states, looked_up(codes, column.codes))
 
 
-def _sorted(states: list[str], decimal_comma: bool) -> list[str]:
+def sorted_states(states: list[str], decimal_comma: bool) -> list[str]:
     """Numbers by value, then words by alphabet with any digits in them by value."""
     numbers = np.nan_to_num(parse_numbers(pa.array(states, pa.string()), decimal_comma), nan=np.inf)
     padded = (re.sub(r"\d+", lambda digits: digits[0].zfill(20), state.casefold()) for state in states)
@@ -115,9 +115,9 @@ def _differing_in_case(column: CellColumn, steps: ColumnRecipe) -> list[str]:
     return [f"“{state}”" for group in groups.values() if len(group) > 1 for state in sorted(group)]
 
 
-def unclear_number(column: CellColumn) -> str:
-    """A number such as 1,234, if nothing in the column shows whether its comma is a decimal one."""
-    spellings = column.spellings[:1000].to_pylist()
-    with_comma = [spelling for spelling in spellings if "," in spelling]
-    unclear = with_comma and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", spelling) for spelling in with_comma)
-    return with_comma[0] if unclear else ""
+def unclear_number(column: CellColumn, decimal_comma: bool) -> str:
+    """A number such as 1,234, or 1.234 taken for thousands, if nothing in the column shows what its mark means."""
+    marks = ",." if decimal_comma else ","
+    marked = [text for text in column.spellings[:1000].to_pylist() if any(mark in text for mark in marks)]
+    unclear = marked and all(re.fullmatch(r"-?[1-9]\d{0,2}[,.]\d{3}", text) for text in marked)
+    return marked[0] if unclear else ""

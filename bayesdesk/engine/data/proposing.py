@@ -1,15 +1,17 @@
 """The default recipe: what each column of a file most likely is."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
-from bayesdesk.engine.data.cells import CellColumn, Cells
+from bayesdesk.engine.data.cells import CellColumn, Cells, parse_numbers
 from bayesdesk.engine.data.discretising import quantile_cuts
-from bayesdesk.engine.data.preparing import numbers_of, unclear_number
+from bayesdesk.engine.data.preparing import numbers_of, sorted_states, unclear_number
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats
@@ -32,16 +34,34 @@ def propose(cells: Cells, missing_words: Sequence[str] = MISSING_WORDS, earlier:
     known |= {column.name: column for column in earlier.columns} if earlier else {}
     columns = []
     for column in cells.columns:
-        proposal = _propose(column, missing_words, cells.decimal_comma)
         if steps := known.get(column.name) or known.get(column.name.casefold()):
-            renames = {spelling: steps.state_of(state) for spelling, state in proposal.renames.items()}
-            renames = {old: new for old, new in renames.items() if old not in steps.order} | dict(steps.renames)
-            missing = tuple(dict.fromkeys(steps.missing + proposal.missing))
-            proposal = replace(
-                steps, name=column.name, renames=renames, missing=missing, decimal_comma=proposal.decimal_comma
-            )
-        columns.append(proposal)
+            columns.append(_replayed(steps, _propose(column, missing_words, steps.decimal_comma)))
+        else:
+            columns.append(_propose(column, missing_words, cells.decimal_comma))
     return Recipe(tuple(columns), tuple(missing_words))
+
+
+def _replayed(steps: ColumnRecipe, proposal: ColumnRecipe) -> ColumnRecipe:
+    """The earlier steps, extended to spellings that they have not met."""
+    settled = {*steps.order, *steps.renames, *steps.renames.values(), *steps.missing}
+    renames, missing = dict(steps.renames), list(steps.missing)
+    for state in dict.fromkeys(proposal.renames.values()):
+        spellings = proposal.spellings_of(state)
+        model = next((spelling for spelling in spellings if spelling in settled), state)
+        new = [spelling for spelling in spellings if spelling not in settled and spelling != model]
+        if model in steps.missing:
+            missing += new
+        else:
+            renames |= dict.fromkeys(new, steps.state_of(model))
+    if steps.role.is_number:
+        missing += proposal.missing
+    return replace(
+        steps,
+        name=proposal.name,
+        renames=renames,
+        missing=tuple(dict.fromkeys(missing)),
+        decimal_comma=proposal.decimal_comma,
+    )
 
 
 def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
@@ -63,12 +83,17 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
     return recipe.with_column(steps)
 
 
-def overrulings(column: CellColumn, steps: ColumnRecipe) -> dict[str, ColumnRecipe]:
+def overrulings(
+    column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str] = MISSING_WORDS
+) -> dict[str, ColumnRecipe]:
     """The other ways to read a column's spellings, each under the words that offer it."""
     offers = {}
     if steps.role == Role.CATEGORY:
         if steps.renames:
-            offers["Keep every spelling apart"] = replace(steps, renames={}, order=column.declared)
+            # Listing them as states is what keeps them apart when the recipe is replayed.
+            states = column.texts((column.counts > 0) & ~column.among(["", *missing_words, *steps.missing]))
+            order = column.declared or tuple(sorted_states(states, steps.decimal_comma))
+            offers["Keep every spelling apart"] = replace(steps, renames={}, order=order)
         merged = steps
         commonest: dict[str, str] = {}
         for at in np.argsort(-column.counts, kind="stable"):
@@ -77,12 +102,11 @@ def overrulings(column: CellColumn, steps: ColumnRecipe) -> dict[str, ColumnReci
                 merged = merged.renamed(state, commonest[state.casefold()])
         if merged != steps:
             offers["Merge letter cases"] = merged
-    if steps.role.is_number and (example := unclear_number(column)):
+    if steps.role.is_number and (example := unclear_number(column, steps.decimal_comma)):
         other = replace(steps, decimal_comma=not steps.decimal_comma)
         cuts = quantile_cuts(column.numbers(other.decimal_comma).take(column.codes))
-        offers[f"Read {example} as {example.replace(',', '' if steps.decimal_comma else '.')}"] = replace(
-            other, cuts=cuts
-        )
+        reading = parse_numbers(pa.array([example]), other.decimal_comma)[0]
+        offers[f"Read {example} as {reading:.12g}"] = replace(other, cuts=cuts)
     return offers
 
 
@@ -96,11 +120,13 @@ def _propose(column: CellColumn, missing_words: Sequence[str], likely_comma: boo
     values = np.unique(numbers[numeric])
     whole = bool(np.all(values == np.round(values)))
     words = present & ~numeric
-    few_words = words.sum() <= 5 and column.counts[words].sum() <= 0.3 * rows and len(values) > MOST_WHOLE_NUMBERS
+    # A few numbers that keep recurring beside words are labels, as in 0.5, 1, 2, more.
+    measured = len(values) > MOST_WHOLE_NUMBERS or (not whole and len(values) > max(rows / 2, 4))
+    few_words = measured and words.sum() <= 5 and column.counts[words].sum() <= 0.3 * rows
 
     if not distinct:
         return replace(steps, role=Role.IGNORED, reason="it is empty")
-    if _is_id(column.name, distinct, rows, values if whole and not words.any() else None, whole):
+    if _is_id(column.name, distinct, rows, numbers[numeric] if whole and not words.any() else None, whole):
         return replace(steps, role=Role.IGNORED, reason="it looks like an id")
     if not column.declared and (few_words or not words.any()) and (len(values) > MOST_WHOLE_NUMBERS or not whole):
         steps = replace(steps, role=Role.RANGES, missing=tuple(column.texts(words)))
@@ -122,10 +148,14 @@ def _uses_decimal_comma(column: CellColumn, present: Flags, likely: bool) -> boo
 
 
 def _is_id(name: str, distinct: int, rows: int, integers: Floats | None, whole: bool) -> bool:
-    unique = distinct == rows >= 5
+    """`integers` are the column's values in the order of the file, if it holds nothing else."""
     if whole and _ID_NAME.search(name) and (distinct == rows >= 3 or distinct > max(MOST_WHOLE_NUMBERS, rows / 20)):
         return True
-    return unique and integers is not None and integers[-1] - integers[0] < 1.1 * rows
+    if integers is None or distinct != rows or rows < 5:
+        return False
+    # A few ages or scores can be consecutive by chance, so a short column must count the rows.
+    counts_rows = integers[0] in (0, 1) and np.all(np.diff(integers) == 1)
+    return bool(counts_rows or (rows >= 10 and np.ptp(integers) < 1.1 * rows))
 
 
 def _same_spellings(column: CellColumn, present: Flags, decimal_comma: bool) -> dict[str, str]:
@@ -135,7 +165,7 @@ def _same_spellings(column: CellColumn, present: Flags, decimal_comma: bool) -> 
     for spelling, count in zip(column.texts(present), column.counts[present]):
         if integer := re.fullmatch(r"(-?\d+),0+" if decimal_comma else r"(-?\d+)\.0+", spelling):
             renames[spelling] = integer[1]
-        groups[" ".join(spelling.casefold().split())].append((-count, spelling))
+        groups[" ".join(unicodedata.normalize("NFKC", spelling).casefold().split())].append((-count, spelling))
     varied = {key: [spelling for _, spelling in sorted(group)] for key, group in groups.items() if len(group) > 1}
     letters = {key for key in groups if len(key) == 1}
 

@@ -7,7 +7,9 @@ from dataclasses import replace
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.data.delimited import Body, as_utf8, read_body, without_filler
+from bayesdesk.formats.data.body import Body
+from bayesdesk.formats.data.delimited import as_utf8
+from bayesdesk.formats.data.ragged import read_body
 from bayesdesk.formats.data.shape import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 
@@ -17,7 +19,7 @@ _VALUE = re.compile(rb"""[ \t]*('(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")|%[^\r
 
 def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple[Cells, FileOptions]:
     content, encoding = as_utf8(content, options.encoding)
-    marker = re.search(rb"(?im)^\s*?@data\b[^\n]*\n?", content)
+    marker = re.search(rb"(?im)^[ \t]*@data\b[^\n]*\n?", content)
     if not marker:
         raise BayesDeskError("it has no @data line.")
     head, rows = content[: marker.end()], content[marker.end() :]
@@ -35,9 +37,9 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
     if sparse := re.search(rb"(?m)^[ \t]*\{", rows):
         number = content.count(10, 0, len(head) + sparse.start()) + 1
         raise LineError(number, "sparse rows are not supported. Save the file with Weka's SparseToNonSparse filter.")
-    body = Body(head + _uniform(rows), len(head), ",", len(names), "'", "\\")
+    body = Body(head + _uniform(rows), len(head), ",", "'", "\\")
     columns, notes = read_body(body, column_names(names), options.skip_bad_lines, progress)
-    columns = [replace(column, declared=states) for column, states in zip(without_filler(columns, [], notes), declared)]
+    columns = [replace(column, declared=states) for column, states in zip(columns, declared)]
     return Cells(columns, notes), replace(options, encoding=encoding)
 
 

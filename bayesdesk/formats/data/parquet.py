@@ -3,10 +3,10 @@
 import pyarrow as pa
 from pyarrow import parquet
 
-from bayesdesk.engine.data.cells import CellColumn, Cells, coded
+from bayesdesk.engine.data.cells import CellColumn, Cells, Run, coded
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
-from bayesdesk.formats.data.delimited import MAX_CELLS, without_filler
+from bayesdesk.formats.data.parsing import MAX_CELLS
 from bayesdesk.formats.data.shape import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 
@@ -21,15 +21,17 @@ def read_parquet(content: bytes, options: FileOptions, progress: Progress) -> tu
             )
         flat = [at for at, field in enumerate(fields) if not pa.types.is_nested(field.type)]
         notes = [f"{field.name}: left out, as it holds lists." for field in fields if pa.types.is_nested(field.type)]
-        parts: dict[int, list] = {at: [] for at in flat}
+        parts: dict[int, list[Run]] = {at: [] for at in flat}
         done = 0
         for batch in file.iter_batches(2**18):
             for at in flat:
-                parts[at].append(coded(batch.column(at).cast(pa.string())))
+                texts = batch.column(at).cast(pa.string())
+                texts.validate(full=True)  # a damaged file can hold bytes that are no text
+                parts[at].append(coded(texts))
             done += batch.num_rows
             progress(Update(f"Read {done:,} rows", done / max(rows, 1)))
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise BayesDeskError(f"it is not a Parquet file that can be opened ({error}).") from error
     names = column_names([fields[at].name.strip() for at in flat])
     columns = [CellColumn.joined(name, parts[at]) for name, at in zip(names, flat)]
-    return Cells(without_filler(columns, [], notes), notes), options
+    return Cells(columns, notes), options

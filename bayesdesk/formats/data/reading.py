@@ -46,6 +46,8 @@ def import_data(
         content = read_bytes(origin, MAX_BYTES) if isinstance(origin, Path) else origin
         cells, understood = load(data_format(path or Path()).reader)(content, options, progress)
         del content
+        if not cells.columns or not len(cells):
+            raise BayesDeskError("there are no rows of data in it.")
         recipe = propose(cells, missing_words, earlier)
         dataset = prepare(cells, recipe)
     return Imported(DataSource(path, options, recipe, {}, cells, dataset), cells, dataset, understood)

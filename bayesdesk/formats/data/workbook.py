@@ -6,7 +6,7 @@ import re
 import zipfile
 from dataclasses import replace
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.errors import BayesDeskError
@@ -25,16 +25,36 @@ def read_workbook(content: bytes, options: FileOptions, progress: Progress) -> t
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if options.sheet is not None and options.sheet not in book.sheet_names:
             raise BayesDeskError(f"it has no sheet “{options.sheet}”. Its sheets are {listed(book.sheet_names)}.")
-        sheets = map(book.get_sheet_by_name, [options.sheet] if options.sheet else book.sheet_names)
-        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        name = options.sheet or _largest_sheet(book)
         text = io.StringIO()
-        csv.writer(text).writerows([_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
-    except (CalamineError, zipfile.BadZipFile, ValueError) as error:
+        csv.writer(text).writerows(_rows(book, name))
+    except (CalamineError, zipfile.BadZipFile, ValueError, RuntimeError) as error:
         raise BayesDeskError(f"it is not a workbook that can be opened ({error}).") from error
     cells, found = read_delimited(text.getvalue().encode(), replace(options, encoding="utf-8", separator=","), progress)
     if len(book.sheet_names) > 1 and options.sheet is None:
-        cells = replace(cells, notes=[f"Of its sheets, the largest was read: {sheet.name}.", *cells.notes])
-    return replace(cells, sheets=book.sheet_names), replace(found, encoding=None, separator=None, sheet=sheet.name)
+        cells = replace(cells, notes=[f"Of its sheets, the largest was read: {name}.", *cells.notes])
+    return replace(cells, sheets=book.sheet_names), replace(found, encoding=None, separator=None, sheet=name)
+
+
+def _largest_sheet(book: CalamineWorkbook) -> str:
+    if len(book.sheet_names) == 1:
+        return book.sheet_names[0]
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    return max(sheets, key=lambda sheet: sheet.height * sheet.width).name
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list[str]]:
+    """A cell that is merged over several rows holds for each of them, though only the first stores it."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _check_size(content: bytes) -> None:

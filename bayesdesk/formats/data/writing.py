@@ -16,8 +16,9 @@ from bayesdesk.engine.wording import distinct
 from bayesdesk.formats.text import plain_suffix, writing
 from bayesdesk.project.data_source import FileOptions
 
-# A spreadsheet runs a cell that starts like this, unless it is a plain number.
-_FORMULA = r"^([=@\t\r]|[-+](?:[^-+0-9.]|[-+0-9.].*[^-+0-9.eE]))"
+# A spreadsheet runs a cell that starts like this, unless it is a plain number or nothing but signs.
+_FORMULA = r"^[-+=@\t\r]"
+_HARMLESS = r"^([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?)$"
 
 
 def write_data(data: Dataset, path: str | Path) -> None:
@@ -44,7 +45,8 @@ def _separator(path: Path) -> str:
 
 def defused(texts: pa.StringArray) -> pa.StringArray:
     """A space goes before text that a spreadsheet would run. Reading the file here takes it off again."""
-    return pc.replace_substring_regex(texts, _FORMULA, r" \1")
+    runs = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS))
+    return pc.if_else(runs, pc.utf8_replace_slice(texts, 0, 0, " "), texts)
 
 
 def _array(column: Column) -> pa.Array:
@@ -59,11 +61,16 @@ def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
         raise BayesDeskError(f"Cannot write {path.name}: data is written as .csv or .tsv.")
     separator = _separator(path)
     texts = [pa.array(names, pa.string()), *(c.dictionary for c in columns if pa.types.is_dictionary(c.type))]
-    needs_quotes = any(pc.any(pc.match_substring_regex(each, r'[,;\t"\r\n]')).as_py() for each in texts)
+    # In a lone column, a space would pass for the separator.
+    special = r'[,;|\t"\r\n]' if len(names) > 1 else r'[,;|\s"]'
+    needs_quotes = any(pc.any(pc.match_substring_regex(each, special)).as_py() for each in texts)
     # Excel takes a file for UTF-8 only if it is marked so.
     head = io.StringIO()
     head.write("" if all(pc.all(pc.string_is_ascii(each)).as_py() for each in texts) else "\ufeff")
-    csv.writer(head, delimiter=separator, lineterminator="\n").writerow(defused(texts[0]).to_pylist())
+    header = csv.writer(
+        head, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
+    )
+    header.writerow(defused(texts[0]).to_pylist())
     options = arrow_csv.WriteOptions(
         include_header=False, delimiter=separator, quoting_style="needed" if needs_quotes else "none"
     )

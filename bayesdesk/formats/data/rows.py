@@ -1,0 +1,53 @@
+"""Splits a few lines of a text table into cells, so that its layout can be judged."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from bayesdesk.engine.errors import LineError
+
+_SPACED_CELL = re.compile(r'"(?:[^"]|"")*+"|\S+')
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    last_line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def split_rows(text: str, separator: str, first_line: int = 1, most: int | None = None) -> list[Row]:
+    """The rows that are not empty. The separator “ ” stands for any run of spaces and tabs."""
+    lines = islice(io.StringIO(text, newline=""), first_line - 1, None)
+    source = map(spaces_as_tabs, lines) if separator == " " else lines
+    reader = csv.reader(source, delimiter="\t" if separator == " " else separator, skipinitialspace=True)
+    rows: list[Row] = []
+    line = first_line
+    try:
+        for cells in reader:
+            row = Row(line, first_line - 1 + reader.line_num, [cell.strip() for cell in cells])
+            if row.filled:
+                rows.append(row)
+            line = row.last_line + 1
+            if len(rows) == most:
+                break
+    except csv.Error:
+        raise LineError(line, "a cell is too long. Is a closing quotation mark missing?") from None
+    return rows
+
+
+def spaces_as_tabs(line: str) -> str:
+    return "\t".join(_SPACED_CELL.findall(line) if '"' in line else line.split())
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The commonest number of cells. Lines of one cell count for less, as titles and remarks look like that."""
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: widths[width] * (1 if width > 1 else 0.3), default=1)
