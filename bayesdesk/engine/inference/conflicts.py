@@ -1,10 +1,10 @@
-"""Finds impossible evidence, and the findings at fault.
+"""What the evidence leaves possible: the findings at fault if nothing is, and else a state that fits them.
 
 Only tables that hold a zero can make anything impossible. They alone are usually far narrower than the network, so
 this also works where the posteriors are out of exact reach.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,35 +16,52 @@ from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.wording import listed
 
-
-def check_possible(network: Network, evidence: Evidence) -> None:
-    """Raise ImpossibleEvidence if the findings have probability zero, or TooWide if that cannot be told."""
-    suspects = [node for node, found in evidence.items() if isinstance(found, Likelihood) and 0 in found.weights]
-    factors = Factors(ancestral(network, suspects))
-    strict = [number for number, table in enumerate(factors.tables) if not table.all()]
-    work = Workspace(JunctionTree(factors.sizes, [factors.scopes[number] for number in strict]))
-    for place, number in enumerate(strict):
-        work.set_factor(place, factors.tables[number])
-
-    def impossible(nodes: Sequence[int]) -> bool:
-        factors.write_likelihoods({node: evidence[node] for node in nodes}, work.evidence)
-        return work.run() == -np.inf
-
-    if impossible(suspects):
-        guilty = _minimal(suspects, impossible)
-        findings = listed(describe(network.nodes[node], evidence[node]) for node in guilty)
-        problem = "cannot occur together" if len(guilty) > 1 else "has probability zero in this network"
-        raise ImpossibleEvidence(f"Impossible evidence: {findings} {problem}.", network.names_of(guilty))
+AVOIDED = 1e-3  # the weight of a state that a draw is to keep away from
 
 
-def _minimal(suspects: list[int], impossible: Callable[[Sequence[int]], bool]) -> list[int]:
-    """An impossible subset from which nothing can be left out, each member found by bisection."""
-    guilty: list[int] = []
-    while not impossible(guilty):
-        low, high = 0, len(suspects)
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if impossible(guilty + suspects[:middle]) else (middle, high)
-        guilty.insert(0, suspects[high - 1])
-        suspects = suspects[: high - 1]
-    return guilty
+class Constraints:
+    """The zeros of the findings, and of the tables above them. Raises TooWide if even these are too much."""
+
+    def __init__(self, network: Network, evidence: Evidence) -> None:
+        self._network, self._evidence = network, evidence
+        self._suspects = [n for n, found in evidence.items() if isinstance(found, Likelihood) and 0 in found.weights]
+        self._factors = factors = Factors(ancestral(network, self._suspects))
+        strict = [number for number, table in enumerate(factors.tables) if not table.all()]
+        self._work = Workspace(JunctionTree(factors.sizes, [factors.scopes[number] for number in strict]))
+        for place, number in enumerate(strict):
+            self._work.set_factor(place, np.sign(factors.tables[number]))
+
+    def check(self) -> None:
+        if self._impossible(self._suspects):
+            guilty = self._minimal()
+            findings = listed(describe(self._network.nodes[node], self._evidence[node]) for node in guilty)
+            problem = "cannot occur together" if len(guilty) > 1 else "has probability zero in this network"
+            raise ImpossibleEvidence(f"Impossible evidence: {findings} {problem}.", self._network.names_of(guilty))
+
+    def draw(self, generator: np.random.Generator, avoided: Mapping[int, int]) -> dict[int, int]:
+        """Any possible state of the findings and their ancestors, likely or not, and far from `avoided`."""
+        factors = self._factors
+        self._allow(self._suspects)
+        for node in avoided.keys() & factors.slices.keys():
+            self._work.evidence[factors.slices[node].start + avoided[node]] *= AVOIDED
+        return dict(zip(factors.ids, self._work.draw(generator)))
+
+    def _allow(self, nodes: Sequence[int]) -> None:
+        self._factors.write_likelihoods({node: self._evidence[node] for node in nodes}, self._work.evidence)
+
+    def _impossible(self, nodes: Sequence[int]) -> bool:
+        self._allow(nodes)
+        return self._work.run() == -np.inf
+
+    def _minimal(self) -> list[int]:
+        """An impossible subset from which nothing can be left out, each member found by bisection."""
+        guilty: list[int] = []
+        suspects = self._suspects
+        while not self._impossible(guilty):
+            low, high = 0, len(suspects)
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if self._impossible(guilty + suspects[:middle]) else (middle, high)
+            guilty.insert(0, suspects[high - 1])
+            suspects = suspects[: high - 1]
+        return guilty

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.conflicts import check_possible
+from bayesdesk.engine.inference.conflicts import Constraints
 from bayesdesk.engine.inference.elimination import Scope
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
 from bayesdesk.engine.inference.junction_tree import JunctionTree, Workspace
@@ -51,7 +51,7 @@ class ExactInference:
         log_scale = factors.write_likelihoods(evidence, work.evidence) + continuous.log_scale
         log_total = work.run(wanted=work.tree.factor_starts[len(extra)])
         if log_total == -np.inf:
-            check_possible(factors.network, evidence)
+            Constraints(factors.network, evidence).check()
         return work, log_total + log_scale
 
     def _load(self, factors: Factors, extra: list[Scope]) -> Workspace:

@@ -25,7 +25,8 @@ from bayesdesk.engine.inference.diagnostics import (
     judge,
     spread,
 )
-from bayesdesk.engine.inference.sweeping import Chain, sweep
+from bayesdesk.engine.inference.starts import start_chains
+from bayesdesk.engine.inference.sweeping import sweep
 from bayesdesk.engine.inference.target import Target
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence, by_id
@@ -82,9 +83,7 @@ class Sampler:
         planner, *self._generators = generators(seed, chains + 1)
         self.target = target = Target(network, evidence, joint, planner)
         self.blocked, self.burn_in_left = blocked, burn_in
-        self.chains: list[Chain] = []
-        for number, generator in enumerate(self._generators):
-            self.chains.append(target.start(generator, away_from=self.chains[-1] if number % 2 else None))
+        self.chains = start_chains(target, self._generators)
         self.batches = Batches(chains, target.width)
         self._runner = target.runner(blocked)
         self._done = 0

@@ -1,6 +1,7 @@
 """Exact sums over a product of factors, with the memory that they need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -68,16 +69,21 @@ class Workspace:
 
     def run(self, wanted: int | None = None) -> float:
         """The logarithm of the total. If it is finite, the first `wanted` cells of `slopes` hold their posteriors."""
-        arguments = (self.tree.plan.steps, self.tree.offsets, self.values, self.scales)
-        log_total = propagation.collect(*arguments, False)
-        plain = self._switch_to_logs() if log_total == propagation.NEEDS_LOGS else None
-        if plain is not None:
-            log_total = propagation.collect(*arguments, True)
-        if wanted is not None and log_total > -np.inf:
-            propagation.distribute(*arguments, plain is not None, self.slopes, wanted)
-        if plain is not None:
-            self._factors[:] = plain
+        with self._collected() as (log_total, logs):
+            if wanted is not None and log_total > -np.inf:
+                tree = self.tree
+                propagation.distribute(
+                    tree.plan.steps, tree.offsets, self.values, self.scales, logs, self.slopes, wanted
+                )
         return log_total
+
+    def draw(self, generator: np.random.Generator) -> list[int]:
+        """A state of every variable, with the chance of its product. The total must be above zero."""
+        steps = self.tree.plan.steps
+        chosen = np.empty(2 * len(steps) + 1, np.uint32)
+        with self._collected() as (_, logs):
+            propagation.draw(steps, self.tree.offsets, self.values, logs, generator, chosen)
+        return chosen[: len(self.tree.sizes)].tolist()
 
     def posterior(self, number: int) -> Floats:
         """The joint posterior of a factor's variables, after a run that wanted its cells."""
@@ -85,10 +91,20 @@ class Workspace:
         shape = [tree.sizes[variable] for variable in tree.scopes[number]]
         return self.slopes[tree.factor_starts[number] : tree.factor_starts[number + 1]].reshape(shape).copy()
 
-    def _switch_to_logs(self) -> Floats:
+    @contextmanager
+    def _collected(self) -> Iterator[tuple[float, bool]]:
+        """The logarithm of the total, and whether the buffer holds logarithms until the block ends."""
+        arguments = (self.tree.plan.steps, self.tree.offsets, self.values, self.scales)
+        log_total = propagation.collect(*arguments, False)
+        if log_total != propagation.NEEDS_LOGS:
+            yield log_total, False
+            return
         plain = self._factors.copy()
-        self._factors[:] = to_logs(plain)
-        for number, logs in self._logs.items():
-            start = self.tree.factor_starts[number]
-            self.values[start : start + len(logs)] = logs
-        return plain
+        try:
+            self._factors[:] = to_logs(plain)
+            for number, logs in self._logs.items():
+                start = self.tree.factor_starts[number]
+                self.values[start : start + len(logs)] = logs
+            yield propagation.collect(*arguments, True), True
+        finally:
+            self._factors[:] = plain

@@ -1,4 +1,4 @@
-"""A posterior in the form that Gibbs sampling works on, and the chains' starting points in it."""
+"""A posterior in the form that Gibbs sampling works on."""
 
 import math
 from collections.abc import Sequence
@@ -6,21 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError, TooWide
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.blocks import NO_BLOCKS, Blocks, make_blocks
-from bayesdesk.engine.inference.conflicts import check_possible
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
 from bayesdesk.engine.inference.incidence import Incidence, incidence, indices
-from bayesdesk.engine.inference.sweeping import Chain, Schedule, sweep
+from bayesdesk.engine.inference.sweeping import Chain, Schedule
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network
 
 MAX_JOINT_CELLS = 4096
-# While a start is sought, a zero costs this much; each is tried for a round of the blocks.
-_PENALTIES = (1e-12, *np.geomspace(1e-1, 1e-7, 40))
-_START_ATTEMPTS = 12
 
 
 class Target:
@@ -48,7 +44,9 @@ class Target:
         core = [v for v in ordered if factors.ids[v] in informed]
         rest = [v for v in ordered if factors.ids[v] not in informed]
         self.known = {
-            factors.variables[n]: f.observed for n, f in evidence.items() if isinstance(f, Likelihood) and n in observed
+            factors.variables[n]: f.possible[0]
+            for n, f in evidence.items()
+            if isinstance(f, Likelihood) and n in observed
         }
         self._core_free, self._rest = [v for v in core if v not in self.known], rest
         self.free = self._core_free + rest
@@ -57,7 +55,7 @@ class Target:
         scopes = [*self.continuous.scopes, *((v,) for v in soft)]
         logs = [*self.continuous.log_factors, *(to_logs(np.array(f.weights) / max(f.weights)) for f in soft.values())]
         self._core_count = len(scopes) + len(core)
-        self.table_numbers = {variable: number for number, variable in enumerate(core + rest, len(scopes))}
+        self._table_numbers = {variable: number for number, variable in enumerate(core + rest, len(scopes))}
         scopes += [factors.scopes[v] for v in core + rest]
         logs += [to_logs(factors.tables[v]).reshape(-1) for v in core + rest]
         self._counted = len(scopes)
@@ -78,7 +76,7 @@ class Target:
     @cached_property
     def blocks(self) -> Blocks:
         sizes, scopes = self.factors.sizes, self.scopes[: self._core_count]
-        tables = ((number, self.factors.tables[v]) for v, number in self.table_numbers.items() if number < len(scopes))
+        tables = ((number, self.factors.tables[v]) for v, number in self._table_numbers.items() if number < len(scopes))
         strict = [v for number, table in tables if not table.all() for v in scopes[number]]
         return make_blocks(sizes, scopes, self._core_free, strict, self._generator)
 
@@ -86,7 +84,7 @@ class Target:
         graph = self.graph
         limits = np.full(len(graph.sizes), self._core_count if blocked else self._counted)
         if blocked:
-            limits[self._rest] = [self.table_numbers[v] + 1 for v in self._rest]
+            limits[self._rest] = [self._table_numbers[v] + 1 for v in self._rest]
         owners = np.repeat(np.arange(len(limits)), np.diff(graph.link_starts).astype(np.int64))
         used = graph.factors < limits[owners]
         ends = graph.link_starts[:-1] + np.bincount(owners[used], minlength=len(limits)).astype(np.uint64)
@@ -116,37 +114,6 @@ class Target:
         room = 2 * len(self.scopes)
         weights = np.empty(max(self.factors.sizes, default=1) + 16)  # padded, so that chains share no cache line
         return Chain(at, cells, weights, np.empty(self.blocks.stored_cells), np.empty(room), np.empty(room, np.uint32))
-
-    def start(self, generator: np.random.Generator, away_from: Chain | None) -> Chain:
-        """A state of non-zero probability, drawn without regard to how likely it is, and far from another if given."""
-        schedule = self.schedule(blocked=True)
-        schedule = schedule._replace(needs_logs=np.ones_like(schedule.needs_logs))
-        chain = self.chain_at([self.known.get(v) or 0 for v in range(len(self.factors.sizes))])
-        flat, possible = self._flattened(away_from), self._table > 0
-        round_length = max(len(self.blocks.bounds) - 1, 1)
-        for attempt in range(_START_ATTEMPTS):
-            for penalty in _PENALTIES:
-                table = np.where(possible, flat if attempt < _START_ATTEMPTS / 2 else self._table, penalty)
-                arguments = (self.graph, schedule, self.blocks, table, np.log(table))
-                sweep(0, round_length * (1 + attempt), *arguments, chain, generator, np.zeros(self.width))
-                if possible[chain.cells[: self._counted]].all():
-                    return chain
-                if attempt == 0 and penalty == _PENALTIES[0]:
-                    self._check_possible()
-        raise BayesDeskError("No state that fits all the findings was found. They may be impossible together.")
-
-    def _flattened(self, away_from: Chain | None) -> Floats:
-        flat = np.ones_like(self._table)
-        for variable in self.free if away_from else ():
-            start, end = self.graph.factor_starts[self.table_numbers[variable] :][:2]
-            flat[start + away_from.states[variable] : end : self.factors.sizes[variable]] = 0.05  # type: ignore[union-attr]
-        return flat
-
-    def _check_possible(self) -> None:
-        try:
-            check_possible(self.network, self.evidence)
-        except TooWide:
-            return  # the search for a start has to tell
 
     def barriers(self, floor: float) -> list[int]:
         """The variables whose tables may stop one-at-a-time updates: entries up to `floor` count as zeros.

@@ -46,7 +46,7 @@ class Inspector(Panel):
             )
             self._for_nodes.setVisible(bool(selection.nodes))
             self.reverse.setVisible(bool(selection.arcs))
-            self._swatches.refresh()
+            self.swatches.refresh()
             self._pages.setCurrentIndex(2)
         else:
             self.name.show_value(network.name)
@@ -86,11 +86,11 @@ class Inspector(Panel):
         def tool(name: str, text: str) -> QWidget:
             return button(text, self.bench.actions[name].trigger)
 
-        self._group, self._swatches = label(tone="title", wrap=True), Swatches(self.document)
+        self._group, self.swatches = label(tone="title", wrap=True), Swatches(self.document)
         self.reverse, self.delete = tool("reverse", "Reverse"), tool("delete", "Delete")
         aligning = row(tool("align_row", "Row"), tool("align_column", "Column"), tool("distribute", "Even gaps"))
         self._for_nodes = holder(
-            column(label("Colour", "heading"), self._swatches, label("Line up", "heading"), aligning, spacing=8)
+            column(label("Colour", "heading"), self.swatches, label("Line up", "heading"), aligning, spacing=8)
         )
         return holder(
             column(self._group, self._for_nodes, row(self.reverse, self.delete), STRETCH, margin=12, spacing=14)

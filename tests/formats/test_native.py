@@ -1,0 +1,107 @@
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bayesdesk as bd
+from bayesdesk.engine.model.evidence import Likelihood
+from bayesdesk.formats.data.reading import import_data, reload
+from bayesdesk.formats.data_paths import is_local
+from bayesdesk.formats.networks import read_project, write_project
+from bayesdesk.project.data_source import FileOptions, following
+from bayesdesk.project.project import Project
+from tests.reference import binary, random_network
+
+VERSION_1 = Path(__file__).parent / "saved" / "version_1.bayesdesk"
+
+
+def test_a_file_of_format_1_opens_whole_and_is_written_back_the_same(tmp_path):
+    project = read_project(VERSION_1)
+    network, diagram = project.network, project.diagram
+    assert (network.name, network.names, network.node("Age").cuts) == ("Survey", ["Age", "晴", "Spend"], (40.0,))
+    assert (network.nodes[1].label, network.nodes[1].note) == ("<b>Sunny</b>", "Two\nlines")
+    assert network.node("晴").table.counts.tolist() == [[1, 2], [0, 3]]
+    assert network.node("Spend").distribution.rows.tolist() == [[10, 4], [20, 9]]
+    assert project.evidence == {1: Likelihood((0.8, 0.2)), 2: 12.5} and project.locked == {0}
+    assert (diagram.positions[1], diagram.colours, diagram.routes) == (
+        (0, 150),
+        {1: "#3aa76d"},
+        {(0, 2): ((150, 190),)},
+    )
+    assert project.data.path == VERSION_1.parent / "survey.csv" and project.data.links == {1: "sun"}
+    assert project.data.recipe.column("sun").renames == {"Y": "yes"}
+    write_project(replace(project, data=replace(project.data, path=tmp_path / "survey.csv")), tmp_path / "a.bayesdesk")
+    assert json.loads((tmp_path / "a.bayesdesk").read_bytes()) == json.loads(VERSION_1.read_bytes())
+
+
+@pytest.mark.parametrize("name", ["net.bayesdesk", "net.BIF", "net.bayesdesk.gz", "net.bif.gz"])
+def test_every_number_comes_back_bit_for_bit(name, tmp_path):
+    network = random_network(1, zeros=0.2)
+    bd.write_network(network, tmp_path / name)
+    back = bd.read_network(tmp_path / name)
+    assert (back.names, back.arcs) == (network.names, network.arcs)
+    assert all(np.array_equal(back.table(each), network.table(each)) for each in network.names)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "newer BayesDesk"),
+        ('"format": "bayesdesk"', '"format": "other"', "not a BayesDesk project"),
+        ('"cuts": [40.0],', '"cuts": [40.0],,', "line 9: JSON is malformed"),
+        ('"cuts": [40.0]', '"cuts": "forty"', "line 9: Expected `array`"),
+        ('"cuts"', '"cutz"', "line 9: .*unknown field `cutz`"),
+        ("[0.5, 0.5]", "[0.5, 0.2]", "line 6: the table of Age sums to 0.7"),
+        ("[0.5, 0.5]", "[0.5, 0.25, 0.25]", "line 6: “table” of Age needs 1 rows of 2"),
+        ("[0.8, 0.2]", "[0.0, 0.0]", "line 14: .*every state"),
+        ("[10.0, 4.0]", "[10.0, -4.0]", "line 26: in Spend: A variance"),
+        ('"name": "Survey"', '"name": ' + "[" * 100_000, "line|nested"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_fault_is_reported_with_its_line(old, new, message, tmp_path):
+    (tmp_path / "bad.bayesdesk").write_text(VERSION_1.read_text("utf-8").replace(old, new, 1), "utf-8")
+    with pytest.raises(bd.BayesDeskError, match=message):
+        bd.read_network(tmp_path / "bad.bayesdesk")
+
+
+def test_a_project_holds_its_recipe_and_none_of_its_rows_and_can_be_moved(tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "d.csv").write_text("name,vote\n" + "".join(f"person {i},{'YN'[i % 2]}\n" for i in range(30)))
+    source = import_data(tmp_path / "old" / "d.csv", FileOptions()).source
+    source = following(source, source.recipe.with_column(source.recipe.column("vote").renamed("Y", "aye")))
+    write_project(Project(data=source), tmp_path / "old" / "p.bayesdesk")
+    text = (tmp_path / "old" / "p.bayesdesk").read_text()
+    assert "person" not in text and tmp_path.name not in text
+    (tmp_path / "old").rename(tmp_path / "new")
+    assert reload(read_project(tmp_path / "new" / "p.bayesdesk").data).dataset.values("vote")[:2] == ["aye", "N"]
+
+
+def test_data_on_a_network_share_is_not_read_on_opening(tmp_path):
+    assert not is_local(Path("//host/share/data.csv"), tmp_path / "p.bayesdesk")
+    assert is_local(tmp_path / "data.csv", tmp_path / "p.bayesdesk")
+
+
+def test_a_save_that_fails_leaves_the_earlier_file_and_nothing_else(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    bd.write_network(binary(A=0.3), tmp_path / "net.bayesdesk")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(bd.BayesDeskError, match=r"Cannot write net\.bayesdesk: No space left"):
+        bd.write_network(binary(B=0.5), tmp_path / "net.bayesdesk")
+    assert [path.name for path in tmp_path.iterdir()] == ["net.bayesdesk"]
+    assert bd.read_network(tmp_path / "net.bayesdesk").names == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("none.bif", "No such file"), ("a.txt", "must end in"), ("a.bif.gz", "gzip")]
+)
+def test_a_file_that_is_no_network_is_refused(name, message, tmp_path):
+    for each in ("a.txt", "a.bif.gz"):
+        (tmp_path / each).write_text("words")
+    with pytest.raises(bd.BayesDeskError, match=message):
+        bd.read_network(tmp_path / name)

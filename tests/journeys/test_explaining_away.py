@@ -1,0 +1,60 @@
+"""Teach explaining away and d-separation on the sprinkler network."""
+
+import pytest
+
+
+def test_teach_explaining_away(user):
+    user.example("Sprinkler")
+    assert user.bar("Sprinkler") == pytest.approx(0.3)
+    user.observe("Wet", "yes")
+    assert user.bar("Sprinkler") == pytest.approx(0.4298, abs=5e-5)
+    user.observe("Rain", "yes")
+    assert user.bar("Sprinkler") == pytest.approx(0.1945, abs=5e-5)
+    user.press(user.window.strip.clear)
+
+    user.select("Sprinkler")
+    user.keys("X")
+    panel = user.panel("Independence")
+    assert "can still influence 3 nodes" in panel.headline.text()
+    user.select("Rain")
+    user.keys("Y")
+
+    def listed():
+        return [panel.items.item(at).text() for at in range(panel.items.count())]
+
+    assert panel.headline.text().startswith("Connected")
+    assert listed() == [
+        "Sprinkler ← Cloudy → Rain\nOpen: the common parent Cloudy is not observed.",
+        "Sprinkler → Wet ← Rain\nBlocked at the collider Wet: neither it nor a descendant of it is observed.",
+    ]
+    assert user.card("Wet").mark.tag == "blocks"
+    user.observe("Cloudy", "yes")
+    assert panel.headline.text() == "Separated: Sprinkler and Rain are independent, given Cloudy."
+    user.observe("Wet", "yes")
+    assert panel.headline.text().startswith("Connected") and "the collider Wet is observed" in listed()[0]
+
+    positions = {node: card.pos() for node, card in user.scene.cards.items()}
+    user.choose(panel.shown, "Moral graph")
+    assert [user.network.names_of(edge) for edge in user.scene.extra_edges] == [["Sprinkler", "Rain"]]
+    assert all(arc.head_count == 0 for arc in user.scene.arcs.values())
+    assert positions == {node: card.pos() for node, card in user.scene.cards.items()}
+
+    user.observe("Wet", "yes")
+    user.choose(panel.shown, "Proof, step by step")
+    for _ in range(4):
+        user.press(panel.next)
+    assert user.card("Wet").opacity() < 1 and not user.scene.extra_edges and "different pieces" in listed()[4]
+
+    user.choose(panel.shown, "Separating set")
+    user.press(user.window.strip.clear)
+    user.press(panel.adopt)
+    assert user.network.names_of(panel.question.z) == ["Cloudy"] and not panel.use_evidence.isChecked()
+    user.choose(panel.shown, "Reversible arcs")
+    assert listed() == ["Cloudy ↔ Sprinkler", "Cloudy ↔ Rain"]
+    user.choose(panel.shown, "V-structures")
+    assert listed() == ["Sprinkler → Wet ← Rain"]
+    user.choose(panel.shown, "Markov blanket of X")
+    assert listed() == ["Cloudy: parent", "Rain: other parent of a child", "Wet: child"]
+
+    user.panel("Table")
+    assert not any(card.mark for card in user.scene.cards.values())

@@ -1,0 +1,59 @@
+"""Watch Gibbs sampling converge, and see one-at-a-time updates fail."""
+
+import numpy as np
+import pytest
+
+
+def run_until(user, panel, sweeps):
+    user.press(panel.run, wait=False)
+    user.until(lambda: panel.session.snapshot and panel.session.snapshot.points[-1].sweeps >= sweeps)
+    user.press(panel.run)
+    return np.array([curve.getData()[1] for curve in panel.traces.drawn[0].chains])
+
+
+def test_watch_gibbs_converge(user):
+    user.example("Sprinkler")
+    user.observe("Wet", "yes")
+    panel = user.panel("Sampling")
+    user.select("Sprinkler")
+    user.press(panel.step)
+    assert user.card("Cloudy").mark.tag.startswith("drew") and user.card("Wet").mark is None
+    sprinkler, rain = (user.card(name).mark.tag == "now yes" for name in ("Sprinkler", "Rain"))
+    cloudy, clear = (0.1 if sprinkler else 0.9) * (0.8 if rain else 0.2), 0.5 * (0.2 if rain else 0.8)
+    assert user.bar("Cloudy") == pytest.approx(cloudy / (cloudy + clear))
+
+    early = run_until(user, panel, 100)
+    traces = run_until(user, panel, 30_000)
+    assert len(traces) == 4 and np.abs(traces[:, -1] - 0.4298).max() < 0.01
+    assert panel.traces.drawn[0].exact.value() == pytest.approx(0.4298, abs=5e-5)
+    assert panel.verdict.text().startswith("Converged")
+    np.testing.assert_array_equal(traces[:, :40], early[:, :40])
+
+    user.press(panel.follow)
+    assert user.window.strip.accuracy.text().startswith("Approximate")
+    assert user.bar("Sprinkler") == pytest.approx(traces[:, -1].mean(), abs=1e-6)
+    user.press(panel.reset)
+    assert user.window.strip.accuracy.text() == "Exact" and not panel.traces.drawn
+    np.testing.assert_array_equal(run_until(user, panel, 100)[:, :40], early[:, :40])
+
+    user.press(panel.watch.pin)
+    user.choose(panel.watch.node, "Rain")
+    user.press(panel.watch.joint)
+    both = 0.99 * (0.5 * 0.1 * 0.8 + 0.5 * 0.5 * 0.2) / 0.6471
+    assert run_until(user, panel, 3000)[:, -1].mean() == pytest.approx(both, abs=0.015)
+    assert panel.traces.drawn[0].exact.value() == pytest.approx(both)
+
+
+def test_see_one_at_a_time_updates_fail_on_a_copy(user):
+    user.command("new")
+    user.add_node("A", 300, 60)
+    user.add_node("B", 600, 60)
+    user.draw_arc("A", "B")
+    user.type_column("A", ".3")
+    user.type_column("B", "1", "0")
+    panel = user.panel("Sampling")
+    user.choose(panel.sampler, "One at a time")
+    run_until(user, panel, 300)
+    assert panel.verdict.text().startswith("Stuck") and "the table of B" in panel.verdict.text()
+    user.choose(panel.sampler, "Blocked")
+    assert run_until(user, panel, 1000)[:, -1].mean() == pytest.approx(0.3, abs=0.01)

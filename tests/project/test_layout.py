@@ -1,0 +1,66 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from bayesdesk.engine.progress import Stopped
+from bayesdesk.formats.networks import read_project
+from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.layout import laid_out, spread_out
+from bayesdesk.project.project import Project
+from bayesdesk.project.routing import Obstacles
+from tests.reference import binary, grid, random_network
+
+
+def assert_legible(project):
+    """No card covers another, and no point along an arc lies under a card that is not one of its ends."""
+    network, diagram = project.network, project.diagram
+    left, top, right, bottom = np.array([diagram.box(node) for node in network]).T
+    overlaps = (left[:, None] < right) & (left < right[:, None]) & (top[:, None] < bottom) & (top < bottom[:, None])
+    assert overlaps.sum() == len(network)
+    obstacles = Obstacles(network, diagram)
+    for arc in network.arc_ids:
+        corners = [obstacles.centre(arc[0]), *obstacles.bends(arc), obstacles.centre(arc[1])]
+        x, y = np.concatenate([np.linspace(a, b, 25) for a, b in itertools.pairwise(corners)]).T[:, :, None]
+        assert set(np.flatnonzero(((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=0))) <= set(arc)
+    return right.max() - left.min(), bottom.max() - top.min()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_random_networks_are_legible(seed):
+    assert_legible(laid_out(Project(random_network(seed, nodes=25, density=0.08))))
+
+
+def test_a_wide_layer_is_folded_and_loose_nodes_are_packed():
+    for spec in (("hub", [0.5, 0.5]), 0.5):
+        width, height = assert_legible(laid_out(Project(binary(hub=0.5, **{f"c{i}": spec for i in range(100)}))))
+        assert width < 6 * height
+
+
+def test_an_arc_drawn_past_a_card_bends_round_it():
+    network = binary(A=0.5, B=0.5, C=("A", [0.5, 0.5]))
+    assert_legible(Project(network, Diagram({0: (0, 0), 1: (250, 0), 2: (500, 0)})))
+
+
+def test_a_large_layout_can_be_stopped():
+    updates = []
+
+    def stop(update):
+        updates.append(update)
+        if len(updates) > 1:
+            raise Stopped
+
+    with pytest.raises(Stopped):
+        laid_out(Project(grid(20)), stop)
+
+
+def test_positions_from_a_tool_with_small_nodes_keep_their_arrangement():
+    project = spread_out(Project(binary(A=0.5, B=0.5, C=0.5), Diagram({0: (0, 0), 1: (60, 0), 2: (0, 40)})))
+    assert_legible(project)
+    (_, _), (right, level), (left, below) = project.diagram.positions.values()
+    assert (level, left) == (0, 0) and right / below == pytest.approx(1.5, abs=0.02)
+
+
+def test_every_public_network_is_legible(corpus):
+    for path in (corpus / "networks").iterdir():
+        assert_legible(laid_out(read_project(path)))

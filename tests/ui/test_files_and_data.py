@@ -1,0 +1,118 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication
+
+import bayesdesk as bd
+from bayesdesk.engine.progress import Update
+from bayesdesk.ui import dialogs
+from bayesdesk.ui.dialogs import Button
+
+
+def test_a_bad_file_names_its_line_and_leaves_the_document_alone(user, tmp_path):
+    user.example("Asia")
+    project = user.document.project
+    (tmp_path / "bad.bif").write_text("network a {\n}\nvariable A {\n oops\n}\n")
+    user.drop(tmp_path / "bad.bif")
+    assert "bad.bif, line 3" in user.message and user.document.project is project
+
+
+def test_unsaved_work_is_not_discarded_without_a_yes(user, tmp_path):
+    user.example("Asia")
+    user.observe("Smoker", "yes")
+    assert not user.document.modified
+    user.select("Smoker")
+    user.keys("Del")
+    user.answers += [Button.Cancel, Button.Save]
+    user.files.append(tmp_path / "no such folder" / "a.bayesdesk")
+    assert not user.window.close() and not user.window.close()
+    assert "Cannot write" in user.message and len(user.network) == 7 and user.document.modified
+
+
+def test_pasted_data_is_written_to_a_confirmed_file_on_first_save(user, tmp_path):
+    QApplication.clipboard().setText("Pet\tAge\ncat\t1,5\ndog\t2,5\ncat\t\n")
+    user.keys("Ctrl+V")
+    user.accept()
+    user.files += [tmp_path / "pets.bayesdesk", tmp_path / "pets.csv"]
+    user.command("save")
+    assert "2,5" not in (tmp_path / "pets.bayesdesk").read_text()
+    user.use(user.window.another())
+    user.drop(tmp_path / "pets.bayesdesk")
+    assert user.document.project.dataset.values("Age") == [1.5, 2.5, None]
+
+
+def test_simulated_data_can_be_fitted_saved_and_read_again(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "simulation", lambda _: (5000, 1))
+    user.example("Greenhouse")
+    user.command("simulate")
+    user.command("fit_tables")
+    np.testing.assert_allclose(user.network.node("Outside").distribution.rows, [[18, 25]], rtol=0.05)
+    values = user.document.project.dataset.values("Inside")
+    user.files += [tmp_path / "g.bayesdesk", tmp_path / "g.csv"]
+    user.command("save")
+    user.drop(tmp_path / "g.bayesdesk")
+    assert user.document.project.dataset.values("Inside") == values
+
+
+def test_data_is_matched_in_a_step_that_can_be_corrected(user, tmp_path):
+    (tmp_path / "d.csv").write_text("RAIN,grass\n" + "yes,yes\nno,no\nno,damp\nno,no\n")
+    user.example("Sprinkler")
+    user.drop(tmp_path / "d.csv")
+    user.accept()
+    dialog = user.dialog
+    assert dialog.summary.text().startswith("1 of 4 nodes") and "grass" in dialog.spare.text()
+    user.click_cell(dialog.listing, [row[0] for row in dialog.listing.rows].index("Wet"))
+    user.choose(dialog.column, "grass")
+    assert "“damp” (1 row)" in dialog.detail.text()
+    user.press(dialog.add_states)
+    user.accept()
+    user.command("fit_tables")
+    assert user.network.node("Wet").table.counts.sum(axis=(0, 1)) == pytest.approx([1, 2, 1])
+
+
+def test_bad_lines_are_listed_and_left_out_only_on_request(user, tmp_path):
+    (tmp_path / "d.csv").write_text("a,b\n" + "x,u\ny,v\n" * 5 + "x,u,extra\nx,v\n")
+    user.drop(tmp_path / "d.csv")
+    dialog = user.dialog
+    assert "line 12" in dialog.problem.text() and not dialog.accept_button.isEnabled()
+    user.press(dialog.skip)
+    user.pick(dialog.role_menu(1), "Left out")
+    user.accept()
+    assert (len(user.document.project.dataset), user.network.names) == (11, ["a"])
+
+
+def test_locks_counts_and_refitting_after_new_cuts(user):
+    user.example("Commuters")
+    user.accept()
+    user.command("learn")
+    user.select("Weather")
+    user.press(user.window.inspector.node_page.locked)
+    locked, panel = user.network.node("Weather").table, user.panel("Learning")
+    user.choose(panel.prior, "Maximum likelihood")
+    user.press(panel.fit_all)
+    assert user.network.node("Weather").table is locked
+
+    user.window.show_data()
+    user.click_cell(user.window.data_page.grid, 0, 7)
+    steps = user.document.history.count()
+    user.fill(user.window.data_page.editor.ranges.cuts, "25; 500")
+    minutes = np.array(user.document.project.dataset.values("Minutes"))
+    counts = user.network.node("Minutes").table.counts.reshape(-1, 3).sum(axis=0)
+    assert counts.tolist() == [(minutes < 25).sum(), (minutes >= 25).sum(), 0]
+    assert user.document.history.count() == steps + 1
+
+
+def test_a_job_can_be_stopped_and_the_window_answers_meanwhile(user):
+    def endless(progress):
+        while True:
+            progress(Update("Working"))
+            threading.Event().wait(0.002)
+
+    user.example("Sprinkler")
+    user.document.run("Working", endless, pytest.fail)
+    user.observe("Wet", "yes", wait=False)
+    user.until(lambda: not user.window.live.pending)
+    assert user.bar("Sprinkler") == pytest.approx(bd.infer(user.network, {"Wet": "yes"})["Sprinkler"][0])
+    user.press(user.window.job_status.stop)
+    assert not user.window.job_status.stop.isVisible() and not user.message

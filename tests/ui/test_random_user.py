@@ -1,0 +1,85 @@
+"""Whatever is done in whatever order, the canvas shows the document and the bars are its beliefs."""
+
+import random
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+import bayesdesk as bd
+from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.ui.window import PANELS
+from tests.user import SHIFT
+
+KEYS = [
+    "Ctrl+Z",
+    "Ctrl+Z",
+    "Ctrl+Y",
+    "Del",
+    "R",
+    "A",
+    "X",
+    "Y",
+    "Z",
+    "1",
+    "2",
+    "Ctrl+C",
+    "Ctrl+V",
+    "Left",
+    "Ctrl+L",
+    "Ctrl+0",
+]
+
+
+@pytest.mark.parametrize(("seed", "example"), [(1, "Asia"), (2, "Greenhouse"), (3, "Commuters")])
+def test_a_random_user(user, seed, example):
+    rng = random.Random(seed)
+    user.example(example)
+    if example == "Commuters":
+        user.accept()
+        user.command("learn")
+
+    def name():
+        return rng.choice(user.network.names)
+
+    def spot():
+        return QPoint(rng.randrange(20, 1000), rng.randrange(20, 350))
+
+    def use_panel():
+        panel = user.panel(rng.choice(list(PANELS)))
+        if hasattr(panel, "shown"):
+            user.choose(panel.shown, panel.shown.itemText(rng.randrange(panel.shown.count())))
+        for control in ("step", "uniform", "fit_all", "add_hidden"):
+            if hasattr(panel, control) and rng.random() < 0.5:
+                getattr(panel, control).click()
+
+    def use_inspector():
+        user.select(name())
+        page = user.window.inspector.node_page
+        if page.isVisible():
+            rng.choice(
+                [page.states.add, page.states.remove, page.states.up] if page.states.isVisible() else [page.locked]
+            ).click()
+
+    moves = [
+        lambda: user.keys(rng.choice(KEYS)), lambda: user.keys(rng.choice(KEYS)), lambda: user.click(spot()),
+        lambda: user.click(user.at(name(), 0, 46)), lambda: user.click(user.at(name(), 0, 66), SHIFT),
+        lambda: user.drag(spot(), spot()), lambda: user.draw_arc(name(), name()), lambda: user.select(name(), name()),
+        use_panel, use_inspector,
+    ]  # fmt: skip
+    for _ in range(150):
+        user.canvas.setFocus()
+        rng.choice(moves)() if len(user.network) else user.keys("Ctrl+Z")
+        user.wait()
+        project = user.document.project
+        assert set(user.scene.arcs) == set(project.network.arc_ids)
+        assert {n: (card.x(), card.y()) for n, card in user.scene.cards.items()} == dict(project.diagram.positions)
+        try:
+            beliefs = ExactInference().beliefs(project.network, project.evidence)
+        except bd.ImpossibleEvidence:
+            assert all(card.belief is None for card in user.scene.cards.values())
+            continue
+        for node in (
+            node for node in project.network if not node.continuous and node.id not in user.scene.overlay.bars
+        ):
+            np.testing.assert_allclose(user.scene.cards[node.id].belief, beliefs[node.name], atol=1e-12)
