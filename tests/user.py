@@ -111,8 +111,8 @@ class User:
     def drop(self, path):
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path))])
-        for kind, point in ((QDragEnterEvent, QPoint(300, 300)), (QDropEvent, QPointF(300, 300))):
-            QApplication.sendEvent(self.window, kind(point, Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(self.window, kind(QPointF(300, 300), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
         self.wait()
 
     def accept(self):

@@ -81,7 +81,11 @@ def learn(options: Namespace, progress: Progress) -> Result:
         found = find_structure(
             column_nodes(data), data, options.score, fitting, max_parents=options.max_parents, progress=progress
         )
-        project, fit, summary = Project(), found.fit, describe_search(found, options.score, len(data))
+        project, fit, summary = (
+            Project(),
+            found.fit,
+            describe_search(found, found.fit.network, options.score, len(data)),
+        )
         result["score"] = found.score
     written, text = _write(replace(project, network=fit.network, data=source), options.output)
     return result | written | {"summary": summary}, "\n".join([*data.notes, summary, text])

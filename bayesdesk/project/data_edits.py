@@ -1,10 +1,10 @@
 """Edits that involve a project's data: attaching it, changing its recipe, and pairing columns with nodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from bayesdesk.engine.data.dataset import Categories, Column
-from bayesdesk.engine.data.matching import Links, link_columns, translate
+from bayesdesk.engine.data.dataset import MISSING, Categories, Column
+from bayesdesk.engine.data.matching import Links, link_columns, state_places, translate
 from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
@@ -42,6 +42,19 @@ def with_links_pinned(project: Project, nodes: Iterable[int]) -> Project:
         node: present[node] for node in nodes if node in present and project.data and node not in project.data.links
     }
     return set_links(project, pins) if pins else project
+
+
+def with_values_renamed(project: Project, node_id: int, renames: Mapping[str, str]) -> Project:
+    """The node's column follows the renaming of its states, so that each keeps its rows."""
+    source, name, node = project.data, links(project).get(node_id), project.network.nodes[node_id]
+    column = source.dataset.columns[name] if source and source.dataset and name else None
+    if not source or not isinstance(column, Categories) or node.cuts:
+        return project
+    steps = before = replace(source.recipe.column(column.name), order=column.states)
+    for value, place in zip(column.states, state_places(node, column.states)):
+        if place != MISSING and renames.get(state := node.states[place], state) != state:
+            steps = steps.renamed(value, renames[state])
+    return project if steps is before else replace(project, data=following(source, source.recipe.with_column(steps)))
 
 
 def unlinked_columns(project: Project) -> list[str]:

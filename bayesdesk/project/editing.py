@@ -13,7 +13,7 @@ from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.wording import listed, parse_number, unused
 from bayesdesk.project.arranging import free_spot
-from bayesdesk.project.data_edits import with_links_pinned
+from bayesdesk.project.data_edits import with_links_pinned, with_values_renamed
 from bayesdesk.project.diagram import Point
 from bayesdesk.project.layout import laid_out
 from bayesdesk.project.project import Project
@@ -79,7 +79,8 @@ def set_states(project: Project, node_id: int, states: Sequence[str], sources: S
     if None in sources and old.table.is_uniform and old.table.counts is None and not matters:
         # Nothing was typed yet, so a new state gets its share.
         network = edits.set_distribution(network, node_id, Table.uniform(network.nodes[node_id].table.sizes))
-    changed, found = project.with_network(network), project.evidence.get(node_id)
+    renames = {old.states[was]: now for was, now in zip(sources, network.nodes[node_id].states) if was is not None}
+    changed, found = with_values_renamed(project, node_id, renames).with_network(network), project.evidence.get(node_id)
     if not isinstance(found, Likelihood):
         return changed
     for_new = 0.0 if found.observed is not None else max(found.weights)

@@ -60,10 +60,15 @@ class Change:
         return self.before.evidence != self.after.evidence
 
     @property
-    def probabilities(self) -> bool:
+    def tables(self) -> bool:
         old, new = self.before.network.nodes, self.after.network.nodes
-        tables = any(old[node].distribution is not new[node].distribution for node in self.edited)
-        return bool(self.added or self.removed) or tables or self.evidence
+        return bool(self.added or self.removed) or any(
+            old[n].distribution is not new[n].distribution for n in self.edited
+        )
+
+    @property
+    def probabilities(self) -> bool:
+        return self.tables or self.evidence
 
     @property
     def data(self) -> bool:

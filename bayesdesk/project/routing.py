@@ -10,7 +10,7 @@ from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.project.diagram import Diagram, Point
 
 _MARGIN = 7
-_DETOURS = (70, -70, 110, -110, 160, -160, 220, -220)
+_DETOURS = (65, -65, 100, -100, 140, -140, 200, -200)
 
 
 class Obstacles:
@@ -49,14 +49,18 @@ class Obstacles:
         return tuple(kept[:-1])
 
     def bends(self, arc: Arc) -> Sequence[Point]:
-        """Those that layout gave the arc; else none if it is clear; else one to the side, if that helps."""
+        """Those that layout gave the arc; else none if it is clear; else a detour to one side, if that helps."""
         if arc in self._diagram.routes:
             return self._diagram.routes[arc]
         (x0, y0), (x1, y1) = start, end = self.centre(arc[0]), self.centre(arc[1])
         length = math.hypot(x1 - x0, y1 - y0)
         if length < 1 or self.is_clear(arc, [start, end]):
             return ()
-        detours = (
-            ((x0 + x1) / 2 + side * (y1 - y0) / length, (y0 + y1) / 2 - side * (x1 - x0) / length) for side in _DETOURS
-        )
-        return next(([bend] for bend in detours if self.is_clear(arc, [start, bend, end])), ())
+
+        def aside(along: float, side: float) -> Point:
+            return x0 + along * (x1 - x0) + side * (y1 - y0) / length, y0 + along * (y1 - y0) - side * (
+                x1 - x0
+            ) / length
+
+        detours = ([aside(along, side) for along in places] for side in _DETOURS for places in ((0.5,), (0.2, 0.8)))
+        return next((bends for bends in detours if self.is_clear(arc, [start, *bends, end])), ())

@@ -84,7 +84,8 @@ class LiveBeliefs(QObject):
             self.changed.emit()
 
     def _answered(self, beliefs: Beliefs) -> None:
-        self.previous, self.computed, self.pending = self.computed, beliefs, False
+        same_graph = self.computed is not None and self.computed.network.order is beliefs.network.order
+        self.previous, self.computed, self.pending = self.computed if same_graph else None, beliefs, False
         self.changed.emit()
 
     def _failed(self, error: BayesDeskError) -> None:

@@ -15,8 +15,8 @@ CARD_COLOURS = {
     "Red": "#e5484d", "Orange": "#f08c2e", "Yellow": "#e3c12b", "Green": "#3aa76d",
     "Teal": "#1fa8b5", "Blue": "#4c7ff0", "Purple": "#9a62e0",
 }  # fmt: skip
-# Okabe and Ito's colours, which stay distinct to the colour-blind.
-SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+# After Okabe and Ito's colours, which stay distinct to the colour-blind.
+SERIES = ("#2f95d8", "#d98f00", "#009e73", "#cc79a7", "#d55e00", "#8a8fa0")
 
 
 @dataclass(frozen=True)
@@ -113,14 +113,20 @@ theme = Theme()
 @cache
 def icon(name: str) -> QIcon:
     """In a grey that suits both themes."""
-    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+    made = QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+    made.addPixmap(_tinted(made, QColor(128, 136, 152, 80)), QIcon.Mode.Disabled)
+    return made
 
 
 @cache
 def glyph(name: str, colour: str) -> QPixmap:
-    pixmap = icon(name).pixmap(64, 64)
+    return _tinted(icon(name), QColor(colour))
+
+
+def _tinted(source: QIcon, colour: QColor) -> QPixmap:
+    pixmap = source.pixmap(64, 64)
     painter = QPainter(pixmap)
     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-    painter.fillRect(pixmap.rect(), QColor(colour))
+    painter.fillRect(pixmap.rect(), colour)
     painter.end()
     return pixmap

@@ -44,6 +44,15 @@ def test_watch_gibbs_converge(user):
     assert panel.traces.drawn[0].exact.value() == pytest.approx(both)
 
 
+def test_an_edit_starts_the_run_afresh(user):
+    user.example("Sprinkler")
+    panel = user.panel("Sampling")
+    run_until(user, panel, 10)
+    user.select("Cloudy")
+    user.keys("Del")
+    assert not panel.traces.drawn and run_until(user, panel, 10)[:, -1] == pytest.approx([0.3] * 4)
+
+
 def test_see_one_at_a_time_updates_fail_on_a_copy(user):
     user.command("new")
     user.add_node("A", 300, 60)

@@ -56,6 +56,13 @@ def test_a_renamed_node_keeps_its_column(surveyed):
     assert data_edits.links(editing.describe_node(surveyed, 0, "name", "Ballot")) == {0: "vote", 1: "age"}
 
 
+def test_a_renamed_or_moved_state_keeps_its_rows(surveyed):
+    renamed = editing.set_states(surveyed, 0, ["Nay", "Y", "Yes"], [0, 1, 2])
+    moved = editing.set_states(renamed, 1, surveyed.network.states("age")[::-1], [2, 1, 0])
+    counts = bd.learn_parameters(moved.network, moved.dataset).node("vote").table.counts
+    assert counts.tolist() == [[4, 3, 3], [3, 3, 4], [3, 4, 3]]
+
+
 def test_nodes_follow_their_columns(surveyed):
     recipe = surveyed.data.recipe
     merged, outdated = data_edits.set_recipe(surveyed, recipe.with_column(recipe.column("vote").renamed("Y", "Yes")))

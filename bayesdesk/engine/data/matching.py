@@ -8,7 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers, code_type, range_codes
+from bayesdesk.engine.data.dataset import (
+    MISSING,
+    Categories,
+    Column,
+    Dataset,
+    Numbers,
+    code_type,
+    range_codes,
+    range_names,
+)
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.network import Network, Node
@@ -102,6 +111,8 @@ def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, 
             return column.values, {}
         if node.cuts or node.states == column.new_node(0).states:
             return range_codes(column.values, node.cuts or column.cuts), {}
+        if not set(node.states).isdisjoint(ranges := range_names(column.cuts)):  # ranges that were put in another order
+            return translate(node, Categories(column.name, ranges, range_codes(column.values, column.cuts)))
         distinct, places = np.unique(column.values, return_inverse=True)
         known = [f"{value:.15g}" for value in distinct[~np.isnan(distinct)]]
         column = Categories(column.name, tuple(known), np.where(places < len(known), places, MISSING))
@@ -112,13 +123,13 @@ def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, 
         table = np.array([*map(_number, column.states), np.nan])
         lost = np.isnan(table)
     else:
-        table = np.array([*_state_places(node, column.states), MISSING], code_type(node.size))
+        table = np.array([*state_places(node, column.states), MISSING], code_type(node.size))
         lost = table == MISSING
     strangers = {state: int(count) for state, count, bad in zip(column.states, column.counts, lost) if bad and count}
     return table[column.codes], strangers
 
 
-def _state_places(node: Node, values: Sequence[str]) -> list[int]:
+def state_places(node: Node, values: Sequence[str]) -> list[int]:
     exact = {state: place for place, state in enumerate(node.states)}
     folded, numeric = _unique(node.states, _folded), _unique(node.states, lambda state: str(_number(state)))
 

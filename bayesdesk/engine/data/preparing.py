@@ -49,6 +49,8 @@ def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
     if steps.role.is_number and (example := unclear_number(column, steps.decimal_comma)):
         reading = parse_numbers(pa.array([example]), steps.decimal_comma)[0]
         found.append(f"“{example}” is read as {reading:.12g}")
+    if steps.role.is_number and (code := _likely_missing_code(column, steps)):
+        found.append(f"{code} lies far from the other values; if it stands for no answer, mark it as missing")
     if steps.missing:
         found.append(f"{listed(f'“{word}”' for word in steps.missing)} taken as missing")
     if steps.role == Role.CATEGORY:
@@ -121,3 +123,14 @@ def unclear_number(column: CellColumn, decimal_comma: bool) -> str:
     marked = [text for text in column.spellings[:1000].to_pylist() if any(mark in text for mark in marks)]
     unclear = marked and all(re.fullmatch(r"-?[1-9]\d{0,2}[,.]\d{3}", text) for text in marked)
     return marked[0] if unclear else ""
+
+
+def _likely_missing_code(column: CellColumn, steps: ColumnRecipe) -> str:
+    """Such as -99 or 999, when it is far beyond all other values."""
+    numbers = column.numbers(steps.decimal_comma)
+    for code in (-99, -999, -9999, 999, 9999):
+        if str(code) not in steps.missing and (numbers == code).any():
+            others = numbers[(numbers != code) & ~np.isnan(numbers)]
+            if len(others) and (others * np.sign(code)).max() < abs(code) / 2:
+                return str(code)
+    return ""

@@ -37,6 +37,7 @@ class Fit:
     curves: Sequence[Sequence[float]] = ()
     log_likelihood: float | None = None
     converged: bool = True
+    unknown: Sequence[str] = ()  # values of the data that are no state, and were taken as missing
 
 
 def informed_part(network: Network, data: Dataset, links: Links | None, strict: bool) -> tuple[Network, Cases]:
@@ -62,7 +63,14 @@ def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[in
     restarts = em.default_restarts() if options.restarts is None else options.restarts
     iterations = DEFAULT_ITERATIONS if options.iterations is None else options.iterations
     best, runs = em.fit(restarts, iterations, options.seed, progress)
-    return Fit(em.network_of(best), learned, [run.curve for run in runs], best.log_likelihood, best.converged)
+    return Fit(
+        em.network_of(best),
+        learned,
+        [run.curve for run in runs],
+        best.log_likelihood,
+        best.converged,
+        cases.describe_unknown(),
+    )
 
 
 def fit_tables(

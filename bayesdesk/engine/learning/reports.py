@@ -17,10 +17,14 @@ def describe_fit(fit: Fit, network: Network, rows: int) -> str:
         text += "."
     if kept := [node.title for node in network if node.id not in fit.learned]:
         text += f" Left as they were: {listed(kept, most=5)}."
-    return text
+    return text + _unknown(fit)
 
 
-def describe_search(found: Found, score: str | float, rows: int) -> str:
+def _unknown(fit: Fit) -> str:
+    return f" Taken as missing: {listed(fit.unknown, most=3)}." if fit.unknown else ""
+
+
+def describe_search(found: Found, before: Network, score: str | float, rows: int) -> str:
     network = found.fit.network
     name = {"none": "Negative log-likelihood", "bdeu": "BDeu"}.get(str(score).lower(), str(score).upper())
     arcs = f"{counted(len(network.arc_ids), 'arc')} from {counted(rows, 'row')}"
@@ -31,4 +35,8 @@ def describe_search(found: Found, score: str | float, rows: int) -> str:
         text += " No row was dropped: the search drew the blanks from the network, and EM fitted the tables."
     if undecided := len(reversible_arcs(network)):
         text += f" The data cannot decide the direction of {counted(undecided, 'arc')}."
-    return text
+    if numbers := [node.title for node in network if node.continuous]:
+        text += f" The search and its score took {listed(numbers, most=4)} by ranges."
+    if outside := [node.title for node in before if node.id not in network.nodes]:
+        text += f" Without a column, {listed(outside, most=4)} took no part, and the others' arcs from there are gone."
+    return text + _unknown(found.fit)

@@ -103,11 +103,8 @@ class NodeItem(QGraphicsRectItem):
             return
         self._paint_frame(painter, detailed=zoom >= DETAIL_ZOOM)
         if zoom < DETAIL_ZOOM:
-            fitting = (
-                20
-                * (self.card.width() - 16)
-                / QFontMetricsF(card_font(20, True)).horizontalAdvance(self.node.title[:60])
-            )
+            title_width = QFontMetricsF(card_font(20, True)).horizontalAdvance(self.node.title[:60])
+            fitting = 20 * (self.card.width() - 16) / max(title_width, 1)
             size = int(min(12 / zoom, self.card.height() * 0.6, max(fitting, 17)))
             _write(
                 painter,

@@ -53,6 +53,7 @@ class NetworkScene(QGraphicsScene):
             return
         before, self._owner, self._overlay = self._overlay, owner, overlay or Overlay()
         if self._overlay != before:
+            self._cycle = None
             self._restyle()
         if self._overlay.bars != before.bars:
             self._show_beliefs()
@@ -65,7 +66,7 @@ class NetworkScene(QGraphicsScene):
 
     def show_cycle(self, cycle: tuple[int, ...] = ()) -> None:
         arcs = dict.fromkeys(zip(cycle, cycle[1:] + cycle[:1]), "danger")
-        shown = Overlay(dict.fromkeys(cycle, Mark("danger")), arcs=arcs) if cycle else None
+        shown = Overlay(dict.fromkeys(cycle, Mark("danger")), arcs=arcs, bars=self._overlay.bars) if cycle else None
         if shown != self._cycle:
             self._cycle = shown
             self._restyle()
@@ -135,7 +136,7 @@ class NetworkScene(QGraphicsScene):
             self._sync_arcs()
             self._place(moved | change.added | change.edited)
             self._restyle()
-        if change.added:
+        if change.network:  # a quick answer may have come before the cards were changed
             self._show_beliefs()
 
     def _sync_arcs(self) -> None:

@@ -1,6 +1,7 @@
 """pyqtgraph plots in the window's theme."""
 
 import html
+import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
@@ -11,6 +12,12 @@ from bayesdesk.ui.theme import theme
 
 class _Axis(pg.AxisItem):
     """On a log scale only the powers of ten are labelled."""
+
+    highest_label = math.inf
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        texts = super().tickStrings(values, scale, spacing)
+        return [text if value <= self.highest_label + 1e-9 else "" for text, value in zip(texts, values)]
 
     def logTickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [(f"{10**v:,.10g}" if abs(v) <= 4 else f"1e{v:.0f}") if abs(v - round(v)) < 1e-9 else "" for v in values]

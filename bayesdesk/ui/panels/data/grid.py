@@ -58,7 +58,7 @@ class _Header(QHeaderView):
         self._model, self._view, self._arrow = model, view, arrow
         self.summaries: dict[int, Summary] = {}
         self.setSectionsClickable(True)
-        self.setDefaultSectionSize(148)
+        self.setDefaultSectionSize(158)
 
     def sectionSizeFromContents(self, section: int) -> QSize:
         return QSize(self.defaultSectionSize(), 3 * self.fontMetrics().height() + 38)

@@ -81,7 +81,7 @@ class RangeEditor(QWidget):
 
     def _dragged(self, line: pg.InfiniteLine) -> None:
         assert self._column
-        reach = abs(self.plot.getViewBox().viewPixelSize()[0])
+        reach = 2 * abs(self.plot.getViewBox().viewPixelSize()[0])
         moved = discretising.round_between(line.value() - reach, line.value() + reach)
         cuts = tuple(sorted({moved if each is line else cut for each, cut in zip(self.lines, self._column.cuts)}))
         self._set_cuts(lambda: cuts)

@@ -112,7 +112,7 @@ class IndependencePanel(Panel):
                 if aside
                 else ""
             )
-            self.headline.setText(self._view.headline + note)
+            self.headline.setText(self._view.headline + note * self._view.uses_z)
         self._show_overlay()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -26,6 +26,7 @@ class View:
     overlay: Overlay
     items: Sequence[Item] = ()
     stepwise: bool = False
+    uses_z: bool = False
     separator: frozenset[int] | None = None
 
 
@@ -69,7 +70,7 @@ def paths(question: Question) -> View:
             f"{_names(question, question.x)} can still influence {counted(len(reached), 'node')}, shaded green. "
             "Choose Y to see the paths."
         )
-        return View(headline, Overlay(dict.fromkeys(reached, Mark("good")) | marks, faded))
+        return View(headline, Overlay(dict.fromkeys(reached, Mark("good")) | marks, faded), uses_z=True)
     found = graph.shortest_paths(question)
     items = []
     for path in found:
@@ -79,7 +80,10 @@ def paths(question: Question) -> View:
             Item(f"{_spelled(question, path)}\n{graph.explain(question.network, path)}", replace(overlay, faded=faded))
         )
     return View(
-        verdict(question, question.separated) + " No path joins them." * (not found), _path_overlay(found, marks), items
+        verdict(question, question.separated) + " No path joins them." * (not found),
+        _path_overlay(found, marks),
+        items,
+        uses_z=True,
     )
 
 
@@ -201,7 +205,7 @@ def proof(question: Question) -> View:
         Item(f"4. Remove Z: {_names(question, question.z) or 'it is empty'}.", cut),
         Item(f"5. {ending}", pieces),
     ]
-    return View(verdict(question, steps.separated), kept, items, stepwise=True)
+    return View(verdict(question, steps.separated), kept, items, stepwise=True, uses_z=True)
 
 
 def equivalence(question: Question) -> View:

@@ -39,7 +39,7 @@ class NodePage(QWidget):
         )
         self.value = LineField(lambda text: self._edit("Observe", editing.type_value, text), "Not observed")
         self._posterior, self._column = label(wrap=True), label(tone="muted", wrap=True)
-        self.parameters = SheetView(SheetModel(self._document, self))
+        self.parameters = SheetView(SheetModel(self._document, self), column_width=50)
         self.parameters.setFixedHeight(112)
         self.parameters.sheet_model.complained.connect(self._document.told)
         self._gaussian = holder(

@@ -14,12 +14,12 @@ _MOST_CURVES = 40
 class Curves(Plot):
     def __init__(self) -> None:
         super().__init__("Iteration", "Log-likelihood + prior")
-        self.setLogMode(x=True)
         self.lines: list[pg.PlotDataItem] = []
 
     def show_curves(self, curves: Sequence[Sequence[float]]) -> None:
         """The best is drawn boldly. A random start is so bad that it would flatten the rest, and is left off."""
         begun = sorted((np.array(curve[:]) for curve in curves if curve), key=lambda curve: -curve[-1])[:_MOST_CURVES]
+        self.setLogMode(x=max(map(len, begun), default=0) > 120)
         while len(self.lines) < len(begun):
             self.lines.append(self.getPlotItem().plot())
         for at, line in enumerate(self.lines):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,9 @@ from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.wording import parse_number
 from bayesdesk.project import data_edits, editing
 from bayesdesk.project.learned import arranged_for, with_learned
-from bayesdesk.project.project import Project
+from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.data_flows import fitted
+from bayesdesk.ui.jobs import Job
 from bayesdesk.ui.panels.learning.results import Results
 from bayesdesk.ui.panels.panel import Panel, Workbench
 from bayesdesk.ui.widgets import (
@@ -33,6 +34,7 @@ from bayesdesk.ui.widgets import (
 )
 
 if TYPE_CHECKING:
+    from bayesdesk.engine.learning.hidden import ClassCount
     from bayesdesk.engine.learning.parameters import FitOptions
 
 _PRIORS = {
@@ -47,6 +49,7 @@ _SCORES = {"BIC": "bic", "AIC": "aic", "BDeu": "bdeu", "K2": "k2"}
 class LearningPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
+        self._job: Job | None = None
         self.score = choice(_SCORES)
         self.score.setToolTip(tip("BIC asks more of each arc than AIC does, and so gives simpler networks."))
         self.most_parents = spinner(0, 60, 0, "The most parents that a node may get", "any")
@@ -93,9 +96,9 @@ class LearningPanel(Panel):
         area = scrolling(self._controls)
         area.setFixedWidth(self._controls.sizeHint().width() + 40)
         self.setLayout(row(area, self.results, grow=self.results))
-        self.document.lane.busy_changed.connect(self.invalidate)
+        self.document.lane.busy_changed.connect(self._job_changed)
         self.document.lane.progressed.connect(self._show_progress)
-        self.document.opened.connect(self.results.clear)
+        self.document.changed.connect(self._forget_outdated)
 
     def refresh(self) -> None:
         project = self.document.project
@@ -128,7 +131,7 @@ class LearningPanel(Panel):
             return (
                 arranged_for(project, found.fit.network, found.fit.learned),
                 found.fit,
-                describe_search(found, score, len(project.dataset)),
+                describe_search(found, project.network, score, len(project.dataset)),
             )
 
         def done(started: Project, result: Any) -> None:
@@ -188,9 +191,10 @@ class LearningPanel(Panel):
 
         self._run("Comparing", work, lambda started, results: self.results.show_classes(results, started))
 
-    def _use_classes(self, started: Project, chosen: Any) -> None:
-        if self.document.edit("Use Hidden Classes", with_learned, started, chosen.fit.network, chosen.fit.learned):
-            self.results.rebase(self.document.project)
+    def _use_classes(self, started: Project, compared: Sequence[ClassCount], at: int) -> None:
+        fit = compared[at].fit
+        if self.document.edit("Use Hidden Classes", with_learned, started, fit.network, fit.learned):
+            self.results.show_classes(compared, self.document.project, at)
 
     def _hidden_node(self) -> int | None:
         """The selected hidden node, or the only one."""
@@ -213,11 +217,24 @@ class LearningPanel(Panel):
             return work(started, FitOptions(Prior(parse_number(strength), kind), seed, restarts=starts), progress)
 
         self.document.run(title, run, partial(done, started))
+        self._job = self.document.lane.job
+
+    def _forget_outdated(self, change: Change) -> None:
+        """A result speaks of the tables as it left them. It is shown after its own edit, and goes with the next."""
+        if change.tables or change.data:
+            self.results.clear()
+            self.invalidate()
+
+    def _job_changed(self) -> None:
+        if self._job and self.document.lane.job is not self._job:
+            self._job = None
+            self.results.clear()  # of its progress; a result follows if there is one
+        self.invalidate()
 
     def _show_prior(self) -> None:
         self.strength.setText(strength := _PRIORS[self.prior.currentData()][1])
         self.strength.setVisible(strength != "0")
 
     def _show_progress(self, update: Update) -> None:
-        if isinstance(update.detail, list):
+        if isinstance(update.detail, list) and self.document.lane.job is self._job:
             self.results.show_fit(f"{update.text}…", update.detail)

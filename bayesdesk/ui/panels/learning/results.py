@@ -19,7 +19,7 @@ def _curve_plot() -> QWidget:
 
 
 class Results(QWidget):
-    def __init__(self, use_classes: Callable[[Project, Any], object]) -> None:
+    def __init__(self, use_classes: Callable[[Project, Sequence[Any], int], object]) -> None:
         super().__init__()
         self._has_result = False
         self._compared: Sequence[Any] = ()
@@ -29,7 +29,7 @@ class Results(QWidget):
         self.curves = LazyPanel(_curve_plot)
         self.classes = Listing(["States", "Log-likelihood", "Parameters", "BIC"], most_rows=4)
         self.use = button(
-            "Use the selected fit", lambda: use_classes(self._started, self._compared[self.classes.current_row])
+            "Use the selected fit", lambda: use_classes(self._started, self._compared, self.classes.current_row)
         )
         self._comparison = holder(column(self.classes, row(self.use, STRETCH), STRETCH))
         self._filler = QWidget()
@@ -54,20 +54,18 @@ class Results(QWidget):
         if rising:
             self.curves.panel.show_curves(curves)  # type: ignore[attr-defined]
 
-    def show_classes(self, compared: Sequence[Any], started: Project) -> None:
+    def show_classes(self, compared: Sequence[Any], started: Project, in_use: int | None = None) -> None:
         self._compared, self._started = compared, started
         best = min(compared, key=lambda each: each.bic)
-        self._show(f"{best.states} states have the lowest BIC, taken at the maximum-likelihood fit.", self._comparison)
+        using = "" if in_use is None else f" The network now has the fit with {compared[in_use].states}."
+        summary = f"{best.states} states have the lowest BIC, taken at the maximum-likelihood fit.{using}"
+        self._show(summary, self._comparison)
         rows = [
             (f"{c.states}{' (best)' * (c is best)}", f"{c.log_likelihood:,.2f}", f"{c.parameters:,}", f"{c.bic:,.2f}")
             for c in compared
         ]
         self.classes.show_rows(rows, afresh=True)
-        self.classes.pick(compared.index(best))
-
-    def rebase(self, project: Project) -> None:
-        """One fit was taken, and another may take its place."""
-        self._started = project
+        self.classes.pick(compared.index(best) if in_use is None else in_use)
 
     def _show(self, summary: str, part: QWidget) -> None:
         self._has_result = True

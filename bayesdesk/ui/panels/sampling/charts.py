@@ -45,6 +45,7 @@ class TraceChart(Plot):
     def __init__(self) -> None:
         super().__init__("Sweeps of each chain", "Estimate")
         self.getAxis("bottom").setLogMode(True)
+        self.getAxis("left").highest_label = 1
         self.drawn: list[_Drawn] = []
         self._legend = pg.TextItem(anchor=(1, 0))
         self._legend.setParentItem(self.getViewBox())
@@ -71,11 +72,11 @@ class TraceChart(Plot):
             drawn.exact.setVisible(each.exact is not None)
             drawn.exact.setPen(pg.mkPen(theme.colours.text, style=Qt.PenStyle.DashLine))
             drawn.exact.setValue(each.exact or 0)
-            band = f" ± {decimal(_BAND * each.errors[-1], 1)}" if known[-1] else ""
+            band = f" ± {decimal(_BAND * each.errors[-1], 1)}" if known[-1] and each.errors[-1] > 1e-7 else ""
             exact = "" if each.exact is None else f", exact {decimal(each.exact)} (dashed)"
             colour = own if len(series) > 1 else theme.colours.text
             lines.append(
-                f"<span style='color:{colour}'>{html.escape(each.title[:70])} ≈ {mean[-1]:.4f}{band}{exact}</span>"
+                f"<span style='color:{colour}'>{html.escape(each.title[:70])} ≈ {decimal(mean[-1])}{band}{exact}</span>"
             )
             # The range follows the later part of the run, where the detail is.
             centre = mean[-1] if each.exact is None else each.exact
@@ -83,7 +84,7 @@ class TraceChart(Plot):
             late = [max(centre - stray, 0), min(centre + stray, 1)]
             low, high = min(low, *late), max(high, *late)
         self._legend.setHtml("<br>".join(lines))
-        self._legend.fill = pg.mkBrush(theme.colour("surface", 0.8 * bool(series)))
+        self._legend.fill = pg.mkBrush(theme.colour("surface", 0.92 * bool(series)))
         pad = max(0.15 * (high - low), 0.005)
         reach = max((np.log10(each.sweeps[-1]) for each in series), default=0)
         self.setRange(

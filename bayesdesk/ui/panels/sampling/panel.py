@@ -41,6 +41,7 @@ _FIGURES = (
 
 class SamplingPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
+        bench.document.changed.connect(lambda change: self._follow_edit(change))  # before the panel is refreshed
         super().__init__(bench)
         self.session = session = Session(self, self._question)
         self.joint_lane = Lane(self)
@@ -80,7 +81,6 @@ class SamplingPanel(Panel):
         for signal in (session.changed, self.follow.toggled, theme.changed):
             signal.connect(self._show)
         self.watch.changed.connect(self._watch_changed)
-        self.document.changed.connect(self._follow_edit)
         self.document.selection_changed.connect(lambda: self.watch.choose(self.document.selection.nodes))
 
     def refresh(self) -> None:

@@ -17,6 +17,10 @@ from bayesdesk.ui.widgets import ROOT, Index, tip
 
 Role = Qt.ItemDataRole
 REMAINDER, DATA = "Remainder", "Data rows"
+_EXPLAINED = {
+    REMAINDER: "What the numbers typed in a row leave over. The cells not typed share it.",
+    DATA: "How many rows of data this row was learned from.",
+}
 
 
 class SheetModel(QAbstractTableModel):
@@ -77,7 +81,7 @@ class SheetModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if self.sheet and orientation == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):
             title = [*self.sheet.columns, *self.extras][section]
-            return title if role == Role.DisplayRole else tip(title)
+            return title if role == Role.DisplayRole else tip(_EXPLAINED.get(title, title))
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -94,7 +98,7 @@ class SheetModel(QAbstractTableModel):
                 Role(role)
             )
         if role in (Role.DisplayRole, Role.EditRole):
-            return decimal(sheet.values(row)[column], 15 if role == Role.EditRole or sheet.is_typed(row, column) else 6)
+            return decimal(sheet.values(row)[column], 8 if sheet.is_typed(row, column) else 6)
         if role == Role.FontRole and sheet.is_typed(row, column):
             font = QFont()
             font.setWeight(QFont.Weight.DemiBold)
@@ -114,5 +118,5 @@ class SheetModel(QAbstractTableModel):
             return (f"{count:,.1f}".removesuffix(".0"), False) if count >= 0.05 else ("⚠ no data", True)
         rest = sheet.remainder(row)
         if rest is None or row not in sheet.drafts:
-            return "" if rest is None else decimal(rest, 6), False
+            return "" if rest is None else f"{decimal(rest, 6)} shared", False
         return f"{decimal(abs(rest))} {'short' if rest > 0 else 'over'}", True

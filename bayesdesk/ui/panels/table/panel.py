@@ -28,7 +28,7 @@ class TablePanel(Panel):
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._hint)
-        self._pages.addWidget(holder(column(top, self.problem, self.view, margin=8, grow=self.view)))
+        self._pages.addWidget(holder(column(top, self.view, self.problem, margin=8, grow=self.view)))
         for signal in (self.view.selectionModel().currentChanged, self.model.dataChanged, self.model.modelReset):
             signal.connect(self._describe)
         self.model.complained.connect(self._complain)
@@ -63,9 +63,8 @@ class TablePanel(Panel):
         for tool in (self.normalise, self.uniform):
             tool.setVisible(not sheet.node.continuous)
         if sheet.drafts:
-            rows = "it sums" if len(sheet.drafts) == 1 else "they sum"
             self._complain(
-                f"{counted(len(sheet.drafts), 'row')} will not be used until {rows} to 1. "
+                f"Not summing to 1: {counted(len(sheet.drafts), 'row')}. The bars use the last numbers that did. "
                 "Go on typing, or press Normalise."
             )
         else:

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )  # fmt: skip
 
-from bayesdesk.ui.panels.table.model import DATA, SheetModel
+from bayesdesk.ui.panels.table.model import REMAINDER, SheetModel
 from bayesdesk.ui.theme import theme
 from bayesdesk.ui.widgets import Index
 
@@ -35,7 +35,7 @@ class _ParentColumns(QHeaderView):
 
     def measure(self) -> None:
         parents, width = self._model.sheet.parents if self._model.sheet else [], self.fontMetrics().horizontalAdvance
-        widths = [min(max(map(width, (parent.title, *parent.states[:100]))) + 26, 180) for parent in parents]
+        widths = [min(max(map(width, (parent.title, *parent.states[:100]))) + 16, 180) for parent in parents]
         squeeze = min(1, 0.6 * self._view.width() / max(sum(widths), 1))
         self.widths = [int(each * squeeze) for each in widths]
         self.setFixedWidth(sum(self.widths))
@@ -97,8 +97,9 @@ class _NumberDelegate(QStyledItemDelegate):
 
 
 class SheetView(QTableView):
-    def __init__(self, model: SheetModel) -> None:
+    def __init__(self, model: SheetModel, column_width: int = 96) -> None:
         super().__init__()
+        self.column_width = column_width
         self.setAccessibleName("Table of the selected node")
         self.sheet_model = model
         self._parents = _ParentColumns(model, self)
@@ -193,7 +194,7 @@ class SheetView(QTableView):
         sheet, width = self.sheet_model.sheet, self.fontMetrics().horizontalAdvance
         self._parents.measure()
         for at, title in enumerate([*sheet.columns[:200], *self.sheet_model.extras] if sheet else []):
-            self.setColumnWidth(at, min(max(width(title) + 24, 84 if title == DATA else 96), 200))
+            self.setColumnWidth(at, min(max(width(title) + 16, self.column_width + 20 * (title == REMAINDER)), 200))
         self.updateGeometries()
         self._names.update()
         self.setCurrentIndex(self.sheet_model.index(0, 0))
