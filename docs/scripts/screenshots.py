@@ -1,0 +1,60 @@
+"""Takes the manual's pictures in a real window. Run it from the project's root: python -m docs.scripts.screenshots"""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from bayesdesk.ui import app
+from bayesdesk.ui.commands import files
+from bayesdesk.ui.examples import EXAMPLES
+from tests.user import User
+
+FOLDER = Path("docs/images")
+
+settings = tempfile.TemporaryDirectory()
+QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings.name)
+app.prepare(QApplication([]))
+user = User(pytest.MonkeyPatch())
+FOLDER.mkdir(exist_ok=True)
+
+
+def show(title: str) -> None:
+    files.open_example(user.window, next(example for example in EXAMPLES if example.title == title))
+    user.wait()
+
+
+def take(name: str) -> None:
+    user.wait()
+    user.window.grab().save(str(FOLDER / f"{name}.png"))
+
+
+show("Asia")
+user.observe("Dyspnoea", "yes")
+user.observe("X-ray", "abnormal")
+user.select("TB or cancer")
+take("editor")
+
+show("Sprinkler")
+for node, key in (("Sprinkler", "X"), ("Rain", "Y")):
+    user.select(node)
+    user.keys(key)
+take("independence")
+
+user.command("dark")
+user.observe("Wet", "yes")
+sampling = user.panel("Sampling")
+user.select("Sprinkler")
+user.press(sampling.run, wait=False)
+user.until(lambda: sampling.session.snapshot and sampling.session.snapshot.beliefs.sweeps > 100_000)
+user.press(sampling.run)
+take("sampling")
+
+user.command("light")
+show("Commuters")
+user.accept()
+user.click_cell(user.window.data_page.grid, 0, 7)
+take("data")
