@@ -19,6 +19,7 @@ _HOMES = {
     "learn_parameters": "engine.learning.parameters",
     "score": "engine.learning.parameters",
     "learn_structure": "engine.learning.structure",
+    "arc_confidence": "engine.learning.structure",
     "complete": "engine.learning.hidden",
     "read_network": "formats.networks",
     "write_network": "formats.networks",

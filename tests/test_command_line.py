@@ -89,6 +89,29 @@ def test_one_seed_gives_one_result_in_every_process(tmp_path):
     assert (tmp_path / "1.bif").read_text() == (tmp_path / "2.bif").read_text()
 
 
+def test_a_cluster_gives_the_same_bootstrap_as_threads(run, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    bd.write_data(bd.simulate(random_network(1, zeros=0.3, fewest_states=2), 300), tmp_path / "d.csv")
+    words = (
+        "learn",
+        tmp_path / "d.csv",
+        "-o",
+        tmp_path / "out.bif",
+        "--bootstrap",
+        40,
+        "--forbid",
+        "n0",
+        "n1",
+        "--json",
+    )
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **local
+    ) as cluster:
+        result = run(*words, "--cluster", cluster.scheduler_address)
+    assert result == run(*words) and any(0 < arc["strength"] < 1 for arc in result["confidence"])
+
+
 def test_the_commands_never_load_qt(tmp_path):
     bd.write_network(binary(A=0.5), tmp_path / "n.bif")
     program = "import sys; from bayesdesk.cli.main import main; main(sys.argv[1:]); sys.exit('PySide6' in sys.modules)"

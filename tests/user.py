@@ -12,6 +12,7 @@ from bayesdesk.ui.jobs import Lane
 from bayesdesk.ui.window import PANELS, MainWindow
 
 LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 class User:
@@ -102,6 +103,13 @@ class User:
         self.wait()
         return self.window.panel_tabs.currentWidget().panel
 
+    def page(self, name):
+        panel = self.panel("Learning")
+        item = panel.names.item(list(panel.pages).index(name))
+        QTest.mouseClick(panel.names.viewport(), LEFT, PLAIN, panel.names.visualItemRect(item).center())
+        self.wait()
+        return panel.pages[name]
+
     def click_cell(self, view, row, column=0):
         view.scrollTo(index := view.model().index(row, column))
         QTest.mouseClick(view.viewport(), LEFT, PLAIN, view.visualRect(index).center())
@@ -138,9 +146,9 @@ class User:
         if wait:
             self.wait()
 
-    def drag(self, start, end, target=None, release=True):
+    def drag(self, start, end, target=None, release=True, modifiers=PLAIN):
         target = target or self.canvas.viewport()
-        QTest.mousePress(target, LEFT, PLAIN, start)
+        QTest.mousePress(target, LEFT, modifiers, start)
         for point in ((start + end) / 2, end):
             QTest.qWait(12)
             QTest.mouseMove(target, point)
@@ -155,8 +163,8 @@ class User:
     def rim(self, name):
         return self.at(name, 0, self.card(name).card.height() + 2)
 
-    def draw_arc(self, parent, child):
-        self.drag(self.rim(parent), self.at(child))
+    def draw_arc(self, parent, child, modifiers=PLAIN):
+        self.drag(self.rim(parent), self.at(child), modifiers=modifiers)
 
     def select(self, *names):
         for at, name in enumerate(names):

@@ -2,7 +2,6 @@
 
 import math
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted, decimal, from_log, parse_number, percentages
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.formats.registry import NATIVE, network_format
-from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.project import Project
 
 Result = tuple[dict[str, Any], str]
@@ -52,45 +50,6 @@ def query(options: Namespace, progress: Progress) -> Result:
     return result, "\n".join(lines + [f"{node.name}: {_belief_text(node, beliefs[node.name])}" for node in targets])
 
 
-def learn(options: Namespace, progress: Progress) -> Result:
-    from bayesdesk.engine.data.recipe import MISSING_WORDS
-    from bayesdesk.engine.learning.parameters import FitOptions, fit_tables
-    from bayesdesk.engine.learning.priors import Prior
-    from bayesdesk.engine.learning.reports import describe_fit, describe_search
-    from bayesdesk.engine.learning.structure import check_method, column_nodes, find_structure
-    from bayesdesk.formats.data.reading import import_with_roles
-
-    network_format(options.output)
-    check_method(options.method)
-    fitting = FitOptions(Prior(options.prior, options.prior_kind), options.seed, restarts=options.restarts)
-    separator = "\t" if options.separator in ("tab", "\\t") else options.separator
-    layout = FileOptions(
-        options.encoding, separator, options.first_row, options.header, options.sheet, options.skip_bad_lines
-    )
-    roles = dict(text.rpartition("=")[::2] for text in options.role)
-    source = import_with_roles(options.data, layout, [*MISSING_WORDS, *options.missing], roles, progress)
-    data = source.dataset
-    assert data is not None
-    result: dict[str, Any] = {"rows": len(data), "notes": data.notes}
-    if options.network:
-        project = read_project(options.network)
-        unlocked = project.network.nodes.keys() - project.locked
-        fit = fit_tables(project.network, data, fitting, only=unlocked, progress=progress)
-        summary = describe_fit(fit, project.network, len(data))
-    else:
-        found = find_structure(
-            column_nodes(data), data, options.score, fitting, max_parents=options.max_parents, progress=progress
-        )
-        project, fit, summary = (
-            Project(),
-            found.fit,
-            describe_search(found, found.fit.network, options.score, len(data)),
-        )
-        result["score"] = found.score
-    written, text = _write(replace(project, network=fit.network, data=source), options.output)
-    return result | written | {"summary": summary}, "\n".join([*data.notes, summary, text])
-
-
 def simulate(options: Namespace, progress: Progress) -> Result:
     data = bd.simulate(bd.read_network(options.network), options.rows, options.seed, progress=progress)
     bd.write_data(data, options.output)
@@ -104,10 +63,10 @@ def convert(options: Namespace, progress: Progress) -> Result:
         from bayesdesk.project.layout import spread_out
 
         project = spread_out(project, progress)
-    return _write(project, options.output)
+    return written(project, options.output)
 
 
-def _write(project: Project, path: Path) -> Result:
+def written(project: Project, path: Path) -> Result:
     write_project(project, path)
     network = project.network
     text = f"Wrote {counted(len(network), 'node')} and {counted(len(network.arcs), 'arc')} to {path}."

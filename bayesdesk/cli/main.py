@@ -12,7 +12,7 @@ from typing import Any
 from bayesdesk.cli.terminal import printable, progress_line
 from bayesdesk.engine.errors import BayesDeskError
 
-COMMANDS = ("query", "learn", "simulate", "convert")
+COMMANDS = {"query": "commands", "learn": "learning", "simulate": "commands", "convert": "commands"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,7 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(words)
     try:
         with progress_line() as progress:
-            result, text = resolve_name(f"bayesdesk.cli.commands:{options.command}")(options, progress)
+            result, text = resolve_name(f"bayesdesk.cli.{COMMANDS[options.command]}:{options.command}")(
+                options, progress
+            )
         print(json.dumps(result, allow_nan=False) if options.json else printable(text), flush=True)
     except BayesDeskError as error:
         if options.json:
@@ -86,9 +88,25 @@ def _parser() -> argparse.ArgumentParser:
     learn.add_argument("data", type=Path)
     learn.add_argument("-o", "--output", type=Path, required=True, help="the network file to write")
     learn.add_argument("--network", type=Path, help="keep this network's arcs, and fit only its tables")
-    learn.add_argument("--method", default="auto", help="auto or hill-climb")
-    learn.add_argument("--score", default="bic", help="bic (default), aic, none, bdeu or k2")
-    learn.add_argument("--max-parents", type=int)
+    searching = learn.add_argument_group("searching for arcs")
+    searching.add_argument(
+        "--method", help="auto (default), hill-climb (default for --bootstrap), tabu, chow-liu, pc or exact"
+    )
+    searching.add_argument("--score", default="bic", help="bic (default), aic, none, bdeu or k2")
+    searching.add_argument(
+        "--penalty", type=float, help="score by likelihood with this penalty for each free parameter"
+    )
+    searching.add_argument("--seconds", type=float, help="let auto search for this long")
+    searching.add_argument("--require", nargs=2, metavar=("PARENT", "CHILD"), **many)
+    searching.add_argument("--forbid", nargs=2, metavar=("PARENT", "CHILD"), **many)
+    searching.add_argument(
+        "--tier", nargs="+", metavar="NODE", help="the next tier; no arc points to an earlier one", **many
+    )
+    searching.add_argument("--max-parents", type=int)
+    searching.add_argument("--start", type=Path, metavar="NETWORK", help="start from this network's arcs")
+    searching.add_argument("--bootstrap", type=int, metavar="N", help="average the arcs found in N resamples")
+    searching.add_argument("--threshold", type=float, default=0.5, help="the share of resamples that an arc needs")
+    searching.add_argument("--cluster", metavar="ADDRESS", help="send the data to this Dask scheduler to resample")
     learn.add_argument("--prior", type=float, default=1.0, help="1 is Laplace (default), 0 maximum likelihood")
     learn.add_argument("--prior-kind", default="cell", help="cell (default), bdeu, or present with --network")
     learn.add_argument("--restarts", type=int, help="starts of EM, if there are blanks or hidden nodes")

@@ -92,3 +92,11 @@ def parse_number(text: str) -> float:
     if not math.isfinite(value):
         raise BayesDeskError(f"“{text.strip()[:40]}” is not a number. Type it like 0.2, 20%, 1/5 or 2e-1.")
     return value
+
+
+def score_title(score: str | float) -> str:
+    return (
+        {"none": "likelihood score", "bdeu": "BDeu"}.get(score.lower(), score.upper())
+        if isinstance(score, str)
+        else "score"
+    )

@@ -16,7 +16,8 @@ from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
 from bayesdesk.engine.model.evidence import Likelihood, finding
 from bayesdesk.engine.model.gaussian import Gaussian
-from bayesdesk.engine.model.network import Arc, Node
+from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import Draft, DraftNode
 from bayesdesk.formats.text import decode
@@ -58,6 +59,14 @@ class DataRecord(Record):
     links: dict[str, str | None] = {}
 
 
+class KnowledgeRecord(Record):
+    required: list[tuple[str, str]] = []
+    forbidden: list[tuple[str, str]] = []
+    tiers: dict[str, Annotated[int, Meta(ge=1, le=99)]] = {}
+    max_parents: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    from_present: bool = False
+
+
 class Header(Struct):
     format: str = ""
     version: int = 0
@@ -71,12 +80,22 @@ class FileRecord(Record):
     compact: bool = False
     nodes: list[msgspec.Raw] = []
     data: DataRecord | None = None
+    knowledge: KnowledgeRecord | None = None
+    laid_out: bool = False
 
 
 def write_native(project: Project) -> bytes:
     network, source = project.network, project.data
     nodes = [msgspec.Raw(msgspec.json.encode(_node_record(project, node))) for node in network]
     record = FileRecord("bayesdesk", VERSION, network.name, network.note, project.diagram.compact, nodes)
+    record.laid_out = project.diagram.automatic
+    if (known := project.knowledge) != Knowledge():
+        required, forbidden = (
+            [(network.nodes[a].name, network.nodes[b].name) for a, b in sorted(arcs)]
+            for arcs in (known.required, known.forbidden)
+        )
+        tiers = {network.nodes[node].name: tier for node, tier in known.tiers.items()}
+        record.knowledge = KnowledgeRecord(required, forbidden, tiers, known.max_parents, known.from_present)
     if source and source.path:
         links = {network.nodes[node].name: column for node, column in source.links.items() if node in network.nodes}
         record.data = DataRecord(source.path.as_posix(), source.options, source.recipe, links)
@@ -186,4 +205,14 @@ def _with_extras(draft: Draft, file: FileRecord, records: list[NodeRecord]) -> P
         links = {ids[name]: column for name, column in file.data.links.items() if name in ids}
         source = DataSource(Path(file.data.path), file.data.options, file.data.recipe, links)
     locked = frozenset(ids[record.name] for record in records if record.locked)
-    return Project(network, replace(project.diagram, routes=routes, compact=file.compact), evidence, source, locked)
+    diagram = replace(project.diagram, routes=routes, compact=file.compact, automatic=file.laid_out)
+    return Project(network, diagram, evidence, source, locked, _knowledge(network, file.knowledge or KnowledgeRecord()))
+
+
+def _knowledge(network: Network, record: KnowledgeRecord) -> Knowledge:
+    required, forbidden = (
+        frozenset((network.node(a).id, network.node(b).id) for a, b in arcs)
+        for arcs in (record.required, record.forbidden)
+    )
+    tiers = {network.node(name).id: tier for name, tier in record.tiers.items()}
+    return Knowledge(required, forbidden, tiers, record.max_parents, record.from_present)

@@ -86,7 +86,9 @@ def placed(project: Project, progress: Progress = silent) -> Project:
             project.diagram.box(n)[3] for n in project.network if n.id in project.diagram.positions and n not in missing
         )
         spot = free_spot(project, node, (left, top + _LAYER_GAP))
-        project = replace(project, diagram=project.diagram.moved({node.id: spot}))
+        project = replace(
+            project, diagram=replace(project.diagram, positions={**project.diagram.positions, node.id: spot})
+        )
     return project
 
 

@@ -35,7 +35,7 @@ def with_learned(
 
 
 def arranged_for(project: Project, learned: Network, nodes: Collection[int]) -> Diagram | None:
-    """A layout for the learned arcs, unless the user placed the cards and has drawn arcs between them."""
-    if project.network.arc_ids and not project.diagram.automatic:
+    """A layout for the learned arcs, unless the user has placed any card."""
+    if not project.diagram.automatic:
         return None
     return laid_out(with_learned(project, project, learned, nodes)).diagram

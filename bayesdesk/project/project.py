@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.model.evidence import Evidence
+from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram import Diagram
@@ -18,6 +19,7 @@ class Project:
     evidence: Evidence = field(default_factory=dict)
     data: DataSource | None = None
     locked: frozenset[int] = frozenset()
+    knowledge: Knowledge = field(default_factory=Knowledge)
 
     @property
     def dataset(self) -> Dataset | None:
@@ -32,7 +34,10 @@ class Project:
         data = self.data
         if data and not data.links.keys() <= new.keys():
             data = replace(data, links={node: column for node, column in data.links.items() if node in new})
-        return Project(network, self.diagram.restricted(network), evidence, data, self.locked.intersection(new))
+        knowledge = self.knowledge if old.keys() <= new.keys() else self.knowledge.restricted(network)
+        return Project(
+            network, self.diagram.restricted(network), evidence, data, self.locked.intersection(new), knowledge
+        )
 
 
 @dataclass(frozen=True)

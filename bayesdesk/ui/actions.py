@@ -50,6 +50,7 @@ ONE = Need(lambda d: d.node, "Select one node first.")
 SOME = Need(lambda d: d.selection.nodes, "Select a node first.")
 TWO = Need(lambda d: len(d.selection.nodes) >= 2, "Select two or more nodes first.")
 THREE = Need(lambda d: len(d.selection.nodes) >= 3, "Select three or more nodes first.")
+PAIRS = Need(lambda d: d.selection.arcs or len(d.selection.nodes) >= 2, "Select arcs, or two or more nodes.")
 BOTH = Need(lambda d: d.project.dataset and len(d.network), "This needs both data and a network.")
 
 
@@ -132,9 +133,15 @@ ACTIONS = {
     "reread": Action("&Reading Options…", data.reread, needs=DATA_FILE),
     "match": Action("&Match to Network…", data.match, needs=BOTH),
     "detach": Action("&Detach Data", data.detach, needs=Need(lambda d: d.project.data, DATA.advice)),
-    "learn": Action("&Learn", lambda w: w.panel("Learning").learn(), ["Ctrl+R"], "learn", DATA),
-    "fit_tables": Action("&Fit Tables", lambda w: w.panel("Learning").fit_tables(), ["Ctrl+T"], needs=DATA),
-    "add_hidden": Action("Add &Hidden Node", lambda w: w.panel("Learning").add_hidden_node(), needs=DATA),
+    "learn": Action("&Learn", lambda w: w.panel("Learning").page("Arcs").learn(), ["Ctrl+R"], "learn", DATA),
+    "fit_tables": Action(
+        "&Fit Tables", lambda w: w.panel("Learning").page("Tables").fit_tables(), ["Ctrl+T"], needs=DATA,
+    ),
+    "add_hidden": Action(
+        "Add &Hidden Node", lambda w: w.panel("Learning").page("Tables").add_hidden_node(), needs=DATA,
+    ),
+    "require": Action("Re&quire in Searches", partial(commands.mark_arcs, kind="required"), needs=PAIRS),
+    "forbid": Action("F&orbid in Searches", partial(commands.mark_arcs, kind="forbidden"), needs=PAIRS),
     "export_data": Action("&Export Prepared Data…", data.export, needs=DATA),
     "export_completed": Action(
         "Export with &Blanks and Hidden Nodes Inferred…", partial(data.export, completed=True), needs=DATA,
@@ -151,13 +158,14 @@ MENUS = {
     ],
     "&Data": [
         "import", "simulate", "reread", "match", "detach", "", "learn", "fit_tables", "add_hidden", "",
+        "require", "forbid", "",
         "export_data", "export_completed",
     ],
     "&View": ["zoom_in", "zoom_out", "actual_size", "fit", "", "compact", "panels", "", *CHOICES],
 }
 CANVAS_MENU = [
     "rename", "link", "reverse", "", "put_in_X", "put_in_Y", "put_in_Z", "", "cut", "copy", "paste", "delete", "",
-    "add_node", "layout", "fit", "clear_evidence",
+    "require", "forbid", "", "add_node", "layout", "fit", "clear_evidence",
 ]
 TOOLBAR = ["", "open", "save", "undo", "redo", "", "add_node", "layout", "fit", "find", "", "import", "learn"]
 # fmt: on

@@ -78,7 +78,10 @@ class Document(QObject):
     def modified(self) -> bool:
         """Findings alone are no loss in an example or an imported file, which has no file of its own to keep them."""
         now, then = self.project, self._saved
-        parts = [(p.network, p.diagram, p.data, p.locked, p.evidence if self.path else None) for p in (now, then)]
+        parts = [
+            (p.network, p.diagram, p.data, p.locked, p.knowledge, p.evidence if self.path else None)
+            for p in (now, then)
+        ]
         return parts[0] != parts[1]
 
     def edit(self, text: str, function: Callable[..., Project], *arguments: Any, merge: object = None) -> bool:

@@ -29,12 +29,13 @@ from bayesdesk.ui.document import Document
 from bayesdesk.ui.job_status import JobStatus
 from bayesdesk.ui.jobs import Lane
 from bayesdesk.ui.live_beliefs import LiveBeliefs
+from bayesdesk.ui.live_score import LiveScore
 from bayesdesk.ui.menus import Menus
 from bayesdesk.ui.notice import Notice
 from bayesdesk.ui.panels.inspector.panel import Inspector
 from bayesdesk.ui.panels.panel import LazyPanel, Workbench
 from bayesdesk.ui.start_page import StartPage
-from bayesdesk.ui.widgets import column, holder
+from bayesdesk.ui.widgets import column, holder, label, tip
 
 # The bottom panels, each made when it is first shown.
 PANELS = {
@@ -57,12 +58,12 @@ class MainWindow(QMainWindow):
         self.opened_windows.append(self)
         document = Document(self)
         self.document: Document = document
-        self.live = LiveBeliefs(document)
-        self.canvas: Canvas = Canvas(NetworkScene(document, self.live))
+        self.live, self.score = LiveBeliefs(document), LiveScore(document)
+        self.canvas: Canvas = Canvas(NetworkScene(document, self.live, self.score))
         self.finder, self.overview = Finder(self.canvas), Overview(self.canvas)
         self.menus = Menus(self)
         self.commands = self.menus.actions
-        self.bench = Workbench(document, self.live, self.canvas, self.commands, self.show_network)
+        self.bench = Workbench(document, self.live, self.score, self.canvas, self.commands, self.show_network)
         self.start_page = StartPage(self.commands, lambda example: files.open_example(self, example), self.open_file)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
@@ -167,6 +168,10 @@ class MainWindow(QMainWindow):
         self._panels = {name: self._lazy(home) for name, home in PANELS.items()}
         for name, panel in self._panels.items():
             self.panel_tabs.addTab(panel, name)
+        self.score_label = label(tone="muted")
+        self.score_label.setContentsMargins(0, 0, 10, 5)
+        self.panel_tabs.setCornerWidget(self.score_label)
+        self.score.changed.connect(self._show_score)
         self._rows = _splitter(Qt.Orientation.Vertical, self._centre, self.panel_tabs, _PANEL_HEIGHT)
         return _splitter(Qt.Orientation.Horizontal, self._rows, self._side, _SIDE_WIDTH)
 
@@ -196,6 +201,10 @@ class MainWindow(QMainWindow):
     def _follow(self, change: Change) -> None:
         self.notice.hide()
         self._show_title()
+
+    def _show_score(self) -> None:
+        self.score_label.setText(self.score.text)
+        self.score_label.setToolTip(tip(self.score.detail))
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.title.replace('[*]', '[*][*]')}[*] – BayesDesk")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from bayesdesk.ui import app
 from bayesdesk.ui.commands import files
+from bayesdesk.ui.dialogs import Button
 from bayesdesk.ui.examples import EXAMPLES
 from tests.user import User
 
@@ -58,3 +59,10 @@ show("Commuters")
 user.accept()
 user.click_cell(user.window.data_page.grid, 0, 7)
 take("data")
+
+user.command("learn")
+confidence = user.page("Confidence")
+user.press(confidence.start)
+take("confidence")
+user.answers.append(Button.Discard)
+user.window.close()

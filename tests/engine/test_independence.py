@@ -72,7 +72,7 @@ def test_reversible_arcs_agree_with_trying_every_direction(seed):
         directed = [arc[::flip] for arc, flip in zip(arcs, flips)]
         if colliders(directed) == colliders(arcs) and nx.is_directed_acyclic_graph(nx.DiGraph(directed)):
             turned |= set(arcs) - set(directed)
-    assert graph.reversible_arcs(network) == turned
+    assert graph.reversible_arcs(arcs) == turned
     assert set(graph.v_structures(network)) == colliders(arcs)
 
 

@@ -8,10 +8,14 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.learning import hill_climbing
-from bayesdesk.engine.learning.parameters import FitOptions
-from bayesdesk.engine.learning.structure import column_nodes, find_structure
-from bayesdesk.engine.progress import Stopped
+from bayesdesk.engine.learning.search import hill_climbing, pc
+from bayesdesk.engine.learning.search.advice import Adviser
+from bayesdesk.engine.learning.search.methods import METHODS, search
+from bayesdesk.engine.learning.search.problem import pose
+from bayesdesk.engine.learning.structure import column_nodes
+from bayesdesk.engine.model.comparing import equivalence_distance
+from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.progress import Stopped, silent
 from tests.reference import binary, random_network, with_blanks
 
 
@@ -35,6 +39,10 @@ def plain_score(data, arcs, name):
     return total
 
 
+def with_arcs(data, arcs):
+    return bd.build_network({name: data.states(name) for name in data.names}, list(arcs))
+
+
 def neighbours(names, arcs):
     for a, b in itertools.permutations(names, 2):
         for changed in [arcs - {(a, b)}, arcs - {(a, b)} | {(b, a)}] if (a, b) in arcs else [arcs | {(a, b)}]:
@@ -48,10 +56,10 @@ def test_the_search_ends_where_no_single_move_helps(seed, name):
     data = bd.simulate(random_network(seed, nodes=5, density=0.6, zeros=0.4), 333, seed=seed)
     if seed % 2:
         data = Dataset(list(data.columns.values()), len(data), np.random.default_rng(seed).uniform(0.1, 3, len(data)))
-    found = find_structure(column_nodes(data), data, name, FitOptions(seed=seed))
-    arcs = set(found.fit.network.arcs)
+    found = search(pose(column_nodes(data), data, name, Knowledge()), "hill-climb", seed, silent)
+    arcs = {(data.names[parent], data.names[child]) for parent, child in found.arcs}
     reached = plain_score(data, arcs, name)
-    assert found.score == pytest.approx(reached) == bd.score(found.fit.network, data, name)
+    assert found.score == pytest.approx(reached) == bd.score(with_arcs(data, arcs), data, name)
     assert min(plain_score(data, other, name) for other in neighbours(data.names, arcs)) > reached - 1e-6
 
 
@@ -73,7 +81,130 @@ def test_published_scores_of_the_coronary_data(corpus):
     data = bd.read_data(corpus / "tables" / "coronary.csv")
     scores = [bd.score(column_nodes(data), data, name) for name in ("none", "aic", "bic", "k2", "bdeu")]
     assert scores == pytest.approx([7039.1598, 7045.1598, 7061.7140, 7060.7732, 7063.0697], abs=1e-4)
-    assert 6717.265 <= bd.score(bd.learn_structure(data), data) <= 6721.012
+
+
+@pytest.mark.parametrize(("file", "best"), [("coronary.csv", 6717.265), ("sachs_discrete.txt", 36943.409)])
+def test_the_default_search_reaches_the_known_optima(file, best, corpus):
+    data = bd.read_data(corpus / "tables" / file)
+    assert bd.score(bd.learn_structure(data), data) == pytest.approx(best, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["alarm", "insurance", "win95pts"])
+def test_the_default_search_does_as_well_as_the_true_graph(name, corpus):
+    truth = bd.read_network(corpus / "networks" / f"{name}.bif.gz")
+    data = bd.simulate(truth, 20_000, seed=5)
+    learned = bd.learn_structure(data)
+    assert bd.score(learned, data) <= bd.score(truth, data) and learned.arcs == bd.learn_structure(data).arcs
+
+
+def all_dags(names):
+    pairs = list(itertools.combinations(names, 2))
+    for ways in itertools.product([0, 1, -1], repeat=len(pairs)):
+        arcs = [pair[::way] for pair, way in zip(pairs, ways) if way]
+        if nx.is_directed_acyclic_graph(nx.DiGraph(arcs)):
+            yield arcs
+
+
+@pytest.mark.parametrize("score", ["bic", "aic", "none", "k2", "bdeu", 0.3])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_exact_search_agrees_with_trying_every_dag(seed, score):
+    data = bd.simulate(random_network(seed, nodes=4, density=0.8, zeros=0.4, fewest_states=2), 150, seed=seed)
+    scored = [(bd.score(with_arcs(data, arcs), data, score), arcs) for arcs in all_dags(data.names)]
+    assert len(scored) == 543
+    assert bd.score(bd.learn_structure(data, "exact", score), data, score) == pytest.approx(min(scored)[0])
+    rules = {"required": [("n1", "n0")], "forbidden": [("n2", "n3")], "max_parents": 1}
+    obeying = (
+        s
+        for s, arcs in scored
+        if ("n1", "n0") in arcs and ("n2", "n3") not in arcs and len(dict(a[::-1] for a in arcs)) == len(arcs)
+    )
+    assert bd.score(bd.learn_structure(data, "exact", score, **rules), data, score) == pytest.approx(min(obeying))
+
+
+def test_chow_liu_finds_the_likeliest_tree():
+    data = bd.simulate(random_network(3, nodes=4, density=0.9, fewest_states=2), 500, seed=3)
+    trees = (arcs for arcs in all_dags(data.names) if len({child for _, child in arcs}) == len(arcs))
+    best = min(plain_score(data, arcs, "none") for arcs in trees)
+    for tiers in ([], [["n0"], ["n1"]]):
+        assert plain_score(data, bd.learn_structure(data, "chow-liu", tiers=tiers).arcs, "none") == pytest.approx(best)
+
+
+@pytest.mark.parametrize("method", ["pc", "tabu", "auto", "exact"])
+def test_the_equivalence_class_is_recovered(method):
+    truth = binary(A=0.4, B=0.6, C=("A B", [0.1, 0.6, 0.5, 0.95]), D=("C", [0.2, 0.9]), E=("A", [0.7, 0.1]), F=0.5)
+    assert (
+        equivalence_distance(bd.learn_structure(bd.simulate(truth, 20_000, seed=1), method).arc_ids, truth.arc_ids) == 0
+    )
+
+
+def test_chi_square_tails_agree_with_printed_tables():
+    tails = [pc.chi_square_tail(*each) for each in ((3.841, 1), (9.210, 2), (11.070, 5), (135.807, 100))]
+    assert tails == pytest.approx([0.05, 0.01, 0.05, 0.01], abs=2e-5)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("seed", range(3))
+def test_every_search_obeys_the_knowledge(seed, method, monkeypatch):
+    monkeypatch.setattr("bayesdesk.engine.learning.search.methods.is_quick", lambda run: False)
+    truth = random_network(seed, nodes=9, most_states=3, zeros=0.4, fewest_states=2)
+    data = bd.simulate(truth, 3000, seed=seed)
+    forbidden = [arc for arc in truth.arcs[:4] if arc != ("n0", "n8")]
+    tiers = [["n0", "n1"], ["n2", "n3"], ["n8"]]
+    learned = bd.learn_structure(
+        data, method, required=[("n0", "n8")], forbidden=forbidden, tiers=tiers, max_parents=2, start=truth
+    )
+    level = {name: at for at, names in enumerate(tiers) for name in names}
+    assert ("n0", "n8") in learned.arcs and len(learned.arcs) > 2 and set(forbidden).isdisjoint(learned.arcs)
+    assert all(level[a] <= level[b] for a, b in learned.arcs if {a, b} <= level.keys())
+    assert max(len(node.parents) for node in learned) <= 2
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"required": [("A", "B")], "forbidden": [("A", "B")]}, "both required and forbidden"),
+        ({"required": [("A", "B"), ("B", "C"), ("C", "A")]}, "cycle"),
+        ({"required": [("A", "B")], "tiers": [["B"], ["A"]]}, "later tier"),
+        ({"required": [("A", "C"), ("B", "C")], "max_parents": 1}, "more required parents"),
+    ],
+)
+def test_contradictions_are_refused_before_the_search(rules, message):
+    with pytest.raises(bd.BayesDeskError, match=message):
+        bd.learn_structure(bd.simulate(binary(A=0.5, B=0.5, C=0.5), 10), progress=pytest.fail, **rules)
+
+
+@pytest.mark.parametrize("blanks", [0, 0.1])
+def test_gaussian_columns_are_searched_as_such(blanks):
+    arcs = [("C", "X"), ("X", "Z"), ("Y", "Z")]
+    truth = bd.build_network(
+        {"C": ["a", "b"], "X": [], "Y": [], "Z": []}, arcs, {"X": [[0, 1], [2, 1]], "Z": [1, 1, -1, 0.5]}
+    )
+    data = with_blanks(bd.simulate(truth, 4000, seed=1), blanks)
+    assert sorted(bd.learn_structure(data).arcs) == arcs
+    found = search(pose(column_nodes(data), data, "bic", Knowledge()), "hill-climb", 0, silent)
+    named = [(data.names[a], data.names[b]) for a, b in found.arcs]
+    assert blanks or found.score == pytest.approx(bd.score(with_arcs(data, named), data))
+
+
+def test_the_advice_is_the_change_in_score():
+    truth = random_network(2, nodes=5, density=0.6, zeros=0.4, fewest_states=2)
+    data = bd.simulate(truth, 2000, seed=2)
+    arcs = {truth.arcs[0][::-1], truth.arcs[1]}
+    network, now = with_arcs(data, arcs), plain_score(data, arcs, "bic")
+    advice = Adviser(network, data, "bic", {}, silent).advise(network, Knowledge(), (), silent)
+    assert advice.steps[0].gain == pytest.approx(
+        now - min(plain_score(data, each, "bic") for each in neighbours(data.names, arcs))
+    )
+    for arc in network.arc_ids:
+        assert advice.gain(arc) == pytest.approx(now - plain_score(data, arcs - {tuple(network.names_of(arc))}, "bic"))
+
+
+def test_the_bootstrap_is_sure_of_a_v_structure_and_not_of_a_lone_arc():
+    truth = binary(A=0.4, B=0.6, C=("A B", [0.1, 0.6, 0.5, 0.95]), D=0.5, E=("D", [0.2, 0.8]))
+    confidence = bd.arc_confidence(bd.simulate(truth, 3000, seed=1), 20, "exact")
+    assert confidence.arcs["A", "C"] == confidence.arcs["B", "C"] == (1, 1)
+    assert (confidence.arcs.get(("D", "E")) or confidence.arcs["E", "D"]) == pytest.approx((1, 0.5), abs=0.1)
+    assert equivalence_distance(confidence.network().arc_ids, truth.arc_ids) == 0
 
 
 def test_the_skeleton_is_found_through_blanks_and_no_row_is_dropped():
@@ -88,21 +219,20 @@ def test_limits_on_parents_are_kept():
     data = bd.simulate(truth, 5000, seed=1)
     assert max(len(node.parents) for node in bd.learn_structure(data, max_parents=1)) == 1
     start = binary(A=("B", [0.5, 0.5]), B=0.5, C=0.5, D=0.5)
-    fit = find_structure(start, data, "bic", FitOptions(), kept={0}).fit
-    assert fit.network.parents("A") == ["B"] and set(fit.learned) == {1, 2, 3}
+    found = search(pose(start, data, "bic", Knowledge(), locked={0}), "auto", 0, silent)
+    assert [arc for arc in found.arcs if arc[1] == 0] == [(1, 0)]
 
 
 def test_stop_keeps_the_arcs_found_so_far(monkeypatch):
-    monkeypatch.setattr(hill_climbing, "_SLICE_WORK", 1.0)
+    monkeypatch.setattr(hill_climbing, "SLICE_WORK", 1.0)
     data = bd.simulate(random_network(1, nodes=9, zeros=0.4, fewest_states=2), 3000, seed=1)
 
     def stop_at_two(update):
-        if update.text.startswith("2 arcs"):
+        if len(update.detail.moves) == 3:
             raise Stopped
 
-    found = find_structure(column_nodes(data), data, "bic", FitOptions(), progress=stop_at_two)
-    assert found.stopped and len(found.fit.network.arcs) == 2
-    assert all(node.table.counts.sum() == 3000 for node in found.fit.network)
+    network = bd.learn_structure(data, "hill-climb", progress=lambda update: update.detail and stop_at_two(update))
+    assert len(network.arcs) == 2 and all(node.table.counts.sum() == 3000 for node in network)
 
 
 @pytest.mark.parametrize("wrong", [{"method": "magic"}, {"score": "best"}, {"prior": -1}, {"max_parents": -1}])

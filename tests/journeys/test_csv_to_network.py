@@ -33,7 +33,7 @@ def test_from_a_csv_file_to_an_exported_network(user, table, tmp_path):
     user.click_arc(*arcs[0])
     user.keys("Del")
     assert user.network.arcs == arcs[1:]
-    user.press(user.panel("Learning").fit_all)
+    user.press(user.page("Tables").fit_all)
     child = arcs[0][1]
     np.testing.assert_allclose(
         user.network.table(child), bd.learn_parameters(user.network, bd.read_data(path)).table(child)

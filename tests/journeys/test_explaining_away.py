@@ -35,7 +35,7 @@ def test_teach_explaining_away(user):
 
     positions = {node: card.pos() for node, card in user.scene.cards.items()}
     user.choose(panel.shown, "Moral graph")
-    assert [user.network.names_of(edge) for edge in user.scene.extra_edges] == [["Sprinkler", "Rain"]]
+    assert [user.network.names_of(edge) for edge in user.scene.ghosts.items] == [["Sprinkler", "Rain"]]
     assert all(arc.head_count == 0 for arc in user.scene.arcs.values())
     assert positions == {node: card.pos() for node, card in user.scene.cards.items()}
 
@@ -43,7 +43,7 @@ def test_teach_explaining_away(user):
     user.choose(panel.shown, "Proof, step by step")
     for _ in range(4):
         user.press(panel.next)
-    assert user.card("Wet").opacity() < 1 and not user.scene.extra_edges and "different pieces" in listed()[4]
+    assert user.card("Wet").opacity() < 1 and not user.scene.ghosts.items and "different pieces" in listed()[4]
 
     user.choose(panel.shown, "Separating set")
     user.press(user.window.strip.clear)

@@ -9,7 +9,7 @@ import pytest
 def test_find_hidden_classes(user, corpus, tmp_path):
     user.command("import", corpus / "tables" / "carcinoma.csv")
     user.accept()
-    panel = user.panel("Learning")
+    panel = user.page("Tables")
     user.press(panel.add_hidden)
     assert user.network.arcs == [("Hidden", name) for name in "ABCDEFG"] and user.card("Hidden").hidden
 

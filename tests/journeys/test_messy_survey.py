@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from bayesdesk.ui.window import MainWindow
+from tests.user import CONTROL
 
 ROWS = 100_000
 RATINGS = ["Médiocre", "Bien", "Excellent"]
@@ -66,10 +67,27 @@ def test_import_prepare_and_learn(user, tmp_path):
     user.press(editor.up)
     assert user.network.states("Note") == RATINGS
 
-    before = user.network
-    user.command("learn")
-    assert set(map(frozenset, user.network.arcs)) == {frozenset(("Âge", "Revenu")), frozenset(("Membre", "Note"))}
-    assert "No row was dropped" in user.panel("Learning").results.summary.text()
+    user.window.show_network()
+    knowledge = user.page("Knowledge")
+    user.canvas.fit_all()
+    for tier, names in ((1, ["Âge", "Membre"]), (2, ["Revenu", "Note"])):
+        user.select(*names)
+        user.fill(knowledge.tier, str(tier))
+    user.draw_arc("Membre", "Note", CONTROL)
+    user.draw_arc("Q1", "Q2")
+    assert knowledge.rules.rows[-1] == ["Forbidden: Membre → Note"] and len(user.scene.rules.items) == 1
+
+    before, page = user.network, user.page("Arcs")
+    page.seconds.setValue(3600)
+    user.press(page.search, wait=False)
+    user.until(lambda: "Trying other orders" in page.proposal.summary.text())
+    assert len(page.curve.panel.line.yData) > 1 and user.scene.ghosts.items and user.network is before
+    user.observe("Voiture", "None", wait=False)
+    user.press(user.window.job_status.stop)
+    summary = page.proposal.summary.text()
+    assert summary.startswith("Stopped") and "No row was dropped" in summary and "1 added and 1 removed" in summary
+    user.press(page.proposal.accept)
+    assert user.network.arcs == [("Âge", "Revenu")]
     user.command("undo")
     assert user.network is before
     user.command("redo")
@@ -83,4 +101,5 @@ def test_import_prepare_and_learn(user, tmp_path):
     )
     (tmp_path / "survey.csv").unlink()
     user.drop(tmp_path / "survey.bayesdesk")
-    assert "opened without its data" in user.message and len(user.network.arcs) == 2
+    assert "opened without its data" in user.message and len(user.network.arcs) == 1
+    assert user.document.project.knowledge.forbidden == {(user.network.ids["Membre"], user.network.ids["Note"])}

@@ -88,7 +88,7 @@ def test_locks_counts_and_refitting_after_new_cuts(user):
     user.command("learn")
     user.select("Weather")
     user.press(user.window.inspector.node_page.locked)
-    locked, panel = user.network.node("Weather").table, user.panel("Learning")
+    locked, panel = user.network.node("Weather").table, user.page("Tables")
     user.choose(panel.prior, "Maximum likelihood")
     user.press(panel.fit_all)
     assert user.network.node("Weather").table is locked

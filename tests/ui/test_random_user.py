@@ -47,9 +47,11 @@ def test_a_random_user(user, seed, example):
 
     def use_panel():
         panel = user.panel(rng.choice(list(PANELS)))
+        if hasattr(panel, "pages"):
+            panel = user.page(rng.choice(list(panel.pages)))
         if hasattr(panel, "shown"):
             user.choose(panel.shown, panel.shown.itemText(rng.randrange(panel.shown.count())))
-        for control in ("step", "uniform", "fit_all", "add_hidden"):
+        for control in ("step", "uniform", "fit_all", "add_hidden", "search", "make", "require", "forbid"):
             if hasattr(panel, control) and rng.random() < 0.5:
                 getattr(panel, control).click()
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference import row_kernels
 from bayesdesk.engine.inference.continuous import Cluster, clusters
@@ -15,6 +16,7 @@ from bayesdesk.engine.inference.junction_tree import JunctionTree
 from bayesdesk.engine.inference.propagation import NO_STEPS
 from bayesdesk.engine.model.arrays import Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import Progress, Update
 
 _MOST_LISTED = 2**22
 _SLICE_WORK = 2e7
@@ -127,6 +129,27 @@ class RowInference:
 
 
 _NO_DRAWS = np.random.default_rng(0)  # the kernel wants a generator even when it draws nothing
+
+
+def with_blanks_drawn(network: Network, cases: Cases, generator: np.random.Generator, progress: Progress) -> Cases:
+    """Each row's blanks are drawn together, given the rest of it."""
+    inference, numbers = RowInference(network, cases.codes, cases.numbers, None), cases.numbers.copy()
+    for part in inference.run(all_tables(network), network, fill=generator):
+        progress(Update("Drawing the blanks", part.rows.stop / len(cases)))
+        for each in part.continuous:
+            configurations = np.zeros(len(each.rows), np.int64)
+            for parent in each.cluster.scope:
+                configurations = (
+                    configurations * network.nodes[parent].size + inference.rows[each.rows, cases.lines[parent]]
+                )
+            spreads, axes = np.linalg.eigh(each.covariances)
+            noise = generator.normal(size=each.means.shape[::2]) * np.sqrt(np.maximum(spreads, 0))[configurations]
+            drawn = each.means[np.arange(len(each.rows)), configurations] + np.einsum(
+                "rij,rj->ri", axes[configurations], noise
+            )
+            places = np.ix_(np.array([cases.lines[member] for member in each.cluster.members]), each.rows)
+            numbers[places] = np.where(np.isnan(numbers[places]), drawn.T, numbers[places])
+    return replace(cases, codes=np.array(inference.rows.T, cases.codes.dtype, order="C"), numbers=numbers)
 
 
 def all_tables(network: Network) -> Floats:

@@ -9,7 +9,7 @@ from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.regression import Regression
-from bayesdesk.engine.learning.scores import named_score, table_score
+from bayesdesk.engine.learning.scores import Score, named_score, table_score
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.graph import ancestral
@@ -121,15 +121,21 @@ def score(
 ) -> float:
     """How well the graph explains the data; lower is better. It is taken at the best fit, whatever the tables say."""
     part, cases = informed_part(network, data, None, strict=True)
+    return sum(score_parts(part, cases, score, FitOptions(Prior(0.0), seed), progress))
+
+
+def score_parts(
+    network: Network, cases: Cases, score: str | float, em: FitOptions, progress: Progress
+) -> tuple[float, float]:
+    """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says."""
     rule = named_score(score, cases.total)
     if rule.is_bayesian and (not cases.complete or len(cases.numbers)):
         raise BayesDeskError("BDeu and K2 need discrete data without blanks or hidden nodes. Use BIC or AIC.")
+    penalty = rule.penalty * free_parameters(network)
     if not cases.complete:
-        best = fit(part, cases, FitOptions(Prior(0.0), seed), None, progress)
-        return rule.penalty * free_parameters(part) - (best.log_likelihood or 0.0)
-    total = sum(table_score(rule, family_counts(node, cases)) for node in part if not node.continuous)
-    for regression in (Regression(part, node, cases) for node in part if node.continuous):
-        total += rule.penalty * regression.present.values.size - regression.log_likelihood(
-            regression.observed_moments(cases)
-        )
-    return total
+        return -(fit(network, cases, em, None, progress).log_likelihood or 0.0), penalty
+    counts = [family_counts(node, cases) for node in network if not node.continuous]
+    misfit = sum(table_score(Score(), each) for each in counts)
+    for regression in (Regression(network, node, cases) for node in network if node.continuous):
+        misfit -= regression.log_likelihood(regression.observed_moments(cases))
+    return misfit, sum(table_score(rule, each) for each in counts) - misfit if rule.is_bayesian else penalty

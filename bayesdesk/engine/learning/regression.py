@@ -7,7 +7,7 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 
-_LEAST_VARIANCE = 1e-10  # as a part of the column's own, so that a constant group still has a density
+LEAST_VARIANCE = 1e-10  # as a part of the column's own, so that a constant group still has a density
 
 
 class Regression:
@@ -58,7 +58,7 @@ class Regression:
 
     def is_collapsed(self, fitted: Gaussian) -> bool:
         """Whether a variance has shrunk to nothing, which makes the likelihood as large as one likes."""
-        return bool(fitted.rows[:, -1].min() < 2 * _LEAST_VARIANCE * self.scales[-1] ** 2)
+        return bool(fitted.rows[:, -1].min() < 2 * LEAST_VARIANCE * self.scales[-1] ** 2)
 
     def log_likelihood(self, moments: Floats) -> float:
         """At the best fit to these moments."""
@@ -68,7 +68,7 @@ class Regression:
     def _solve(self, moments: Floats) -> Floats:
         means = moments / np.maximum(moments[:, :1, :1], 1e-300)
         weights = (np.linalg.pinv(means[:, :-1, :-1], 1e-13, hermitian=True) @ means[:, :-1, -1:])[:, :, 0]
-        variances = np.maximum(means[:, -1, -1] - (weights * means[:, :-1, -1]).sum(axis=1), _LEAST_VARIANCE)
+        variances = np.maximum(means[:, -1, -1] - (weights * means[:, :-1, -1]).sum(axis=1), LEAST_VARIANCE)
         slopes = weights[:, 1:] * self.scales[-1] / self.scales[:-1]
         intercepts = self.centres[-1] + weights[:, 0] * self.scales[-1] - slopes @ self.centres[:-1]
         return np.column_stack([intercepts, slopes, variances * self.scales[-1] ** 2])

@@ -1,7 +1,9 @@
 """Edits that need no inference. Each returns a new network and keeps the meaning of the tables."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, check_size
@@ -12,7 +14,12 @@ from bayesdesk.engine.model.table import Table
 
 def blank_distribution(sizes: Sequence[int]) -> Distribution:
     """What a family has before anything is typed or learned. Sizes: the parents, then the node."""
-    return Gaussian.standard(sizes[:-1]) if sizes[-1] == CONTINUOUS else Table.uniform(sizes)
+    if sizes[-1] == CONTINUOUS:
+        return Gaussian.standard(sizes[:-1])
+    return _small_uniform(tuple(sizes)) if math.prod(sizes) <= 4096 else Table.uniform(sizes)
+
+
+_small_uniform = lru_cache(maxsize=512)(Table.uniform)
 
 
 def new_node(node_id: int, name: str, states: Sequence[str] = ("yes", "no"), cuts: Sequence[float] = ()) -> Node:
@@ -27,6 +34,10 @@ def class_names(count: int) -> list[str]:
 def check_parents(network: Network, parents: Mapping[int, Sequence[int]]) -> None:
     """Refuse new parent lists that make a cycle, too large a table, or a discrete child of a continuous node."""
     parents_first({node.id: parents.get(node.id, node.parents) for node in network}, lambda n: network.nodes[n].name)
+    _check_families(network, parents)
+
+
+def _check_families(network: Network, parents: Mapping[int, Sequence[int]]) -> None:
     for child_id, family in parents.items():
         child = network.nodes[child_id]
         for parent in family:
@@ -59,13 +70,22 @@ def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
 
 def with_blank_families(network: Network, parents: Mapping[int, Sequence[int]]) -> Network:
     """Give nodes new parents and blank distributions, ready to be learned."""
-    check_parents(network, parents)
+    _check_families(network, parents)
     return network.with_nodes(
         *(
             replace(network.nodes[n], parents=tuple(ids), distribution=blank_distribution(network.sizes_of([*ids, n])))
             for n, ids in parents.items()
         )
     )
+
+
+def with_only_arcs(network: Network, arcs: Iterable[Arc], children: Iterable[int] | None = None) -> Network:
+    """These arcs take the place of those into all nodes, or into the given ones, whose distributions are blank."""
+    parents: dict[int, list[int]] = {node: [] for node in (network.nodes if children is None else children)}
+    for parent, child in sorted(arcs):
+        if child in parents:
+            parents[child].append(parent)
+    return with_blank_families(network, parents)
 
 
 def reorder_parents(network: Network, node_id: int, order: Sequence[int]) -> Network:

@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.graph import reachable, with_ancestors
-from bayesdesk.engine.model.network import Arc, Network
+from bayesdesk.engine.model.network import Arc, Network, parents_first
 from bayesdesk.engine.wording import listed
 
 _PATH_SEARCH_STEPS = 4000
@@ -242,15 +242,17 @@ def moral_proof(question: Question) -> MoralProof:
     return MoralProof(kept, added, *(reachable(ends, neighbours.__getitem__) for ends in (question.x, question.y)))
 
 
-def reversible_arcs(network: Network) -> set[Arc]:
+def reversible_arcs(arcs: Collection[Arc]) -> set[Arc]:
     """The arcs that point the other way in some graph with the same independences (Chickering 1995)."""
-    place = {node: at for at, node in enumerate(network.order)}
+    families: dict[int, set[int]] = {node: set() for arc in arcs for node in arc}
+    for parent, child in arcs:
+        families[child].add(parent)
+    place = {node: at for at, node in enumerate(parents_first(families, str))}
     compelled: dict[int, set[int]] = {}
-    for node in network.order:
-        parents = set(network.nodes[node].parents)
-        compelled[node] = set()
+    for node in place:
+        parents, compelled[node] = families[node], set()
         if parents:
             latest = max(parents, key=place.__getitem__)
-            forced = not compelled[latest] <= parents or parents - {latest, *network.nodes[latest].parents}
+            forced = not compelled[latest] <= parents or parents - {latest, *families[latest]}
             compelled[node] = parents if forced else set(compelled[latest])
-    return {(parent, child) for parent, child in network.arc_ids if parent not in compelled[child]}
+    return {(parent, child) for parent, child in arcs if parent not in compelled[child]}

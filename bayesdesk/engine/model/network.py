@@ -1,6 +1,6 @@
 """A Bayesian network: an immutable value that is always valid."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError as SorterCycleError
@@ -197,7 +197,9 @@ class Network:
         return parents_first({node.id: node.parents for node in self}, lambda node: self.nodes[node].name)
 
 
-def parents_first(parents: Mapping[int, Iterable[int]], name_of: Callable[[int], str]) -> tuple[int, ...]:
+def parents_first(parents: Mapping[int, Collection[int]], name_of: Callable[[int], str]) -> tuple[int, ...]:
+    if not any(parents.values()):
+        return tuple(parents)
     try:
         return tuple(TopologicalSorter(parents).static_order())
     except SorterCycleError as error:

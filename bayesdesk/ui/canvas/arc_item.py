@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPen, QPolygonF
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
 
 from bayesdesk.project.diagram import Point
 from bayesdesk.ui.theme import theme
@@ -22,6 +22,7 @@ class ArcItem(QGraphicsPathItem):
         self._heads.setPen(Qt.PenStyle.NoPen)
         self.points: list[QPointF] = []
         self.head_count = 1
+        self.caption: QGraphicsSimpleTextItem | None = None
         self._look: tuple = ()
 
     def join(self, start: QRectF, end: QRectF, bends: Sequence[Point] = ()) -> None:
@@ -33,24 +34,24 @@ class ArcItem(QGraphicsPathItem):
     def show_as(
         self,
         colour: str = "arc",
-        strong: bool = False,
+        weight: float = 0,
         dashed: bool = False,
         heads: int = 1,
         faded: bool = False,
         far: bool = False,
     ) -> None:
         """With two heads, the arc points both ways."""
-        look = (theme.colours, colour, strong, dashed, heads, faded, far)
+        look = (theme.colours, colour, weight, dashed, heads, faded, far)
         if look == self._look:
             return
         self._look = look
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        pen = QPen(theme.colour(colour), (1 + strong) * (1 if far else 1.4), style, Qt.PenCapStyle.FlatCap)
+        pen = QPen(theme.colour(colour), (1 + weight) * (1 if far else 1.4), style, Qt.PenCapStyle.FlatCap)
         pen.setCosmetic(far)
         self.setPen(pen)
         self._heads.setBrush(theme.colour(colour))
         self.setOpacity(0.18 if faded else 1)
-        self.setZValue(-1 if strong else -2)
+        self.setZValue(-1 if weight else -2)
         if heads != self.head_count:
             self.head_count = heads
             self._draw()

@@ -48,7 +48,7 @@ class NodeItem(QGraphicsRectItem):
         super().__init__()
         self.node, self.card = node, QRectF()
         self.compact = self.chosen = self.hovered = self.outdated = self.approximate = self.hidden = self.locked = False
-        self.colour = ""
+        self.colour, self.tier = "", 0
         self.finding: Finding | None = None
         self.mark: Mark | None = None
         self.hovered_state: int | None = None
@@ -116,6 +116,15 @@ class NodeItem(QGraphicsRectItem):
             )
             return
         self._paint_title(painter)
+        if self.tier:
+            _write(
+                painter,
+                QRectF(self.card.right() - 64, -17, 60, 15),
+                f"tier {self.tier}",
+                card_font(11),
+                "muted",
+                _RIGHT,
+            )
         if not self.compact:
             painter.setOpacity(painter.opacity() * (0.35 if self.outdated else 1))
             self._paint_density(painter) if self.node.continuous else self._paint_states(painter)

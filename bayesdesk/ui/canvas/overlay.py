@@ -15,6 +15,18 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Ghost:
+    """An arc that is not the network's. Each unit of weight adds the width of an ordinary arc."""
+
+    colour: str
+    weight: float = 1.0
+    dashed: bool = False
+    heads: int = 1
+    text: str = ""
+    faded: bool = False
+
+
+@dataclass(frozen=True)
 class Overlay:
     """`arcs` gives theme colours. An arc fades with either of its nodes. `extra_edges` are drawn dashed."""
 
@@ -24,5 +36,7 @@ class Overlay:
     undirected: Collection[Arc] = frozenset()
     two_way: Collection[Arc] = frozenset()
     dashed: Collection[Arc] = frozenset()
+    hidden: Collection[Arc] = frozenset()
+    ghosts: Mapping[Arc, Ghost] = field(default_factory=dict)
     extra_edges: Sequence[Arc] = ()
     bars: Mapping[int, tuple[float, ...]] = field(default_factory=dict)  # shown in place of a node's beliefs

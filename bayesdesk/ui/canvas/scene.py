@@ -13,10 +13,12 @@ from bayesdesk.project.diagram import MAX_COORDINATE, Point
 from bayesdesk.project.project import Change
 from bayesdesk.project.routing import Obstacles
 from bayesdesk.ui.canvas.arc_item import ArcItem
+from bayesdesk.ui.canvas.ghosts import Ghosts
 from bayesdesk.ui.canvas.node_item import NodeItem
-from bayesdesk.ui.canvas.overlay import Mark, Overlay
+from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.live_beliefs import LiveBeliefs, belief_in
+from bayesdesk.ui.live_score import LiveScore
 from bayesdesk.ui.theme import theme
 
 _FEW_ARCS = 150  # up to here, every arc looks for its way again when any card moves
@@ -24,13 +26,13 @@ _CYCLE_MILLISECONDS = 3500
 
 
 class NetworkScene(QGraphicsScene):
-    def __init__(self, document: Document, live: LiveBeliefs) -> None:
+    def __init__(self, document: Document, live: LiveBeliefs, score: LiveScore) -> None:
         super().__init__(-MAX_COORDINATE, -MAX_COORDINATE, 2 * MAX_COORDINATE, 2 * MAX_COORDINATE, document)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.document, self._live = document, live
+        self.document, self._live, self.score = document, live, score
         self.cards: dict[int, NodeItem] = {}
         self.arcs: dict[Arc, ArcItem] = {}
-        self.extra_edges: dict[Arc, ArcItem] = {}
+        self.ghosts, self.rules = Ghosts(self, self.cards), Ghosts(self, self.cards)
         self._overlay = Overlay()
         self._owner: object = None
         self._far = False
@@ -120,11 +122,12 @@ class NetworkScene(QGraphicsScene):
         hidden = hidden_nodes(project) if change.network or change.data else None
         touched = change.added | change.edited | (before.locked ^ project.locked)
         touched |= {node for node, _ in before.evidence.items() ^ project.evidence.items()}
-        redrawn = diagram is not before.diagram
+        redrawn = diagram is not before.diagram or project.knowledge is not before.knowledge
         for node_id in self.cards if redrawn or hidden is not None else touched:
             self.cards[node_id].show_as(
                 node=network.nodes[node_id], compact=diagram.compact, colour=diagram.colours.get(node_id, ""),
                 finding=project.evidence.get(node_id), locked=node_id in project.locked,
+                tier=project.knowledge.tiers.get(node_id, 0),
                 hidden=self.cards[node_id].hidden if hidden is None else node_id in hidden,
             )  # fmt: skip
         if redrawn or change.network:
@@ -175,21 +178,19 @@ class NetworkScene(QGraphicsScene):
                 far=self._far,
                 faded=arc[0] in overlay.faded or arc[1] in overlay.faded,
             )
-        self._show_extra_edges(
-            [edge for edge in overlay.extra_edges if edge[0] in self.cards and edge[1] in self.cards]
-        )
+            item.setVisible(arc not in overlay.hidden)
+        self._show_ghosts()
 
-    def _show_extra_edges(self, edges: list[Arc]) -> None:
-        while self.extra_edges:
-            self.removeItem(self.extra_edges.popitem()[1])
-        obstacles = Obstacles(self.document.network, self.document.project.diagram) if edges else None
-        for a, b in edges if obstacles else ():
-            item = self.extra_edges[a, b] = ArcItem()
-            item.show_as("other", True, dashed=True, heads=0, faded=a in self.overlay.faded or b in self.overlay.faded)
-            item.join(
-                self.cards[a].scene_card(), self.cards[b].scene_card(), obstacles.bends((a, b)) if obstacles else ()
-            )
-            self.addItem(item)
+    def _show_ghosts(self) -> None:
+        overlay, project = self.overlay, self.document.project
+        moral = {
+            e: Ghost("other", dashed=True, heads=0, faded=any(n in overlay.faded for n in e))
+            for e in overlay.extra_edges
+        }
+        self.ghosts.show({**moral, **overlay.ghosts}, project, self._far)
+        rules = dict.fromkeys(project.knowledge.required, Ghost("good", 0, True, text="required"))
+        rules |= dict.fromkeys(project.knowledge.forbidden, Ghost("danger", 0, True, text="forbidden"))
+        self.rules.show({} if overlay.marks or overlay.undirected else rules, project, self._far)
 
     def _show_beliefs(self) -> None:
         live = self._live

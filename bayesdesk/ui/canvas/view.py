@@ -225,7 +225,8 @@ class Canvas(Viewport):
     def _tooltip(self, at: QPoint) -> str:
         card, on_rim, state = self._under(at)
         if not card:
-            return ""
+            arc = self.network_scene.arc_at(self.mapToScene(at), ARC_REACH / self.zoom)
+            return self.network_scene.score.about(arc) if arc else ""
         if on_rim:
             return "Drag to another node for an arc, or to empty space for a new child."
         if state is not None:

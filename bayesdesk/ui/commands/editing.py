@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.formats.registry import NATIVE, load
-from bayesdesk.project import arranging, clipboard, editing
+from bayesdesk.project import arranging, clipboard, editing, knowledge_edits
 from bayesdesk.project.diagram import TITLE_HEIGHT
 from bayesdesk.project.layout import laid_out, placed
 from bayesdesk.project.project import Project
@@ -101,3 +101,11 @@ def lay_out(window: MainWindow) -> None:
 def fit(window: MainWindow) -> None:
     window.show_network()
     window.canvas.fit_all()
+
+
+def mark_arcs(window: MainWindow, kind: str) -> None:
+    """The selected arcs, or else those from the first selected node to the others."""
+    nodes, arcs = window.document.selection.nodes, window.document.selection.arcs
+    window.document.edit(
+        "Set Knowledge", knowledge_edits.toggle, kind, arcs or [(nodes[0], other) for other in nodes[1:]]
+    )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.live_beliefs import LiveBeliefs
+from bayesdesk.ui.live_score import LiveScore
 from bayesdesk.ui.widgets import column
 
 
@@ -18,6 +19,7 @@ class Workbench:
 
     document: Document
     live: LiveBeliefs
+    score: LiveScore
     canvas: Canvas
     actions: Mapping[str, QAction]
     show_network: Callable[[bool], None]  # brings the canvas to the front, and if asked fits it

@@ -1,19 +1,20 @@
-"""A drag from a card's rim: onto another card it makes an arc, and onto nothing a new child."""
+"""A drag from a card's rim: onto another card it makes an arc or a rule for searches, and onto nothing a child."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtWidgets import QGraphicsView, QToolTip
 
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.edits import check_parents
-from bayesdesk.project import editing
+from bayesdesk.project import editing, knowledge_edits
 from bayesdesk.ui.canvas.arc_item import ArcItem
 from bayesdesk.ui.canvas.gestures.gesture import Gesture
 from bayesdesk.ui.canvas.node_item import NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
 
+_RULES = {Qt.KeyboardModifier.ShiftModifier: "required", Qt.KeyboardModifier.ControlModifier: "forbidden"}
 _REACH = 12
 _ROOM_FOR_A_CHILD = 30
 
@@ -26,6 +27,7 @@ class DrawArc(Gesture):
         super().__init__(view, scene, press)
         self._source, self._add_node = source, add_node
         self._target: NodeItem | None = None
+        self._rule = next((kind for key, kind in _RULES.items() if self.modifiers & key), "")
         self._line = ArcItem()
         self._line.show_as("accent", True, dashed=True)
 
@@ -43,7 +45,10 @@ class DrawArc(Gesture):
     def drop(self, point: QPointF) -> None:
         target, source = self._target, self._source.node.id
         self.cancel()
-        if target:
+        if self._rule:
+            if target:
+                self.document.edit("Set Knowledge", knowledge_edits.toggle, self._rule, [(source, target.node.id)])
+        elif target:
             if self.document.edit("Add Arc", editing.add_arcs, [(source, target.node.id)]):
                 self.document.select([target.node.id])
         elif not self.scene.card_at(point, _REACH) and (point - self.start).manhattanLength() > _ROOM_FOR_A_CHILD:
@@ -63,9 +68,12 @@ class DrawArc(Gesture):
         self._target, refusal = target, None
         if target:
             target.show_as(hovered=True)
+        if target and not self._rule:
             try:
                 check_parents(self.document.network, {target.node.id: [*target.node.parents, self._source.node.id]})
             except BayesDeskError as error:
                 refusal = error
+        worth = self.scene.score.about((self._source.node.id, target.node.id)) if target and not refusal else ""
+        QToolTip.showText(self.view.mapToGlobal(self.pointer), worth, self.view)
         self._line.show_as("danger" if refusal else "accent", True, dashed=True)
         self.scene.show_cycle(refusal.cycle if isinstance(refusal, CycleError) else ())

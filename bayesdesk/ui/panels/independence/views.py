@@ -210,7 +210,7 @@ def proof(question: Question) -> View:
 
 def equivalence(question: Question) -> View:
     network = question.network
-    free = graph.reversible_arcs(network)
+    free = graph.reversible_arcs(network.arc_ids)
     overlay = Overlay(arcs=dict.fromkeys(free, "other"), two_way=free)
     items = [
         Item(

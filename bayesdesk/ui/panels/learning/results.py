@@ -33,7 +33,7 @@ class Results(QWidget):
         )
         self._comparison = holder(column(self.classes, row(self.use, STRETCH), STRETCH))
         self._filler = QWidget()
-        layout = column(self.summary, self.curves, self._comparison, self._filler, margin=8)
+        layout = column(self.summary, self.curves, self._comparison, self._filler)
         for at in (1, 2, 3):
             layout.setStretch(at, 1)
         self.setLayout(layout)

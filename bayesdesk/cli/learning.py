@@ -1,0 +1,89 @@
+"""The `learn` command."""
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+from bayesdesk.cli.cluster import executor
+from bayesdesk.cli.commands import Result, written
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.recipe import MISSING_WORDS
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.parameters import FitOptions, fit_tables, informed_part, score_parts
+from bayesdesk.engine.learning.priors import Prior
+from bayesdesk.engine.learning.reports import describe_fit, describe_search
+from bayesdesk.engine.learning.search.bootstrap import bootstrap
+from bayesdesk.engine.learning.search.methods import search
+from bayesdesk.engine.learning.search.problem import pose
+from bayesdesk.engine.learning.structure import fit_arcs, named_confidence, named_knowledge
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import score_title
+from bayesdesk.formats.data.reading import import_with_roles
+from bayesdesk.formats.networks import read_network, read_project
+from bayesdesk.formats.registry import network_format
+from bayesdesk.project.data_source import FileOptions
+from bayesdesk.project.project import Project
+
+
+def learn(options: Namespace, progress: Progress) -> Result:
+    network_format(options.output)
+    if options.cluster and not options.bootstrap:
+        raise BayesDeskError("--cluster goes with --bootstrap.")
+    fitting = FitOptions(Prior(options.prior, options.prior_kind), options.seed, restarts=options.restarts)
+    separator = "\t" if options.separator in ("tab", "\\t") else options.separator
+    layout = FileOptions(
+        options.encoding, separator, options.first_row, options.header, options.sheet, options.skip_bad_lines
+    )
+    roles = dict(text.rpartition("=")[::2] for text in options.role)
+    source = import_with_roles(options.data, layout, [*MISSING_WORDS, *options.missing], roles, progress)
+    data = source.dataset
+    assert data is not None
+    if options.network:
+        project = read_project(options.network)
+        unlocked = project.network.nodes.keys() - project.locked
+        fit = fit_tables(project.network, data, fitting, only=unlocked, progress=progress)
+        project, result = (
+            replace(project, network=fit.network),
+            {"summary": describe_fit(fit, project.network, len(data))},
+        )
+    else:
+        project, result = _searched(data, options, fitting, progress)
+    files, text = written(replace(project, data=source), options.output)
+    return {"rows": len(data), "notes": data.notes, **result, **files}, "\n".join(
+        [*data.notes, result["summary"], text]
+    )
+
+
+def _searched(
+    data: Dataset, options: Namespace, fitting: FitOptions, progress: Progress
+) -> tuple[Project, dict[str, Any]]:
+    start = read_network(options.start) if options.start else None
+    network, knowledge = named_knowledge(
+        data, options.require, options.forbid, options.tier, options.max_parents, start
+    )
+    score = options.score if options.penalty is None else options.penalty
+    problem = pose(network, data, score, knowledge)
+    result: dict[str, Any] = {}
+    if options.bootstrap is not None:
+        with executor(options.cluster) as pool:
+            confidence = bootstrap(
+                problem, options.bootstrap, options.method or "hill-climb", options.seed, pool, progress
+            )
+        arcs, shares = confidence.averaged(options.threshold), named_confidence(confidence)
+        result["confidence"] = [
+            {"from": a, "to": b, "strength": s, "direction": d} for (a, b), (s, d) in shares.items()
+        ]
+        lines = [
+            f"{a} → {b}: in {s:.0%} of resamples, {d:.0%} this way"
+            for (a, b), (s, d) in shares.items()
+            if s >= options.threshold
+        ]
+    else:
+        found = search(problem, options.method or "auto", options.seed, progress, options.seconds)
+        arcs, lines = found.arcs, [describe_search(found, problem, network)]
+    network = fit_arcs(network, data, arcs, fitting, progress=progress).network
+    part, cases = informed_part(network, data, None, strict=False)
+    if cases.complete or not problem.score.is_bayesian:
+        result["score"] = sum(score_parts(part, cases, score, FitOptions(Prior(0.0)), progress))
+        lines.append(f"{score_title(score)} {result['score']:,.1f} (lower is better).")
+    return Project(network, knowledge=knowledge), {**result, "summary": "\n".join(lines)}

@@ -1,0 +1,1 @@
+"""Searches for arcs, the confidence in them, and what each would gain."""

@@ -1,0 +1,103 @@
+"""What each single change to a network's arcs would gain."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.matching import Links
+from bayesdesk.engine.learning.search.families import family_gains
+from bayesdesk.engine.learning.search.problem import allowed_arcs, matrix_of, pose
+from bayesdesk.engine.model.arrays import Flags, Floats
+from bayesdesk.engine.model.graph import with_ancestors
+from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.network import Arc, Network
+from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.engine.seeds import generators
+
+
+@dataclass(frozen=True)
+class Step:
+    """`kind` is Add, Remove or Reverse. A gain is a fall in the score."""
+
+    kind: str
+    arc: Arc
+    gain: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    """With blanks, the gains are on one draw of them."""
+
+    places: dict[int, int]
+    gains: Floats
+    steps: list[Step]
+    exact: bool
+
+    def gain(self, arc: Arc) -> float | None:
+        """Of adding the arc or, if it is there, of removing it."""
+        if not self.places.keys() >= set(arc):
+            return None
+        gain = float(self.gains[self.places[arc[1]], self.places[arc[0]]])
+        return gain if np.isfinite(gain) else None
+
+
+class Adviser:
+    """Keeps the scored families for as long as the data and the nodes' states stay the same."""
+
+    def __init__(self, network: Network, data: Dataset, score: str | float, links: Links, progress: Progress) -> None:
+        problem = pose(network, data, score, Knowledge(), links)
+        self._exact = problem.cases.complete
+        if not self._exact:
+            problem = problem.filled(
+                matrix_of(problem.nodes, network.arc_ids), problem.cases, generators(0, 1)[0], progress
+            )
+        self._problem, self._scorer = problem, problem.scorer()
+
+    @property
+    def is_reusable(self) -> bool:
+        """Blanks were drawn under the arcs of the time."""
+        return self._exact
+
+    def advise(
+        self, network: Network, knowledge: Knowledge, locked: Collection[int], progress: Progress, most: int = 8
+    ) -> Advice:
+        problem = self._problem
+        arcs, ids = matrix_of(problem.nodes, network.arc_ids), list(problem.nodes.nodes)
+        gains = np.full(arcs.shape, -np.inf)
+        for child, node in enumerate(ids):
+            progress(Update("Scoring"))
+            if arcs[child].sum() == len(network.nodes[node].parents) and problem.fits(arcs[child], child):
+                gains[child] = family_gains(self._scorer, child, arcs[child])
+        free = allowed_arcs(problem.nodes, knowledge, locked)
+        addable = (
+            free & (arcs.sum(axis=1) < (np.inf if knowledge.max_parents is None else knowledge.max_parents))[:, None]
+        )
+        removable = arcs & ~matrix_of(problem.nodes, knowledge.required) & ~np.isin(ids, list(locked))[:, None]
+        moves: dict[str, tuple[Flags, Floats]] = {
+            "Add": (addable & ~arcs & ~arcs.T, gains),
+            "Remove": (removable, gains),
+            "Reverse": (removable & addable.T, gains + gains.T),
+        }
+        steps = []
+        for kind, (legal, worth) in moves.items():
+            cells = np.flatnonzero(legal & (worth > 1e-6))
+            for cell in cells[np.argsort(-worth.flat[cells], kind="stable")][: 20 * most]:
+                child, parent = (ids[at] for at in divmod(cell, len(ids)))
+                if _stays_acyclic(network, kind, parent, child):
+                    steps.append(Step(kind, (parent, child), float(worth.flat[cell])))
+        # Of two ways round that gain the same, one is enough.
+        distinct = {(frozenset(step.arc), round(step.gain, 5)): step for step in steps}.values()
+        return Advice(
+            {node: at for at, node in enumerate(ids)},
+            gains,
+            sorted(distinct, key=lambda step: -step.gain)[:most],
+            self._exact,
+        )
+
+
+def _stays_acyclic(network: Network, kind: str, parent: int, child: int) -> bool:
+    if kind == "Reverse":
+        return parent not in with_ancestors(network, set(network.nodes[child].parents) - {parent})
+    return kind == "Remove" or child not in with_ancestors(network, [parent])

@@ -1,0 +1,41 @@
+"""The tree with the greatest likelihood (Chow and Liu 1968): a maximum spanning tree by mutual information."""
+
+import networkx as nx
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.scores import Score
+from bayesdesk.engine.learning.search.families import family_gains, new_scorer
+from bayesdesk.engine.learning.search.run import Run
+from bayesdesk.engine.model.arrays import Flags
+
+_REPLAYED = 100  # nodes, up to which the tree can be replayed arc by arc
+
+
+def chow_liu(run: Run) -> Flags:
+    problem, count = run.problem, len(run.problem.nodes)
+    if problem.required.sum(axis=1).max() > 1:
+        raise BayesDeskError("In a tree each node has one parent at most, but a node has more that are required.")
+    run.reach(problem.required)
+    allowed = problem.allowed & ~problem.required.any(axis=1, keepdims=True)
+    scorer = new_scorer(run.scorer.data, run.scorer.numbers, Score(), allowed, problem.most_parents)
+    information = np.empty((count, count))
+    for child in range(count):
+        run.report("Weighing every pair of columns", child / count)
+        information[child] = family_gains(scorer, child, np.zeros(count, np.bool_)) + 1e-6
+    information[problem.required] = 1 + 2 * information[np.isfinite(information)].sum()
+    usable = information > 0
+    weighted = [(parent, child, information[child, parent]) for child, parent in np.argwhere(usable).tolist()]
+    if np.array_equal(usable, usable.T):
+        (graph := nx.Graph()).add_weighted_edges_from(weighted)
+        tree = nx.dfs_edges(nx.maximum_spanning_tree(graph))
+    else:  # knowledge or continuous nodes bar some directions
+        (graph := nx.DiGraph()).add_weighted_edges_from(weighted)
+        tree = nx.maximum_branching(graph).edges
+    arcs = problem.required.copy()
+    for parent, child in sorted(tree, key=lambda arc: -information[arc[1], arc[0]]):
+        arcs[child, parent] = True
+        if count <= _REPLAYED:
+            run.reach(arcs)
+    run.reach(arcs)
+    return arcs

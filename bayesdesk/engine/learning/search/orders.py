@@ -1,0 +1,175 @@
+"""Iterated local search over orders of the nodes.
+
+Given an order, each node greedily takes its parents from those before it. A move takes one node to its best place
+(Andrews and others 2023), which can turn many arcs at once. Where no move helps, a few neighbours are shuffled and
+the moves are made again; the result is kept if it is no worse.
+"""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdesk.engine.kernels import kernel_calling
+from bayesdesk.engine.learning.search import families
+from bayesdesk.engine.learning.search.families import Scorer, total_score
+from bayesdesk.engine.learning.search.hill_climbing import hill_climb, tabu
+from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
+from bayesdesk.engine.learning.search.trail import tolerance
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.network import parents_first
+
+# The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
+_PATIENCE = 12
+_LEAST_WORK, _WORK_PER_CLIMB, _MOST_WORK = 2.5e8, 14, 6e10
+
+
+class Ordering(NamedTuple):
+    """`matters[u, v]` says that u's parents could change if v passed it. `queued` nodes wait to be moved."""
+
+    order: Integers
+    places: Integers
+    arcs: Flags
+    matters: Flags
+    scores: Floats
+    stale: Flags
+    queued: Flags
+
+
+def search_orders(run: Run) -> Flags:
+    best = hill_climb(run)
+    best_score, count, scorer = total_score(run.scorer, best), len(best), run.scorer
+    budget = scorer.work[0] + min(max(_LEAST_WORK, scorer.work[0] * max(_WORK_PER_CLIMB, count / 12)), _MOST_WORK)
+    margin, required = tolerance(best_score), run.problem.required
+    order = np.array(parents_first({child: np.flatnonzero(row).tolist() for child, row in enumerate(best)}, str))
+    ones = np.ones(count, np.bool_)
+    state = Ordering(order, np.argsort(order), best.copy(), np.zeros_like(best), np.zeros(count), ones, ones.copy())
+    kept, kept_score, idle, shown = state, np.inf, 0, 0.0
+
+    def has_time() -> bool:
+        by_work = idle < _PATIENCE * count + 30 and scorer.work[0] < budget
+        return by_work if run.deadline is None else time.monotonic() < run.deadline
+
+    while has_time():
+        settled = _settle(state, scorer, required, run.generator, margin, scorer.work[0] + SLICE_WORK)
+        score = np.inf if state.stale.any() else float(state.scores.sum())
+        if score < best_score - margin:
+            best, best_score = state.arcs.copy(), score
+            run.trail.reach(run.problem.arcs_of(best), score)
+        if scorer.work[0] > shown + SLICE_WORK:
+            shown = scorer.work[0]
+            run.report(
+                f"Trying other orders: score {best_score:,.1f}", shown / budget if run.deadline is None else None
+            )
+        if settled:
+            idle = 0 if score < kept_score - margin else idle + 1
+            if score <= kept_score + margin:
+                kept, kept_score = state, score
+            state = _shuffled(kept, required, run.generator)
+    return tabu(run, best)  # for the families that greedy parents miss
+
+
+def _shuffled(kept: Ordering, required: Flags, generator: np.random.Generator) -> Ordering:
+    """A copy in which a node and some of those within two arcs of it have traded places."""
+    state = Ordering._make(array.copy() for array in kept)
+    near = np.zeros(len(state.order), np.bool_)
+    near[generator.integers(len(near))] = True
+    for _ in range(generator.integers(1, 3)):
+        near |= state.arcs[near].any(axis=0) | state.arcs[:, near].any(axis=1)
+    nodes = generator.permutation(np.flatnonzero(near))[: generator.integers(3, 13)]
+    places = state.places.copy()
+    places[nodes] = np.sort(places[nodes])
+    if required.any() and (required & (places[:, None] < places)).any():
+        state.queued[nodes] = True
+        return state
+    state.places[:], state.order[places[nodes]] = places, nodes
+    state.stale[:] = state.matters[:, nodes].any(axis=1)
+    state.stale[nodes] = state.queued[nodes] = True
+    return state
+
+
+@kernel_calling(families, *families.CALLEES)
+def _take_parents(
+    scorer: Scorer, child: int, places: Integers, limit: int, flipped: int, required: Flags, parents: Flags,
+    matters: Flags, margin: float,
+) -> float:  # fmt: skip
+    """Add or drop the best parent until none helps. Those placed before `limit` may be taken, but for `flipped`."""
+    for other in range(len(parents)):
+        parents[other], matters[other] = required[child, other], False
+    while True:
+        slot = families.family(scorer, child, parents)
+        gains, best, chosen = scorer.gains[slot], margin, -1
+        for other in range(len(parents)):
+            if gains[other] > best and (parents[other] or (places[other] < limit) != (other == flipped)):
+                best, chosen = gains[other], other
+        for other in range(len(parents)):
+            matters[other] |= gains[other] >= best
+        if chosen < 0:
+            return scorer.scores[slot]
+        parents[chosen] = not parents[chosen]
+
+
+@kernel_calling(families, *families.CALLEES)
+def _best_place(
+    state: Ordering, scorer: Scorer, required: Flags, node: int, generator: np.random.Generator, margin: float
+) -> tuple[int, float]:
+    """And the change in score. Of equally good places one is drawn, which walks among equivalent graphs."""
+    order, places, scores, count = state.order, state.places, state.scores, len(state.order)
+    parents, ignored = np.empty(count, np.bool_), np.empty(count, np.bool_)
+    best, least, ties = places[node], 0.0, 1
+    for step in (-1, 1):
+        own, own_matters, others = scores[node], state.matters[node].copy(), 0.0
+        for place in range(places[node] + step, -1 if step < 0 else count, step):
+            other = order[place]
+            if required[node, other] or required[other, node]:
+                break
+            if state.matters[other, node]:
+                others += (
+                    _take_parents(scorer, other, places, place, node, required, parents, ignored, margin)
+                    - scores[other]
+                )
+            if own_matters[other]:
+                own = _take_parents(
+                    scorer, node, places, place + (step > 0), node, required, parents, own_matters, margin
+                )
+            change = others + own - scores[node]
+            if change < least - margin:
+                best, least, ties = place, change, 1
+            elif change <= least + margin:
+                ties += 1
+                best = place if generator.random() * ties < 1 else best
+    return best, least
+
+
+@kernel_calling(families, *families.CALLEES)
+def _settle(
+    state: Ordering, scorer: Scorer, required: Flags, generator: np.random.Generator, margin: float, work_limit: float
+) -> bool:
+    """Move queued nodes until none is left, and say so, or until the work is done."""
+    order, places, arcs, stale, queued = state.order, state.places, state.arcs, state.stale, state.queued
+    count, improved = len(order), True
+    parents = np.empty(count, np.bool_)
+    while True:
+        for node in range(count):
+            if stale[node]:
+                matters = state.matters[node]
+                state.scores[node] = _take_parents(
+                    scorer, node, places, places[node], node, required, parents, matters, margin
+                )
+                stale[node] = False
+                for other in range(count):
+                    if improved and parents[other] != arcs[node, other]:
+                        queued[node] = queued[other] = True
+                    arcs[node, other] = parents[other]
+        waiting = np.flatnonzero(queued)
+        if len(waiting) == 0 or scorer.work[0] > work_limit:
+            return len(waiting) == 0
+        node = waiting[int(generator.random() * len(waiting))]
+        target, change = _best_place(state, scorer, required, node, generator, margin)
+        queued[node], stale[node], improved = False, True, change < -margin
+        step = 1 if target > places[node] else -1
+        for place in range(places[node], target, step):
+            other = order[place + step]
+            order[place], places[other] = other, place
+            stale[other] = state.matters[other, node]
+        order[target], places[node] = node, target

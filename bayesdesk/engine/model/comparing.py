@@ -1,0 +1,54 @@
+"""How two sets of arcs differ."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from bayesdesk.engine.model.independence import reversible_arcs
+from bayesdesk.engine.model.network import Arc, Network
+from bayesdesk.engine.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What turns the first set into the second. A reversed arc is given as the second has it."""
+
+    added: list[Arc]
+    removed: list[Arc]
+    reversed: list[Arc]
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.reversed)
+
+    def __str__(self) -> str:
+        kinds = {"added": self.added, "removed": self.removed, "reversed": self.reversed}
+        return listed(f"{len(arcs):,} {kind}" for kind, arcs in kinds.items() if arcs) or "no change"
+
+
+def difference(before: Collection[Arc], after: Collection[Arc]) -> Difference:
+    new, gone = set(after) - set(before), set(before) - set(after)
+    turned = {arc for arc in new if arc[::-1] in gone}
+    return Difference(sorted(new - turned), sorted(arc for arc in gone if arc[::-1] not in turned), sorted(turned))
+
+
+def equivalence_distance(one: Collection[Arc], other: Collection[Arc]) -> int:
+    """The pairs of nodes on which the two equivalence classes differ (Tsamardinos, Brown and Aliferis 2006)."""
+    first, second = ({*arcs, *(arc[::-1] for arc in reversible_arcs(arcs))} for arcs in (one, other))
+    return len({frozenset(arc) for arc in first ^ second})
+
+
+def compare_networks(network: Network, other: Network) -> tuple[frozenset[Arc], str]:
+    """The other's arcs between the nodes that the two share by name or label, and the comparison in words."""
+    ids = {text.casefold(): node.id for node in network for text in (node.title, node.name)}
+    shared = {
+        n.id: same for n in other if (same := ids.get(n.name.casefold(), ids.get(n.title.casefold()))) is not None
+    }
+    shared = {theirs: ours for ours, theirs in {ours: theirs for theirs, ours in shared.items()}.items()}
+    arcs = frozenset((shared[a], shared[b]) for a, b in other.arc_ids if a in shared and b in shared)
+    changes = difference(network.arc_ids, arcs)
+    text = (
+        f"This network has {len(changes.added):,} of them missing, {len(changes.removed):,} extra and "
+        f"{len(changes.reversed):,} reversed; the equivalence classes differ in "
+        f"{counted(equivalence_distance(network.arc_ids, arcs), 'place')}."
+    )
+    strangers = [node.title for node in other if node.id not in shared]
+    return arcs, text + f" There is no node here for {listed(strangers, most=4)}." * bool(strangers)

@@ -1,0 +1,49 @@
+"""What is known about the arcs before any search."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from bayesdesk.engine.errors import BayesDeskError, CycleError
+from bayesdesk.engine.model.edits import check_parents
+from bayesdesk.engine.model.network import Arc, Network
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """No arc may point from a later tier to an earlier one. A node without a tier may be linked with any."""
+
+    required: frozenset[Arc] = frozenset()
+    forbidden: frozenset[Arc] = frozenset()
+    tiers: Mapping[int, int] = field(default_factory=dict)
+    max_parents: int | None = None
+    from_present: bool = False  # whether a search starts from the arcs there are
+
+    def restricted(self, network: Network) -> "Knowledge":
+        nodes = network.nodes
+        required, forbidden = (
+            frozenset(a for a in arcs if a[0] in nodes and a[1] in nodes) for arcs in (self.required, self.forbidden)
+        )
+        return replace(
+            self, required=required, forbidden=forbidden, tiers={n: t for n, t in self.tiers.items() if n in nodes}
+        )
+
+    def check(self, network: Network) -> None:
+        """Refuse knowledge that no network could obey."""
+        if self.max_parents is not None and self.max_parents < 0:
+            raise BayesDeskError("The limit on parents cannot be negative.")
+        parents: dict[int, list[int]] = {node: [] for node in network.nodes}
+        for parent, child in sorted(self.required):
+            arc = " → ".join(network.names_of([parent, child]))
+            parents[child].append(parent)
+            if (parent, child) in self.forbidden:
+                raise BayesDeskError(f"The arc {arc} cannot be both required and forbidden.")
+            if {parent, child} <= self.tiers.keys() and self.tiers[parent] > self.tiers[child]:
+                raise BayesDeskError(f"The required arc {arc} would point from a later tier to an earlier one.")
+            if self.max_parents is not None and len(parents[child]) > self.max_parents:
+                raise BayesDeskError(
+                    f"{network.nodes[child].name} has more required parents than the limit of {self.max_parents}."
+                )
+        try:
+            check_parents(network, parents)
+        except CycleError as error:
+            raise CycleError(f"The required arcs contradict each other. {error}", error.cycle) from None

@@ -1,0 +1,26 @@
+"""Edits of what is known about the arcs. One that contradicts the rest is refused."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
+
+from bayesdesk.engine.model.network import Arc
+from bayesdesk.project.project import Project
+
+
+def revise(project: Project, changes: dict[str, Any]) -> Project:
+    knowledge = replace(project.knowledge, **changes)
+    knowledge.check(project.network)
+    return project if knowledge == project.knowledge else replace(project, knowledge=knowledge)
+
+
+def toggle(project: Project, kind: str, arcs: Collection[Arc]) -> Project:
+    """Mark arcs as "required" or "forbidden". If all are so already, the mark is taken off."""
+    marked: frozenset[Arc] = getattr(project.knowledge, kind)
+    return revise(project, {kind: marked.difference(arcs) if marked.issuperset(arcs) else marked.union(arcs)})
+
+
+def set_tier(project: Project, nodes: Iterable[int], tier: int) -> Project:
+    """Tier 0 is none."""
+    tiers = {**project.knowledge.tiers, **dict.fromkeys(nodes, tier)}
+    return revise(project, {"tiers": {node: each for node, each in tiers.items() if each}})

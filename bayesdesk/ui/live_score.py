@@ -1,0 +1,94 @@
+"""Keeps the graph's score, and the gain of each change to it, up with every edit while data is attached."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.network import Arc
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import score_title
+from bayesdesk.project.project import Change, Project
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.jobs import Job, Lane
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.learning.search.advice import Advice, Adviser
+
+_EM_ITERATIONS = 30
+
+
+class LiveScore(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._adviser: tuple[object, Adviser] | None = None
+        self.lane = Lane(self)
+        self.score: str | float = "bic"
+        self.text, self.detail = "", ""
+        self.advice: Advice | None = None
+        document.changed.connect(self._follow)
+
+    def choose(self, score: str | float) -> None:
+        if score != self.score:
+            self.score = score
+            self._request()
+
+    def about(self, arc: Arc) -> str:
+        """What drawing this arc would do to the score or, if it is there, what it is worth."""
+        gain = self.advice.gain(arc) if self.advice else None
+        if gain is None or self.advice is None:
+            return ""
+        present = arc[0] in self._document.network.nodes[arc[1]].parents
+        worth, roughly = -gain if present else gain, "" if self.advice.exact else "about "
+        verb = ("gains" if worth > 0 else "costs") if present else ("would gain" if worth > 0 else "would cost")
+        return f"This arc {verb} {roughly}{abs(worth):,.1f} in {score_title(self.score)}."
+
+    def _follow(self, change: Change) -> None:
+        before, after = change.before, change.after
+        shape = before.network.order is not after.network.order or before.locked != after.locked
+        if shape or change.data or before.knowledge is not after.knowledge:
+            self._request()
+
+    def _request(self) -> None:
+        project, score = self._document.project, self.score
+        self.advice, self.detail = None, ""
+        if project.dataset is None or not len(project.network):
+            self.lane.discard()
+            self.text, self._adviser = "", None
+        else:
+            self.text = f"{score_title(score)} …"
+            self.lane.start(
+                Job("Scoring", lambda progress: self._work(project, score, progress), self._done, self._failed)
+            )
+        self.changed.emit()
+
+    def _work(self, project: Project, score: str | float, progress: Progress) -> tuple[str, Advice]:
+        from bayesdesk.engine.learning.parameters import FitOptions, informed_part, score_parts
+        from bayesdesk.engine.learning.priors import Prior
+        from bayesdesk.engine.learning.search.advice import Adviser
+
+        network, source, data = project.network, project.data, project.dataset
+        assert source and data
+        part, cases = informed_part(network, data, source.links, strict=False)
+        em = FitOptions(Prior(0.0), iterations=_EM_ITERATIONS, restarts=1)
+        misfit, penalty = score_parts(part, cases, score, em, progress)
+        total = f"{'' if cases.complete else '≈ '}{misfit + penalty:,.1f}"
+        text = f"{score_title(score)} {total} = fit {misfit:,.1f} + penalty {penalty:,.1f}"
+        subject = (source, score, [(node.id, node.name, node.states, node.cuts) for node in network])
+        if self._adviser is None or self._adviser[0] != subject or not self._adviser[1].is_reusable:
+            self._adviser = (subject, Adviser(network, data, score, source.links, progress))
+        return text, self._adviser[1].advise(network, project.knowledge, project.locked, progress)
+
+    def _done(self, result: tuple[str, Advice]) -> None:
+        self.text, self.advice = result
+        self.detail = "The score of the arcs on the data; lower is better. Fit is minus the log-likelihood."
+        self.changed.emit()
+
+    def _failed(self, error: BayesDeskError) -> None:
+        self.text, self.detail = f"No {score_title(self.score)}", str(error)
+        self.changed.emit()

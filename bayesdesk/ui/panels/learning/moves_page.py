@@ -1,0 +1,72 @@
+"""The single changes to the arcs that would improve the score most."""
+
+from PySide6.QtGui import QHideEvent
+
+from bayesdesk.ui.canvas.overlay import Ghost, Overlay
+from bayesdesk.ui.panels.learning.page import Fitting, Page
+from bayesdesk.ui.panels.learning.proposal import adopt
+from bayesdesk.ui.panels.listing import Listing
+from bayesdesk.ui.panels.panel import Workbench
+from bayesdesk.ui.widgets import STRETCH, button, column, label
+
+
+class MovesPage(Page):
+    def __init__(self, bench: Workbench, fitting: Fitting) -> None:
+        super().__init__(bench)
+        self._fitting = fitting
+        self.moves, self.summary = Listing(["Move", "Gain"], most_rows=7), label(tone="muted", wrap=True)
+        self.make = button("Make this move", self._make, "Change the arc, and fit the tables", primary=True)
+        self.summary.setFixedWidth(220)
+        self.moves.selectionModel().currentChanged.connect(self._show_move)
+        self.arrange(column(self.make, self.summary, STRETCH), column(self.moves, STRETCH))
+        bench.score.changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        super().refresh()
+        advice, nodes = self.bench.score.advice, self.document.network.nodes
+        steps = advice.steps if advice else []
+        roughly = "" if advice and advice.exact else "≈ "
+        self.moves.show_rows(
+            [(f"{s.kind} {nodes[s.arc[0]].title} → {nodes[s.arc[1]].title}", f"{roughly}{s.gain:,.1f}") for s in steps]
+        )
+        self.moves.setVisible(bool(steps))
+        waiting = (
+            "Import data to learn from."
+            if self.document.project.dataset is None
+            else self.bench.score.detail or "Scoring…"
+        )
+        found = (
+            "Point at any arc on the canvas to see what it is worth."
+            if steps
+            else "No single change improves the score."
+        )
+        self.summary.setText(found if advice else waiting)
+        if steps and self.moves.current_row < 0:
+            self.moves.pick(0)
+        self._show_move()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.bench.canvas.network_scene.set_overlay(self, None)
+
+    def _show_move(self, *_: object) -> None:
+        advice, at, overlay = self.bench.score.advice, self.moves.current_row, None
+        if advice and 0 <= at < len(advice.steps) and self.isVisible():
+            step = advice.steps[at]
+            ghost = Ghost(
+                {"Add": "good", "Remove": "danger"}.get(step.kind, "other"), dashed=True, text=step.kind.lower()
+            )
+            overlay = Overlay(ghosts={step.arc[::-1] if step.kind == "Reverse" else step.arc: ghost}, hidden={step.arc})
+        self.make.setEnabled(overlay is not None)
+        self.bench.canvas.network_scene.set_overlay(self, overlay)
+
+    def _make(self) -> None:
+        assert self.bench.score.advice
+        step = self.bench.score.advice.steps[self.moves.current_row]
+        toggled = {step.arc, step.arc[::-1]} if step.kind == "Reverse" else {step.arc}
+        adopt(
+            self,
+            set(self.document.network.arc_ids) ^ toggled,
+            self._fitting,
+            f"{step.kind} Arc",
+            only={child for _, child in toggled},
+        )

@@ -1,0 +1,21 @@
+"""The score after each move of a search, with a line at the move on show."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+
+from bayesdesk.ui.panels.plots import Plot
+from bayesdesk.ui.theme import theme
+
+
+class ScoreCurve(Plot):
+    def __init__(self) -> None:
+        super().__init__("", "Score")
+        self.setMinimumHeight(70)
+        self.line, self._cursor = self.getPlotItem().plot(), pg.InfiniteLine()
+        self.addItem(self._cursor, ignoreBounds=True)
+
+    def show_scores(self, scores: Sequence[float], at: int) -> None:
+        self.line.setData(scores, pen=pg.mkPen(theme.colour("accent")))
+        self._cursor.setPen(theme.colours.finding)
+        self._cursor.setValue(at)

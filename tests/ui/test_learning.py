@@ -1,0 +1,85 @@
+import pytest
+
+import bayesdesk as bd
+from tests.user import CONTROL, SHIFT
+
+
+@pytest.fixture
+def commuters(user):
+    user.example("Commuters")
+    user.accept()
+    user.command("learn")
+    return user
+
+
+def test_the_score_is_on_show_and_the_best_move_mends_a_deleted_arc(commuters):
+    user, data, learned = commuters, commuters.document.project.dataset, commuters.network
+    assert user.window.score_label.text().startswith(f"BIC {bd.score(learned, data):,.1f} = fit")
+    arc = learned.arc_ids[0]
+    worth = user.window.score.about(arc)
+    user.click_arc(*learned.names_of(arc))
+    user.keys("Del")
+    loss = f"{bd.score(user.network, data) - bd.score(learned, data):,.1f}"
+    assert (worth, user.window.score.about(arc)) == (
+        f"This arc gains {loss} in BIC.",
+        f"This arc would gain {loss} in BIC.",
+    )
+    page = user.page("Next moves")
+    assert page.moves.rows[0][1] == loss
+    user.press(page.make)
+    assert bd.score(user.network, data) == pytest.approx(bd.score(learned, data)) and not page.moves.rows
+
+
+def test_a_result_is_a_difference_that_can_be_replayed_discarded_or_accepted(commuters):
+    user, page = commuters, commuters.page("Arcs")
+    user.drag(user.at("Mood"), user.at("Mood", 30, 40))
+    before = user.document.project
+    user.choose(page.method, "Chow-Liu tree")
+    user.press(page.search)
+    assert user.document.project is before and user.scene.ghosts.items
+    user.press(page.proposal.discard)
+    assert not user.scene.ghosts.items
+    page.slider.setFocus()
+    user.keys("Home", "Right")
+    assert page.move_text.text().startswith("Move 1 gains") and len(page.proposal.arcs) == 1
+    user.keys("End")
+    user.press(page.proposal.accept)
+    assert len(user.network.arcs) == 7 and user.document.project.diagram.positions == before.diagram.positions
+
+
+def test_rules_are_drawn_and_a_contradiction_is_refused(commuters):
+    user = commuters
+    user.draw_arc("Mood", "Weather", SHIFT)
+    user.draw_arc("Mood", "Weather", CONTROL)
+    assert "both required and forbidden" in user.message
+    user.command("learn")
+    user.press(user.page("Arcs").proposal.accept)
+    assert "Mood" in user.network.parents("Weather")
+
+
+def test_confidence_is_drawn_and_thresholded(commuters):
+    user, page = commuters, commuters.page("Confidence")
+    page.resamples.setValue(30)
+    user.press(page.start)
+    expected = bd.arc_confidence(user.document.project.dataset, 30).arcs
+    assert len(user.scene.ghosts.items) == sum(strength >= 0.5 for strength, _ in expected.values())
+    assert {item.head_count for item in user.scene.ghosts.items.values()} == {1, 2}
+    page.threshold.setValue(100)
+    user.press(page.proposal.accept)
+    assert len(user.network.arcs) == sum(strength == 1 for strength, _ in expected.values())
+
+
+def test_comparing_with_another_file(user, tmp_path):
+    other = bd.build_network(
+        {name: ["a"] for name in ("cloudy", "Rain", "Wet", "Snow")},
+        [("Rain", "cloudy"), ("cloudy", "Wet"), ("Rain", "Wet")],
+    )
+    bd.write_network(other, tmp_path / "other.bif")
+    user.example("Sprinkler")
+    user.files.append(tmp_path / "other.bif")
+    page = user.page("Arcs")
+    user.press(page.compare)
+    assert (
+        "1 of them missing, 2 extra and 1 reversed" in page.proposal.summary.text()
+        and "Snow" in page.proposal.summary.text()
+    )
