@@ -68,7 +68,7 @@ def laid_out(project: Project, progress: Progress = silent) -> Project:
         routes |= {arc: [(round(x + bx), round(y + by)) for bx, by in bends] for arc, bends in part.routes.items()}
         x, shelf = x + part.width + _SIDE_GAP, max(shelf, part.height)
     diagram = Diagram(positions, project.diagram.colours, {}, compact, automatic=True)
-    obstacles = Obstacles(network, diagram)
+    obstacles = Obstacles(network, diagram, margin=_PADDING - 1)
     straightened = {arc: obstacles.straightened(arc, bends) for arc, bends in routes.items()}
     return replace(
         project, diagram=replace(diagram, routes={arc: bends for arc, bends in straightened.items() if bends})

@@ -9,18 +9,17 @@ import numpy as np
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.project.diagram import Diagram, Point
 
-_MARGIN = 7
 _DETOURS = (65, -65, 100, -100, 140, -140, 200, -200)
 
 
 class Obstacles:
     """The cards of a diagram, each with a margin."""
 
-    def __init__(self, network: Network, diagram: Diagram) -> None:
+    def __init__(self, network: Network, diagram: Diagram, margin: float = 7) -> None:
         self._diagram = diagram
         self._rows = {node: row for row, node in enumerate(network.nodes)}
         boxes = np.array([diagram.box(node) for node in network]).reshape(-1, 4).T
-        self._centres, self._halves = (boxes[:2] + boxes[2:]) / 2, (boxes[2:] - boxes[:2]) / 2 + _MARGIN
+        self._centres, self._halves = (boxes[:2] + boxes[2:]) / 2, (boxes[2:] - boxes[:2]) / 2 + margin
 
     def centre(self, node: int) -> Point:
         x, y = self._centres[:, self._rows[node]].tolist()
@@ -52,6 +51,8 @@ class Obstacles:
         """Those that layout gave the arc; else none if it is clear; else a detour to one side, if that helps."""
         if arc in self._diagram.routes:
             return self._diagram.routes[arc]
+        if arc[::-1] in self._diagram.routes:
+            return self._diagram.routes[arc[1], arc[0]][::-1]
         (x0, y0), (x1, y1) = start, end = self.centre(arc[0]), self.centre(arc[1])
         length = math.hypot(x1 - x0, y1 - y0)
         if length < 1 or self.is_clear(arc, [start, end]):

@@ -75,7 +75,7 @@ class Sheet:
             return f"{start}{self.node.title} is normal, with mean {mean} and variance {variance}."
         shares = [
             f"{state} with {'probability ' * (at == 0)}{decimal(v)}"
-            for at, (state, v) in enumerate(zip(self.columns[:50], values))
+            for at, (state, v) in enumerate(zip(self.columns, values))
         ]
         return f"{start}{self.node.title} is {listed(shares, 'or', most=6)}."
 

@@ -74,11 +74,11 @@ ACTIONS = {
     "close": Action("&Close Window", lambda w: w.close(), [Keys.Close]),
     "quit": Action("&Quit", lambda w: w.close_all(), ["Ctrl+Q"]),
     "undo": Action(
-        "&Undo", lambda w: w.document.history.undo(), [Keys.Undo], "undo",
+        "&Undo", lambda w: w.document.undo(), [Keys.Undo], "undo",
         Need(lambda d: d.history.canUndo(), "There is nothing to undo."),
     ),
     "redo": Action(
-        "&Redo", lambda w: w.document.history.redo(), [Keys.Redo, "Ctrl+Y"], "redo",
+        "&Redo", lambda w: w.document.redo(), [Keys.Redo, "Ctrl+Y"], "redo",
         Need(lambda d: d.history.canRedo(), "There is nothing to redo."),
     ),
     "cut": Action("Cu&t", commands.cut, [Keys.Cut], needs=SOME, on_canvas=True),

@@ -50,6 +50,7 @@ class _Step(QUndoCommand):
 
 class Document(QObject):
     changed = Signal(object)  # Change
+    stepped = Signal()  # the change is in the history too, or has left it
     opened = Signal()  # another project took the place of this one
     saved = Signal()
     selection_changed = Signal()
@@ -93,7 +94,16 @@ class Document(QObject):
             return False
         if after is not self.project:
             self.history.push(_Step(text, self.project, after, merge, self._show))
+            self.stepped.emit()
         return True
+
+    def undo(self) -> None:
+        self.history.undo()
+        self.stepped.emit()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self.stepped.emit()
 
     def run(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         """Start a long job, unless one is running."""
@@ -109,6 +119,7 @@ class Document(QObject):
         self._show(Project())  # ids of the old project mean nothing in the new one
         self._saved, self.title, self.path = project, title, path
         self._show(project)
+        self.stepped.emit()
         self.opened.emit()
 
     def mark_saved(self, path: Path) -> None:

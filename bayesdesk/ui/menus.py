@@ -36,7 +36,7 @@ class Menus(QObject):
         self._entries = {**self.actions, "recent": self._recent.menuAction(), "examples": examples.menuAction()}
         for title, names in MENUS.items():
             self._fill(window.menuBar().addMenu(title), names)
-        for signal in (document.changed, document.selection_changed, document.history.indexChanged, theme.changed):
+        for signal in (document.stepped, document.selection_changed, theme.changed):
             signal.connect(self._update)
         window.canvas.menu_requested.connect(self._pop_up)
         self._update()

@@ -150,7 +150,6 @@ class MainWindow(QMainWindow):
         if event.isAccepted() and self in self.opened_windows:
             for lane in self.findChildren(Lane):
                 lane.discard()
-            self.document.history.blockSignals(True)
             self.opened_windows.remove(self)
 
     def _lazy(self, home: str) -> LazyPanel:

@@ -10,7 +10,7 @@ import pytest
 from bayesdesk import read_data
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.data import parsing
-from bayesdesk.formats.data.delimited import BadLines
+from bayesdesk.formats.data.ragged import BadLines
 
 NAMES = ["City", "Height", "Note", "Smoker"]
 ROWS = [

@@ -8,6 +8,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.model.evidence import Likelihood
+from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.formats.data.reading import import_data, reload
 from bayesdesk.formats.data_paths import is_local
 from bayesdesk.formats.networks import read_project, write_project
@@ -32,6 +33,7 @@ def test_a_file_of_format_1_opens_whole_and_is_written_back_the_same(tmp_path):
         {(0, 2): ((150, 190),)},
     )
     assert project.data.path == VERSION_1.parent / "survey.csv" and project.data.links == {1: "sun"}
+    assert project.knowledge == Knowledge({(0, 1)}, {(2, 1)}, {0: 1}, 2, True) and diagram.automatic
     assert project.data.recipe.column("sun").renames == {"Y": "yes"}
     write_project(replace(project, data=replace(project.data, path=tmp_path / "survey.csv")), tmp_path / "a.bayesdesk")
     assert json.loads((tmp_path / "a.bayesdesk").read_bytes()) == json.loads(VERSION_1.read_bytes())

@@ -33,8 +33,10 @@ def describe_search(found: Found, problem: Problem, network: Network) -> str:
         text += " No network scores better."
     if not problem.cases.complete:
         text += " No row was dropped: blanks were drawn from the network for the search, and EM fits the tables."
-    if undecided := len(problem.undecided(found.arcs)):
-        text += f" The data cannot decide the direction of {counted(undecided, 'arc')}."
+    if undecided := [
+        f"{network.nodes[a].title} – {network.nodes[b].title}" for a, b in sorted(problem.undecided(found.arcs))
+    ]:
+        text += f" The data cannot decide the direction of {listed(undecided, most=4)}."
     if outside := [node.title for node in network if node.id not in problem.nodes.nodes]:
         text += f" Without a column, {listed(outside, most=4)} took no part."
     return text + _unknown(problem.cases.describe_unknown())

@@ -8,13 +8,11 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.body import Body
 from bayesdesk.formats.data.filler import without_filler
-from bayesdesk.formats.data.ragged import BadLines, read_body
+from bayesdesk.formats.data.ragged import read_body
 from bayesdesk.formats.data.rows import spaces_as_tabs
 from bayesdesk.formats.data.shape import Shape, column_names, find_separator, find_shape
 from bayesdesk.formats.text import decode, guess_encoding
 from bayesdesk.project.data_source import FileOptions
-
-__all__ = ["BadLines", "as_utf8", "read_delimited"]
 
 _SAMPLE_BYTES = 2**20
 _DECIMAL_SAMPLE = 2**17

@@ -21,7 +21,7 @@ class ArcItem(QGraphicsPathItem):
         self._heads = QGraphicsPathItem(self)
         self._heads.setPen(Qt.PenStyle.NoPen)
         self.points: list[QPointF] = []
-        self.head_count = 1
+        self.head_count, self._weight = 1, 0.0
         self.caption: QGraphicsSimpleTextItem | None = None
         self._look: tuple = ()
 
@@ -52,8 +52,8 @@ class ArcItem(QGraphicsPathItem):
         self._heads.setBrush(theme.colour(colour))
         self.setOpacity(0.18 if faded else 1)
         self.setZValue(-1 if weight else -2)
-        if heads != self.head_count:
-            self.head_count = heads
+        if (heads, weight) != (self.head_count, self._weight):
+            self.head_count, self._weight = heads, weight
             self._draw()
 
     def distance(self, point: QPointF) -> float:
@@ -66,7 +66,7 @@ class ArcItem(QGraphicsPathItem):
     def _draw(self) -> None:
         points, heads = list(self.points), QPainterPath()
         for tip, behind in ((-1, -2), (0, 1))[: self.head_count if points else 0]:
-            base = _towards(self.points[tip], self.points[behind], _HEAD_LENGTH)
+            base = _towards(self.points[tip], self.points[behind], _HEAD_LENGTH + 3 * self._weight)
             along = (self.points[tip] - base) * (_HEAD_WIDTH / _HEAD_LENGTH)
             side = QPointF(-along.y(), along.x())
             heads.addPolygon(QPolygonF([self.points[tip], base + side, base - side]))

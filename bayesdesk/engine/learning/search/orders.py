@@ -20,8 +20,8 @@ from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.network import parents_first
 
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
-_PATIENCE = 12
-_LEAST_WORK, _WORK_PER_CLIMB, _MOST_WORK = 2.5e8, 14, 6e10
+_PATIENCE = 30
+_WORK_PER_NODE, _MOST_CLIMBS, _MOST_WORK = 1e7, 40, 1e11
 
 
 class Ordering(NamedTuple):
@@ -39,7 +39,8 @@ class Ordering(NamedTuple):
 def search_orders(run: Run) -> Flags:
     best = hill_climb(run)
     best_score, count, scorer = total_score(run.scorer, best), len(best), run.scorer
-    budget = scorer.work[0] + min(max(_LEAST_WORK, scorer.work[0] * max(_WORK_PER_CLIMB, count / 12)), _MOST_WORK)
+    climbs = min(0.6 * count, _MOST_CLIMBS)
+    budget = scorer.work[0] + min(max(_WORK_PER_NODE * count, scorer.work[0] * climbs), _MOST_WORK)
     margin, required = tolerance(best_score), run.problem.required
     order = np.array(parents_first({child: np.flatnonzero(row).tolist() for child, row in enumerate(best)}, str))
     ones = np.ones(count, np.bool_)
@@ -70,13 +71,24 @@ def search_orders(run: Run) -> Flags:
 
 
 def _shuffled(kept: Ordering, required: Flags, generator: np.random.Generator) -> Ordering:
-    """A copy in which a node and some of those within two arcs of it have traded places."""
+    """A copy in which some nodes that lie close together have traded places, mostly by turning their order round.
+
+    Arcs that point the wrong way need extra arcs that close triangles, so most shuffles are made near one.
+    """
     state = Ordering._make(array.copy() for array in kept)
-    near = np.zeros(len(state.order), np.bool_)
-    near[generator.integers(len(near))] = True
+    joined, (children, parents) = kept.arcs | kept.arcs.T, np.nonzero(kept.arcs)
+    near = np.zeros(len(joined), np.bool_)
+    triangles = np.flatnonzero((joined[children] & joined[parents]).any(axis=1))
+    if len(triangles) and generator.random() < 0.8:
+        arc = triangles[generator.integers(len(triangles))]
+        near[[children[arc], parents[arc]]] = True
+    else:
+        near[generator.integers(len(near))] = True
     for _ in range(generator.integers(1, 3)):
-        near |= state.arcs[near].any(axis=0) | state.arcs[:, near].any(axis=1)
-    nodes = generator.permutation(np.flatnonzero(near))[: generator.integers(3, 13)]
+        near |= joined[near].any(axis=0)
+    nodes = generator.permutation(np.flatnonzero(near))[: generator.integers(4, 24)]
+    if generator.random() < 0.75:
+        nodes = nodes[np.argsort(-kept.places[nodes])]
     places = state.places.copy()
     places[nodes] = np.sort(places[nodes])
     if required.any() and (required & (places[:, None] < places)).any():

@@ -12,7 +12,7 @@ from bayesdesk.engine.data.proposing import overrulings, with_role
 from bayesdesk.engine.data.recipe import MISSING_WORDS, Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted
-from bayesdesk.formats.data.delimited import BadLines
+from bayesdesk.formats.data.ragged import BadLines
 from bayesdesk.formats.data.reading import Imported, import_data
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
 from bayesdesk.project.data_source import DataSource, FileOptions, following

@@ -61,6 +61,7 @@ class Proposal(QWidget):
         self._page, self._document, self._fitting, self._hint = page, page.document, fitting, hint
         self.arcs: frozenset[Arc] | None = None
         self._text = ""
+        self._undecided: Collection[Arc] = ()
         self._ghosts: Mapping[Arc, Ghost] | None = None
         self.summary = label(wrap=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -71,9 +72,15 @@ class Proposal(QWidget):
         self._document.lane.busy_changed.connect(self._show)
         self._show()
 
-    def offer(self, arcs: frozenset[Arc], text: str, ghosts: Mapping[Arc, Ghost] | None = None) -> None:
-        """`ghosts` are drawn in place of the difference."""
-        self.arcs, self._text, self._ghosts = arcs, text, ghosts
+    def offer(
+        self,
+        arcs: frozenset[Arc],
+        text: str,
+        ghosts: Mapping[Arc, Ghost] | None = None,
+        undecided: Collection[Arc] = (),
+    ) -> None:
+        """`ghosts` are drawn in place of the difference. Arcs whose direction is `undecided` get two heads."""
+        self.arcs, self._text, self._ghosts, self._undecided = arcs, text, ghosts, undecided
         self._show()
 
     def withdraw(self, text: str = "") -> None:
@@ -106,12 +113,17 @@ class Proposal(QWidget):
             captions = len(changes.added) + len(changes.removed) + len(changes.reversed) <= _MOST_CAPTIONS and bool(
                 present
             )
-            ghosts = {arc: Ghost("good", text="added" * captions) for arc in changes.added}
+            ghosts = {
+                arc: Ghost("good", heads=1 + (arc in self._undecided), text="added" * captions) for arc in changes.added
+            }
             ghosts |= {arc: Ghost("danger", dashed=True, text="removed" * captions) for arc in changes.removed}
-            ghosts |= {arc: Ghost("other", text="reversed" * captions) for arc in changes.reversed}
+            ghosts |= {
+                arc: Ghost("other", heads=1 + (arc in self._undecided), text="reversed" * captions)
+                for arc in changes.reversed
+            }
             hidden = {*changes.removed, *(arc[::-1] for arc in changes.reversed)}
             overlay = (
-                Overlay(ghosts=ghosts, hidden=hidden)
+                Overlay(ghosts=ghosts, hidden=hidden, two_way=self._undecided)
                 if self._ghosts is None
                 else Overlay(ghosts=self._ghosts, hidden=set(present))
             )

@@ -37,6 +37,7 @@ class SearchPage(Page):
     def __init__(self, bench: Workbench, fitting: Fitting) -> None:
         super().__init__(bench)
         self._trail: Trail | None = None
+        self._watching = False
         self.search = button("Learn arcs", self.learn, primary=True)
         self.compare = button("Compare with file…", self._compare, "Show how another network's arcs differ")
         self.method, self.score = choice(METHODS, self.refresh), choice(_SCORES, self._set_score)
@@ -87,10 +88,10 @@ class SearchPage(Page):
 
             problem = posed(project, score)
             found = search(problem, method, seed, progress, seconds or None)
-            return found, describe_search(found, problem, project.network)
+            return found, problem.undecided(found.arcs), describe_search(found, problem, project.network)
 
         def done(started: Project, result: Any) -> None:
-            found, summary = result
+            found, undecided, summary = result
             if (
                 self.document.project.dataset is not started.dataset
                 or self.document.network.nodes.keys() != started.network.nodes.keys()
@@ -100,7 +101,7 @@ class SearchPage(Page):
                 )
                 return
             self._show_trail(found.trail, found.step)
-            self.proposal.offer(found.arcs, summary)
+            self.proposal.offer(found.arcs, summary, undecided=undecided)
             if not self.document.network.arc_ids:  # there is nothing to weigh the result against
                 self.proposal.take()
 
@@ -109,11 +110,13 @@ class SearchPage(Page):
 
     def show_progress(self, update: Update) -> None:
         if isinstance(trail := update.detail, Trail) and trail.moves:
+            self._watching = True
             self._show_trail(trail, len(trail.moves) - 1)
             self.proposal.offer(trail.arcs_at(self.slider.value()), f"{update.text}…")
 
     def job_ended(self) -> None:
-        if self.proposal.summary.text().partition(" Against")[0].endswith("…"):
+        if self._watching:
+            self._watching = False
             self.proposal.withdraw()
 
     def _set_score(self) -> None:
