@@ -16,7 +16,7 @@ from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.comparing import equivalence_distance
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
-from tests.reference import binary, random_network, with_blanks
+from tests.reference import binary, dataset, random_network, with_blanks
 
 
 def plain_score(data, arcs, name):
@@ -135,6 +135,12 @@ def test_the_equivalence_class_is_recovered(method):
     assert (
         equivalence_distance(bd.learn_structure(bd.simulate(truth, 20_000, seed=1), method).arc_ids, truth.arc_ids) == 0
     )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_constant_column_gets_no_arc(method):
+    data = dataset({"A": "ab", "B": "xy", "C": "c"}, ["axc", "byc"] * 20)
+    assert [set(arc) for arc in bd.learn_structure(data, method).arcs] == [{"A", "B"}]
 
 
 def test_chi_square_tails_agree_with_printed_tables():

@@ -97,7 +97,8 @@ def allowed_arcs(nodes: Network, knowledge: Knowledge, locked: Collection[int]) 
     tiers = np.array([knowledge.tiers.get(node.id, np.nan) for node in nodes])
     allowed = (continuous[:, None] | ~continuous) & ~(tiers[:, None] < tiers) & ~matrix_of(nodes, knowledge.forbidden)
     allowed[[node.id in locked for node in nodes]] = False
-    return allowed & ~np.eye(len(nodes), dtype=np.bool_)
+    varies = np.array([node.size != 1 for node in nodes])  # an arc to a constant costs nothing, and says nothing
+    return allowed & varies & varies[:, None] & ~np.eye(len(nodes), dtype=np.bool_)
 
 
 def pose(
