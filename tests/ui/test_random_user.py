@@ -52,7 +52,7 @@ def test_a_random_user(user, seed, example):
         if hasattr(panel, "shown"):
             user.choose(panel.shown, panel.shown.itemText(rng.randrange(panel.shown.count())))
         for control in ("step", "uniform", "fit_all", "add_hidden", "search", "make", "require", "forbid"):
-            if hasattr(panel, control) and rng.random() < 0.5:
+            if hasattr(panel, control) and getattr(panel, control).isVisible() and rng.random() < 0.5:
                 getattr(panel, control).click()
 
     def use_inspector():
@@ -63,11 +63,25 @@ def test_a_random_user(user, seed, example):
                 [page.states.add, page.states.remove, page.states.up] if page.states.isVisible() else [page.locked]
             ).click()
 
+    def use_data():
+        if user.document.project.dataset is None:
+            return
+        user.window.show_data()
+        page = user.window.data_page
+        page.grid.pick(rng.randrange(page.grid.model().columnCount()))
+        page.editor.states.pick(0)
+        tool = rng.choice([page.editor.blank, page.editor.down, None])
+        if tool and tool.isVisible() and tool.isEnabled():
+            user.press(tool)
+        else:
+            user.choose(page.editor.role, page.editor.role.itemText(rng.randrange(page.editor.role.count())))
+        user.window.show_network()
+
     moves = [
         lambda: user.keys(rng.choice(KEYS)), lambda: user.keys(rng.choice(KEYS)), lambda: user.click(spot()),
         lambda: user.click(user.at(name(), 0, 46)), lambda: user.click(user.at(name(), 0, 66), SHIFT),
         lambda: user.drag(spot(), spot()), lambda: user.draw_arc(name(), name()), lambda: user.select(name(), name()),
-        use_panel, use_inspector,
+        use_panel, use_inspector, use_data,
     ]  # fmt: skip
     for _ in range(150):
         user.canvas.setFocus()

@@ -36,11 +36,6 @@ class Plot(pg.PlotWidget):
         theme.changed.connect(self._retheme)
         self._retheme()
 
-    def set_y_label(self, text: str) -> None:
-        if text != self._labels["left"]:
-            self._labels["left"] = text
-            self._retheme()
-
     def _retheme(self) -> None:
         self.setBackground(theme.colours.surface)
         for side, text in self._labels.items():
