@@ -30,7 +30,7 @@ def describe_search(found: Found, problem: Problem, network: Network) -> str:
     arcs = f"{counted(len(found.arcs), 'arc')} from {counted(len(problem.cases), 'row')}"
     text = f"Stopped; the best so far has {arcs}." if found.stopped else f"Learned {arcs}."
     if found.optimal:
-        text += " No network scores better."
+        text += " No network that is allowed scores better."
     if not problem.cases.complete:
         text += " No row was dropped: blanks were drawn from the network for the search, and EM fits the tables."
     if undecided := [

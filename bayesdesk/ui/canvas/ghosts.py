@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsSimpleTextItem
 
 from bayesdesk.engine.model.network import Arc
@@ -40,9 +41,12 @@ class Ghosts:
             item.join(start, end, obstacles.bends(arc) if obstacles else ())
             if ghost.text:
                 item.caption = caption = QGraphicsSimpleTextItem(ghost.text, item)
-                caption.setFont(card_font(11, True))
+                caption.setFont(card_font(10, True))
                 caption.setBrush(theme.colour(ghost.colour))
-                middle = item.path().pointAtPercent(0.5)
-                caption.setPos(middle.x() + 5, middle.y() - 17)
+                straight = len(item.points) == 2
+                middle = (item.points[0] + item.points[1]) / 2 if straight else item.path().pointAtPercent(0.5)
+                upright = abs(item.path().slopeAtPercent(0.5)) > 1
+                offset = QPointF(9, -6) if upright else QPointF(-caption.boundingRect().width() / 2, -22)
+                caption.setPos(middle + offset)
             self.items[arc] = item
             self._scene.addItem(item)

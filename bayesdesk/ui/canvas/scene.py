@@ -190,7 +190,7 @@ class NetworkScene(QGraphicsScene):
         self.ghosts.show({**moral, **overlay.ghosts}, project, self._far)
         rules = dict.fromkeys(project.knowledge.required, Ghost("good", 0, True, text="required"))
         rules |= dict.fromkeys(project.knowledge.forbidden, Ghost("danger", 0, True, text="forbidden"))
-        self.rules.show({} if overlay.marks or overlay.undirected else rules, project, self._far)
+        self.rules.show({} if overlay.marks or overlay.undirected or overlay.ghosts else rules, project, self._far)
 
     def _show_beliefs(self) -> None:
         live = self._live
