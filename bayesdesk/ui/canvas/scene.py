@@ -120,8 +120,8 @@ class NetworkScene(QGraphicsScene):
             self.cards[node_id] = NodeItem(network.nodes[node_id])
             self.addItem(self.cards[node_id])
         hidden = hidden_nodes(project) if change.network or change.data else None
-        touched = change.added | change.edited | (before.locked ^ project.locked)
-        touched |= {node for node, _ in before.evidence.items() ^ project.evidence.items()}
+        touched = {node for node, _ in before.evidence.items() ^ project.evidence.items()}
+        touched |= before.locked ^ project.locked
         redrawn = diagram is not before.diagram or project.knowledge is not before.knowledge
         for node_id in self.cards if redrawn or hidden is not None else touched:
             self.cards[node_id].show_as(

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QToolButton
 
-from bayesdesk.ui.widgets import ROOT, Index, tip
+from bayesdesk.ui.widgets import ROOT, Index, icon_button, tip
 
 Edited = Callable[[int, int, str], object]
 
@@ -106,6 +106,26 @@ class Listing(QTableView):
             self.setFocus()
             self.edit(index)
 
+    def movers(self, noun: str, reorder: Callable[[list[int]], bool]) -> tuple[QToolButton, QToolButton]:
+        """Up and Down buttons. `reorder` gets the present rows in their new order, and says whether it took them."""
+
+        def move(step: int) -> None:
+            at, order = self.current_row, list(range(len(self.rows)))
+            order[at], order[at + step] = order[at + step], order[at]
+            if reorder(order):
+                self.pick(at + step)
+
+        def enable() -> None:
+            up.setEnabled(self.current_row > 0)
+            down.setEnabled(0 <= self.current_row < len(self.rows) - 1)
+
+        up = icon_button("up", f"Move the {noun} up", lambda: move(-1))
+        down = icon_button("down", f"Move the {noun} down", lambda: move(1))
+        self.selectionModel().currentChanged.connect(enable)
+        self._model.modelReset.connect(enable)
+        enable()
+        return up, down
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange:
@@ -115,12 +135,3 @@ class Listing(QTableView):
         header = self.horizontalHeader()
         rows = min(max(len(self.rows), 1), self._most_rows) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(rows + 2 + (0 if header.isHidden() else header.sizeHint().height()))
-
-
-def swapped(count: int, row: int, step: int) -> list[int] | None:
-    """The order of the rows once one has moved up or down; None if it cannot."""
-    order = list(range(count))
-    if row < 0 or not 0 <= row + step < count:
-        return None
-    order[row], order[row + step] = order[row + step], order[row]
-    return order

@@ -15,7 +15,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.ui.panels.data.grid import ROLE_NAMES
 from bayesdesk.ui.panels.fields import LineField
-from bayesdesk.ui.panels.listing import Listing, swapped
+from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.panels.panel import LazyPanel
 from bayesdesk.ui.widgets import (
     STRETCH,
@@ -25,7 +25,6 @@ from bayesdesk.ui.widgets import (
     empty,
     form,
     holder,
-    icon_button,
     label,
     literal,
     row,
@@ -49,10 +48,7 @@ class ColumnEditor(QWidget):
         self.merge.setMenu(QMenu(self.merge))
         self.merge.menu().aboutToShow.connect(self._offer_merges)
         self.blank = button("Mark missing", self._mark_missing, "Treat the selected state as a missing value")
-        self.up, self.down = (
-            icon_button("up", "Move the state up", lambda: self._move(-1)),
-            icon_button("down", "Move the state down", lambda: self._move(1)),
-        )
+        self.up, self.down = self.states.movers("state", self._reorder)
         self._categories = holder(
             column(
                 row(label("States", "heading"), STRETCH, self.up, self.down, spacing=0),
@@ -112,14 +108,8 @@ class ColumnEditor(QWidget):
         return [state for state, _ in self.states.rows]
 
     def _enable(self, *_: object) -> None:
-        at, count = self.states.current_row, len(self.states.rows)
-        for tool, usable in (
-            (self.merge, at >= 0 and count > 1),
-            (self.blank, at >= 0),
-            (self.up, at > 0),
-            (self.down, 0 <= at < count - 1),
-        ):
-            tool.setEnabled(usable)
+        self.blank.setEnabled(chosen := self.states.current_row >= 0)
+        self.merge.setEnabled(chosen and len(self.states.rows) > 1)
 
     def _change(self, text: str, change: Callable[[ColumnRecipe], ColumnRecipe]) -> bool:
         return self._revise(text, lambda recipe: recipe.with_column(change(recipe.column(self._name))))
@@ -154,10 +144,6 @@ class ColumnEditor(QWidget):
         state = self._shown_states[self.states.current_row]
         self._change("Mark Missing", lambda steps: steps.with_missing([*steps.missing, *steps.spellings_of(state)]))
 
-    def _move(self, step: int) -> None:
-        states, at = self._shown_states, self.states.current_row
-        order = swapped(len(states), at, step)
-        if order and self._change(
-            "Reorder States", lambda steps: replace(steps, order=tuple(states[i] for i in order))
-        ):
-            self.states.pick(at + step)
+    def _reorder(self, order: list[int]) -> bool:
+        states = self._shown_states
+        return self._change("Reorder States", lambda steps: replace(steps, order=tuple(states[at] for at in order)))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.project import editing
 from bayesdesk.ui.document import Document
-from bayesdesk.ui.panels.listing import Listing, swapped
+from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, literal, row
 
 
@@ -22,10 +22,7 @@ class ParentList(QWidget):
             "plus", "Add a parent", lambda: self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
         )
         self.remove = icon_button("minus", "Remove the arc from this parent", self._remove)
-        self.up, self.down = (
-            icon_button("up", "Move the parent up", lambda: self._move(-1)),
-            icon_button("down", "Move the parent down", lambda: self._move(1)),
-        )
+        self.up, self.down = self.listing.movers("parent", self._reorder)
         tools = row(label("Parents", "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
         self.setLayout(column(tools, self.listing, spacing=2))
         self.listing.selectionModel().currentChanged.connect(self._enable)
@@ -39,10 +36,7 @@ class ParentList(QWidget):
         self._enable()
 
     def _enable(self, *_: object) -> None:
-        at = self.listing.current_row
-        self.remove.setEnabled(at >= 0)
-        self.up.setEnabled(at > 0)
-        self.down.setEnabled(0 <= at < len(self.listing.rows) - 1)
+        self.remove.setEnabled(self.listing.current_row >= 0)
 
     def _offer(self) -> None:
         document, node = self._document, self._document.node
@@ -60,8 +54,6 @@ class ParentList(QWidget):
         if node := self._document.node:
             self._document.edit("Delete Arc", editing.remove, (), [(node.parents[self.listing.current_row], node.id)])
 
-    def _move(self, step: int) -> None:
-        node, at = self._document.node, self.listing.current_row
-        order = swapped(len(self.listing.rows), at, step)
-        if node and order and self._document.edit("Reorder Parents", editing.reorder_parents, node.id, order):
-            self.listing.pick(at + step)
+    def _reorder(self, order: list[int]) -> bool:
+        node = self._document.node
+        return node is not None and self._document.edit("Reorder Parents", editing.reorder_parents, node.id, order)

@@ -7,7 +7,7 @@ from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.wording import decimal, unused
 from bayesdesk.project import editing
 from bayesdesk.ui.live_beliefs import belief_in
-from bayesdesk.ui.panels.listing import Listing, swapped
+from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.panels.panel import Workbench
 from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, row
 
@@ -22,10 +22,7 @@ class StateList(QWidget):
             icon_button("plus", "Add a state", self._add),
             icon_button("minus", "Remove the state", self._remove),
         )
-        self.up, self.down = (
-            icon_button("up", "Move the state up", lambda: self._move(-1)),
-            icon_button("down", "Move the state down", lambda: self._move(1)),
-        )
+        self.up, self.down = self.listing.movers("state", lambda order: self._set("Reorder States", order, {}))
         tools = row(label("States", "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
         self.setLayout(column(tools, self.listing, spacing=2))
         self.listing.selectionModel().currentChanged.connect(self._enable)
@@ -43,10 +40,7 @@ class StateList(QWidget):
         self._enable()
 
     def _enable(self, *_: object) -> None:
-        at, count = self.listing.current_row, len(self.listing.rows)
-        self.remove.setEnabled(at >= 0 and count > 1)
-        self.up.setEnabled(at > 0)
-        self.down.setEnabled(0 <= at < count - 1)
+        self.remove.setEnabled(self.listing.current_row >= 0 and len(self.listing.rows) > 1)
 
     def _set(self, text: str, sources: list, names: dict[int, str], merge: object = None) -> bool:
         """`names` gives new names, by place among the new states."""
@@ -73,8 +67,3 @@ class StateList(QWidget):
 
     def _remove(self) -> None:
         self._set("Remove State", [at for at in range(len(self.listing.rows)) if at != self.listing.current_row], {})
-
-    def _move(self, step: int) -> None:
-        at = self.listing.current_row
-        if (order := swapped(len(self.listing.rows), at, step)) and self._set("Reorder States", order, {}):
-            self.listing.pick(at + step)
