@@ -1,6 +1,5 @@
 """Starts the application."""
 
-import gc
 import signal
 import sys
 import traceback
@@ -12,6 +11,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from bayesdesk.ui.memory import look_after_memory
 from bayesdesk.ui.theme import icon, theme
 from bayesdesk.ui.window import MainWindow
 
@@ -27,9 +27,7 @@ def prepare(application: QApplication) -> None:
     application.styleHints().colorSchemeChanged.connect(theme.apply)
     # A job written in Python, such as compiling a kernel, must hand the interpreter back to the window quickly.
     sys.setswitchinterval(0.0005)
-    # The collector may run on any thread, and a Qt object must not die on a job's. So it runs on a timer here.
-    gc.disable()
-    QTimer(application, interval=1000, timeout=_collect).start()  # type: ignore[call-arg]
+    look_after_memory(application)
 
 
 def run(paths: Sequence[Path]) -> int:
@@ -73,12 +71,6 @@ def _flush_autosaves() -> None:
     for window in list(MainWindow.opened_windows):
         window.commit_typing()
         window.autosave.flush()
-
-
-def _collect() -> None:
-    due = [generation for generation, count in enumerate(gc.get_count()) if count > (700, 10, 10)[generation]]
-    if due:
-        gc.collect(due[-1])
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

@@ -9,6 +9,7 @@ from bayesdesk.engine.kernels import kernel
 from bayesdesk.engine.model.arrays import Floats, Integers
 
 BLOCK = 4096
+_LANES = 4  # copies of a small table, so that rows of one cell do not wait for each other's additions
 
 
 def count(codes: Integers, lines: Sequence[int], sizes: Sequence[int], weights: Floats | None = None) -> Floats:
@@ -34,9 +35,15 @@ def fill_cells(codes: Integers, lines: Integers, sizes: Integers, start: int, le
 def add_counts(
     codes: Integers, lines: Integers, sizes: Integers, weights: Floats, cells: Integers, counts: Floats
 ) -> None:
+    lanes = _LANES if 8 * _LANES * len(counts) < codes.shape[1] else 1
+    sums = np.zeros(lanes * len(counts)) if lanes > 1 else counts
     for start in range(0, codes.shape[1], BLOCK):
         length = min(BLOCK, codes.shape[1] - start)
         fill_cells(codes, lines, sizes, start, length, cells)
         for row in range(length):
             if cells[row] >= 0:
-                counts[np.uint32(cells[row])] += weights[start + row] if len(weights) else 1.0
+                sums[np.uint32(cells[row] * lanes + (row & (lanes - 1)))] += (
+                    weights[start + row] if len(weights) else 1.0
+                )
+    for at in range(len(sums) if lanes > 1 else 0):
+        counts[at // _LANES] += sums[at]

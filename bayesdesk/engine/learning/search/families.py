@@ -10,7 +10,7 @@ from bayesdesk.engine.learning.scores import Score
 from bayesdesk.engine.learning.search import bit_counts, gaussian_gains
 from bayesdesk.engine.learning.search.bit_counts import BitData, Bits
 from bayesdesk.engine.learning.search.gaussian_gains import NumberData
-from bayesdesk.engine.model.arrays import Flags, Floats
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 
 CALLEES = (bit_counts, gaussian_gains, scores)
 _MEMORY = 2**28
@@ -19,7 +19,8 @@ _MEMORY = 2**28
 class Scorer(NamedTuple):
     """`allowed[child, parent]` marks the arcs that may be added or removed. `work` counts effort, not time.
 
-    A family's key is the XOR of its members' `codes` (Zobrist 1970), and its low bits pick its slot.
+    A family's key is the XOR of its members' `codes` (Zobrist 1970), and its low bits pick an entry of `slots`. Slots
+    are `filled` in turn, so that a short search touches little memory.
     """
 
     data: BitData
@@ -28,6 +29,8 @@ class Scorer(NamedTuple):
     allowed: Flags
     most_parents: int
     codes: Bits
+    slots: Integers
+    filled: Integers
     keys: Bits
     scores: Floats
     gains: Floats
@@ -39,7 +42,8 @@ def new_scorer(data: BitData, numbers: NumberData, score: Score, allowed: Flags,
     slots = 1 << min((_MEMORY // (8 * count)).bit_length() - 1, (64 * count * count).bit_length(), 17)
     codes = np.random.default_rng(0).integers(1, 2**64, (2, count), np.uint64)
     cache = (np.zeros(slots, np.uint64), np.empty(slots), np.empty((slots, count)))
-    return Scorer(data, numbers, score, allowed, most_parents, codes, *cache, np.zeros(1))
+    index = (np.zeros(2 * slots, np.int32), np.zeros(1, np.int64))
+    return Scorer(data, numbers, score, allowed, most_parents, codes, *index, *cache, np.zeros(1))
 
 
 @kernel_calling(*CALLEES)
@@ -48,10 +52,13 @@ def family(scorer: Scorer, child: int, parents: Flags) -> int:
     key, codes = scorer.codes[0, child], scorer.codes[1]
     for variable in range(len(parents)):
         key ^= codes[variable] * np.uint64(parents[variable])
-    slot = int(key & np.uint64(len(scorer.keys) - 1))
+    entry = key & np.uint64(len(scorer.slots) - 1)
+    slot = int(scorer.slots[entry])
     scorer.work[0] += 4 * len(parents) + 300
     if scorer.keys[slot] == key:
         return slot
+    slot = scorer.slots[entry] = scorer.filled[0] % len(scorer.keys)
+    scorer.filled[0] += 1
     data, gains, members = scorer.data, scorer.gains[slot], np.flatnonzero(parents)
     if scorer.numbers.lines[child] >= 0:
         scorer.scores[slot] = gaussian_gains.gaussian_gains(

@@ -2,10 +2,13 @@
 
 Given an order, each node greedily takes its parents from those before it. A move takes one node to its best place
 (Andrews and others 2023), which can turn many arcs at once. Where no move helps, a few neighbours are shuffled and
-the moves are made again; the result is kept if it is no worse.
+the moves are made again; the result is kept if it is no worse. Where counting is costly, the search starts from what it
+finds on a sample of the rows.
 """
 
 import time
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +25,7 @@ from bayesdesk.engine.model.network import parents_first
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
 _PATIENCE = 30
 _WORK_PER_NODE, _MOST_CLIMBS, _MOST_WORK = 1e7, 40, 1e11
+_MANY_ROWS, _MOST_SAMPLED = 10_000, 25_000
 
 
 class Ordering(NamedTuple):
@@ -37,10 +41,12 @@ class Ordering(NamedTuple):
 
 
 def search_orders(run: Run) -> Flags:
-    best = hill_climb(run)
-    best_score, count, scorer = total_score(run.scorer, best), len(best), run.scorer
-    climbs = min(0.6 * count, _MOST_CLIMBS)
-    budget = scorer.work[0] + min(max(_WORK_PER_NODE * count, scorer.work[0] * climbs), _MOST_WORK)
+    best, scorer = hill_climb(run), run.scorer
+    count = len(best)
+    least, effort = _WORK_PER_NODE * count, min(scorer.work[0] * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
+    if effort > 4 * least and len(run.problem.cases) >= _MANY_ROWS:
+        best, effort = min(best, hill_climb(run, _best_on_sample(run)), key=partial(total_score, scorer)), effort / 2
+    best_score, budget = total_score(scorer, best), scorer.work[0] + min(max(least, effort), _MOST_WORK)
     margin, required = tolerance(best_score), run.problem.required
     order = np.array(parents_first({child: np.flatnonzero(row).tolist() for child, row in enumerate(best)}, str))
     ones = np.ones(count, np.bool_)
@@ -68,6 +74,14 @@ def search_orders(run: Run) -> Flags:
                 kept, kept_score = state, score
             state = _shuffled(kept, required, run.generator)
     return tabu(run, best)  # for the families that greedy parents miss
+
+
+def _best_on_sample(run: Run) -> Flags:
+    """Fewer rows are quicker to count, and have fewer local optima."""
+    cases = run.problem.cases
+    sample = cases.take(run.generator.choice(len(cases), min(len(cases) // 5, _MOST_SAMPLED), replace=False))
+    problem = replace(run.problem, cases=sample)
+    return search_orders(Run(problem, run.generator, lambda _: run.report("Searching a sample of the rows")))
 
 
 def _shuffled(kept: Ordering, required: Flags, generator: np.random.Generator) -> Ordering:

@@ -1,0 +1,30 @@
+"""Collects garbage and returns free memory, at times that suit the window."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QObject, QTimer
+
+_THRESHOLDS = (700, 10, 10)
+
+
+def look_after_memory(owner: QObject) -> None:
+    """The collector may run on any thread, and a Qt object must not die on a job's. So it runs on a timer here."""
+    gc.disable()
+    QTimer(owner, interval=1000, timeout=_collect).start()  # type: ignore[call-arg]
+    QTimer(owner, interval=10_000, timeout=_give_back).start()  # type: ignore[call-arg]
+
+
+def _collect() -> None:
+    due = [generation for generation, count in enumerate(gc.get_count()) if count > _THRESHOLDS[generation]]
+    if due:
+        gc.collect(due[-1])
+
+
+def _give_back() -> None:
+    """The allocator keeps what each job's thread has freed, which over hours adds up to hundreds of megabytes."""
+    if "bayesdesk.formats.data.reading" in sys.modules:  # or else the window would wait for pyarrow to load
+        import pyarrow
+
+        pyarrow.system_memory_pool().release_unused()
+        pyarrow.default_memory_pool().release_unused()
