@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from bayesdesk.engine.arguments import names
+from bayesdesk.engine.arguments import names, public
 from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact import ExactInference
@@ -28,6 +28,7 @@ def least_risk(network: Network, target: int, seen: Sequence[int], loss: Floats,
     return float(risks(loss, joint).min(axis=1).sum())
 
 
+@public
 def bayes_risk(
     network: Network, target: str, seen: Sequence[str] = (), evidence: Mapping[str, object] | None = None,
     *, loss: Loss = None,

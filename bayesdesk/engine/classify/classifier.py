@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.classify.working import Line, concluded
@@ -53,11 +54,12 @@ class Classifier(ABC):
     def __repr__(self) -> str:
         return f"<{self.design.title} classifier of {self.frame.class_node.name}>"
 
+    @public
     def predict_proba(self, data: Dataset, *, progress: Progress = silent) -> Floats:
         """Rows × classes. Columns and values are matched by name, with a warning of what does not match."""
         cases = self.frame.read(data)
         for note in self.frame.notes(data, cases):
-            warnings.warn(note, BayesDeskWarning, stacklevel=2)
+            warnings.warn(note, BayesDeskWarning, stacklevel=3)
         return self.posteriors(cases, progress)[0]
 
     def predict(self, data: Dataset, loss: Loss = None, *, progress: Progress = silent) -> list[str]:

@@ -40,31 +40,33 @@ class Counted(Classifier):
     pairs: Pairs | None = None  # kept by TAN and AODE
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "Counted":
+    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: Pairs | None) -> "Counted":
+        """`pairs` are those of these cases, if they have been counted already."""
         layout = Layout.fit(design, frame, cases, progress)
         codes, count = layout.codes(cases), len(layout.sizes) - 1
         parents: Parents = ((),) * count
-        if design.kind == "kdb":
+        if design.counts_pairs and not pairs:
             pairs = Pairs.of(codes, layout.sizes, cases.weights, progress)
+        if pairs and design.kind == "kdb":
             parents = dependence.k_dependence(pairs, cases.total, design.k, progress)
         elif design.kind == "spode" and design.super_parent is not None:
             parents = dependence.star(layout.attribute(design.super_parent), count)
-        elif design.kind == "spode":
-            best = dependence.best_super_parent(codes, layout.sizes, cases.weights, design.laplace, progress)
+        elif pairs and design.kind == "spode":
+            best = dependence.best_super_parent(pairs, codes, cases.weights, design.laplace, progress)
             parents = dependence.star(best, count)
-        return cls._tallied(design, frame, layout, parents, cases, None, progress)
+        kept = pairs if design.kind in ("tan", "aode") else None
+        return cls._tallied(design, frame, layout, parents, cases, kept, None, progress)
 
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "Counted":
         frame = self.frame.widened(data)
         cases = frame.read(data)
-        layout = Layout(frame, self.layout.cuts)
-        return self._tallied(
-            self.design, frame, layout, self.parents, cases.take(frame.labelled_rows(cases)), self, progress
-        )
+        cases, layout = cases.take(frame.labelled_rows(cases)), Layout(frame, self.layout.cuts)
+        pairs = self.pairs and self.pairs.plus(Pairs.of(layout.codes(cases), layout.sizes, cases.weights, progress))
+        return self._tallied(self.design, frame, layout, self.parents, cases, pairs, self, progress)
 
     @classmethod
     def _tallied(
-        cls, design: Design, frame: Frame, layout: Layout, parents: Parents, cases: Cases,
+        cls, design: Design, frame: Frame, layout: Layout, parents: Parents, cases: Cases, pairs: Pairs | None,
         earlier: "Counted | None", progress: Progress,
     ) -> "Counted":  # fmt: skip
         codes, weights = layout.codes(cases), cases.weights
@@ -74,12 +76,10 @@ class Counted(Classifier):
             layout.numbers(cases), codes[0], weights, layout.sizes[0], design.kind == "gaussian", design.unbiased,
             earlier.densities.origins if earlier else None,
         )  # fmt: skip
-        pairs = Pairs.of(codes, layout.sizes, weights, progress) if design.kind in ("tan", "aode") else None
         if earlier:
             for line, old in enumerate(map(earlier.families.view, range(len(families)))):
                 families.view(line)[tuple(map(slice, old.shape))] += old
             densities = earlier.densities.plus(densities)
-            pairs = earlier.pairs and pairs and earlier.pairs.plus(pairs)
         rows = float(families.view(0).sum())
         if pairs and design.kind == "tan":
             families = _from_pairs(layout, families, pairs, dependence.tree(pairs, rows, progress))

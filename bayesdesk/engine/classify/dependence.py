@@ -1,7 +1,6 @@
 """Which attributes become parents of which: TAN's tree, the k-dependence graph, and the best super-parent."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -42,18 +41,15 @@ def star(centre: int, count: int) -> Parents:
     return tuple(() if attribute == centre else (centre,) for attribute in range(count))
 
 
-def best_super_parent(
-    codes: Integers, sizes: Sequence[int], weights: Floats | None, laplace: float, progress: Progress
-) -> int:
+def best_super_parent(whole: Pairs, codes: Integers, weights: Floats | None, laplace: float, progress: Progress) -> int:
     """The one with the least log loss in a cross-validation within these rows. Line 0 of `codes` is the class."""
-    whole = Pairs.of(codes, sizes, weights, progress)
     generator = np.random.default_rng(0)
     count = min(max(_INNER_FOLDS, codes.shape[1] // _INNER_ROWS), _MOST_INNER_FOLDS)
     rows, folds, parts = stratified_folds(codes[0], weights, count, generator)
-    priors, losses = normalised(np.bincount(codes[0], weights).astype(np.float64)), np.zeros(len(sizes) - 1)
+    priors, losses = normalised(np.bincount(codes[0], weights).astype(np.float64)), np.zeros(len(codes) - 1)
     for fold in range(_INNER_FOLDS):
         held, weighed = codes.take(rows[folds == fold], axis=1), None if parts is None else parts[folds == fold]
-        rest = whole.plus(Pairs.of(held, sizes, weighed, progress), sign=-1)
+        rest = whole.without(held, weighed, progress)
         hits = rest.spodes(held[1:], laplace, 0, progress, held[0])[1]
         hits = np.where(np.isnan(hits), priors[held[0], None], hits)  # a blank super-parent earns nothing
         losses -= (np.ones(len(hits)) if weighed is None else weighed) @ np.log(np.maximum(hits, 1e-15))

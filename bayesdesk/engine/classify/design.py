@@ -52,5 +52,9 @@ class Design:
         return f"k-dependence, k = {self.k}" if self.kind == "kdb" else KINDS[self.kind]
 
     @property
+    def counts_pairs(self) -> bool:
+        return self.kind in ("tan", "aode", "kdb") or (self.kind == "spode" and self.super_parent is None)
+
+    @property
     def cuts_numbers(self) -> bool:
         return self.kind != "gaussian" and (self.kind != "naive" or self.ranges)

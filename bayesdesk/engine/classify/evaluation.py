@@ -88,7 +88,8 @@ class Evaluation:
         """Each of FIGURES ± its spread."""
         texts = []
         for name, (value, spread) in zip(FIGURES, map(self.figure, FIGURES)):
-            shown = (f"{value:.2%}", f"{spread:.1%}") if name == "accuracy" else (decimal(value), decimal(spread, 2))
+            form = ".2%" if name == "accuracy" else ".4f" if 0.001 <= abs(value) < 10 or not value else ""
+            shown = (format(value, form), format(spread, form)) if form else (decimal(value), decimal(spread, 2))
             texts.append("–" if np.isnan(value) else shown[0] + f" ± {shown[1]}" * (not np.isnan(spread)))
         return texts
 

@@ -38,22 +38,31 @@ class Pairs:
     def of(cls, codes: Integers, sizes: Sequence[int], weights: Floats | None, progress: Progress) -> "Pairs":
         """Line 0 of `codes`, and the first size, are the class's."""
         pairs = cls(sizes[1:], sizes[0])
-        weighed = np.empty(0) if weights is None else weights
-        for attribute in range(len(pairs.sizes)):
-            progress(Update("Counting pairs", attribute / len(pairs.sizes)))
-            _count_with_earlier(codes, attribute, pairs.starts, weighed, pairs.counts)
+        pairs._add(codes, np.empty(0) if weights is None else weights, progress)
         return pairs
 
-    def plus(self, other: "Pairs", sign: int = 1) -> "Pairs":
+    def without(self, codes: Integers, weights: Floats | None, progress: Progress) -> "Pairs":
+        """Less some of the rows that were counted."""
+        rest = Pairs(self.sizes.tolist(), self.counts.shape[1], self.counts.copy())
+        rest._add(codes, np.full(codes.shape[1], -1.0) if weights is None else -weights, progress)
+        if weights is not None:
+            np.maximum(rest.counts, 0, out=rest.counts)  # rounding errors
+        return rest
+
+    def _add(self, codes: Integers, weights: Floats, progress: Progress) -> None:
+        for attribute in range(len(self.sizes)):
+            progress(Update("Counting pairs", attribute / len(self.sizes)))
+            _count_with_earlier(codes, attribute, self.starts, weights, self.counts)
+
+    def plus(self, other: "Pairs") -> "Pairs":
         """The other may have further states and classes after the ones that these have."""
-        total = Pairs(other.sizes.tolist(), other.counts.shape[1], other.counts * sign)
+        total = Pairs(other.sizes.tolist(), other.counts.shape[1], other.counts.copy())
         if total.counts.shape == self.counts.shape:
             total.counts += self.counts
         else:
             places = np.arange(self.starts[-1]) + np.repeat((other.starts - self.starts)[:-1], self.sizes)
             high, low = np.tril_indices(len(places))
             total.counts[_row(places[high], places[low]), : self.counts.shape[1]] += self.counts
-        np.maximum(total.counts, 0, out=total.counts)  # weights that were taken off may leave rounding errors
         return total
 
     def family(self, attribute: int, parents: Sequence[int] = ()) -> Floats:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.arguments import names
+from bayesdesk.engine.arguments import names, public
 from bayesdesk.engine.classify.classifier import Classifier
 from bayesdesk.engine.classify.counted import Counted
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.drawn import Drawn
+from bayesdesk.engine.classify.pairs import Pairs
 from bayesdesk.engine.classify.task import Frame, data_frame, network_frame
 from bayesdesk.engine.classify.working import Line
 from bayesdesk.engine.data.dataset import Dataset
@@ -21,9 +22,11 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
 
-def train(design: Design, frame: Frame, cases: Cases, progress: Progress) -> Classifier:
+def train(design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: Pairs | None = None) -> Classifier:
     """Every row must have its class."""
-    return (Drawn if design.kind == "network" else Counted).fit(design, frame, cases, progress)
+    if design.kind == "network":
+        return Drawn.fit(design, frame, cases, progress)
+    return Counted.fit(design, frame, cases, progress, pairs)
 
 
 def train_on(design: Design, frame: Frame, data: Dataset, progress: Progress) -> Classifier:
@@ -71,6 +74,7 @@ def named_frame(
     return network_frame(network, data, target, attributes=attributes)
 
 
+@public
 def fit_classifier(
     data: Dataset, target: str, kind: str = "naive", *, attributes: Sequence[str] | None = None,
     network: Network | None = None, lazy: bool = False, progress: Progress = silent, **options: Any,

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.arguments import whole
+from bayesdesk.engine.arguments import public, whole
 from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.evaluation import Evaluation, Tested
 from bayesdesk.engine.classify.folds import stratified_folds
+from bayesdesk.engine.classify.pairs import Pairs
 from bayesdesk.engine.classify.task import Frame, class_frame
 from bayesdesk.engine.classify.training import named_frame, train
 from bayesdesk.engine.data.dataset import MISSING, Dataset
@@ -79,10 +80,14 @@ class Trial:
                 raise Stopped
             progress(Update(f"Testing {design.title}", len(impossible) / self._splits))
 
+        every = self._pairs_of_all(frame, learning, report) if design.counts_pairs else None
+
         def run(split: int) -> None:
             training, held = self._split(learning, split)
-            model = train(design, frame, training, report)
-            posteriors, rows = model.posteriors(model.familiar(testing.take(self.tested.rows[held])), report)
+            asked, weights = testing.take(self.tested.rows[held]), self._weights
+            pairs = every and every.without(asked.codes, None if weights is None else weights[held], report)
+            model = train(design, frame, training, report, pairs)
+            posteriors, rows = model.posteriors(model.familiar(asked), report)
             answers[held] = normalised(posteriors[:, places]) if design.kind == "network" else posteriors
             impossible.append(len(rows))
 
@@ -97,6 +102,13 @@ class Trial:
             notes.append(f"{design.title} finds {rows} impossible in every class, and gives the prior there.")
         return Evaluation(self.tested, answers, notes)
 
+    def _pairs_of_all(self, frame: Frame, learning: Cases, progress: Progress) -> Pairs | None:
+        """To take each fold's rows from, where that is exact: with whole weights, and no ranges that folds cut anew."""
+        if self._test is not None or len(learning.numbers) or (self._weights is not None and np.any(self._weights % 1)):
+            return None
+        sizes = [node.size for node in frame.network]
+        return Pairs.of(learning.codes.take(self.tested.rows, axis=1), sizes, self._weights, progress)
+
     def _split(self, learning: Cases, split: int) -> tuple[Cases, Integers]:
         """The rows to train on, and the places among the tested rows of those to test on."""
         if self._test is not None:
@@ -110,6 +122,7 @@ def _is_large(frame: Frame, cases: Cases) -> bool:
     return sum(node.size or 3 for node in frame.network) > _WIDE or cases.codes.size + 8 * cases.numbers.size > 2**28
 
 
+@public
 def cross_validate(
     data: Dataset, target: str, kind: str = "naive", folds: int = 10, seed: int = 0, *, test: Dataset | None = None,
     loss: Loss = None, attributes: Sequence[str] | None = None, network: Network | None = None,

@@ -41,9 +41,10 @@ def new_scorer(data: BitData, numbers: NumberData, score: Score, allowed: Flags,
     count = len(allowed)
     slots = 1 << min((_MEMORY // (8 * count)).bit_length() - 1, (64 * count * count).bit_length(), 17)
     codes = np.random.default_rng(0).integers(1, 2**64, (2, count), np.uint64)
-    cache = (np.zeros(slots, np.uint64), np.empty(slots), np.empty((slots, count)))
-    index = (np.zeros(2 * slots, np.int32), np.zeros(1, np.int64))
-    return Scorer(data, numbers, score, allowed, most_parents, codes, *index, *cache, np.zeros(1))
+    return Scorer(
+        data, numbers, score, allowed, most_parents, codes, np.zeros(2 * slots, np.int32), np.zeros(1, np.int64),
+        np.zeros(slots, np.uint64), np.empty(slots), np.empty((slots, count)), np.zeros(1),
+    )  # fmt: skip
 
 
 @kernel_calling(*CALLEES)
