@@ -14,10 +14,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Change, Project
-from bayesdesk.ui.jobs import Job, Lane, Queue
+from bayesdesk.ui.jobs import PATIENCE, Job, Lane, Queue
 
 UNDO_LIMIT = 1000
-_PATIENCE = 0.03  # seconds
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,6 @@ class _Step(QUndoCommand):
 
     def undo(self) -> None:
         self._show(self.before)
-
-    def id(self) -> int:
-        return -1 if self.key is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Step) or other.key != self.key:
-            return False
-        self.after = other.after
-        return True
 
 
 class Document(QObject):
@@ -113,9 +103,16 @@ class Document(QObject):
         except BayesDeskError as error:
             self.refused.emit(error)
             return False
-        if after is not self.project:
+        if after is self.project:
+            return True
+        last = None if self.history.canRedo() else self.history.command(self.history.count() - 1)
+        # Not Qt's own merging: PySide never frees the merged command, and so keeps its project and data.
+        if merge is not None and isinstance(last, _Step) and last.key == merge:
+            last.after = after
+            last.redo()
+        else:
             self.history.push(_Step(text, self.project, after, merge, self._show))
-            self.stepped.emit()
+        self.stepped.emit()
         return True
 
     def edit_beside(
@@ -138,7 +135,7 @@ class Document(QObject):
         if self._editing.job:
             self.refused.emit(BayesDeskError(f"{self._editing.job.title} is still being worked out."))
         else:
-            self._editing.start(job, _PATIENCE)
+            self._editing.start(job, PATIENCE)
             if self._editing.job:
                 self.told.emit(f"{text}: working out the new tables…")
 
