@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Stopped, Update
@@ -54,6 +55,7 @@ def open_network(path: Path) -> tuple[Network, tuple[str, ...]]:
     return project.network, notes
 
 
+@public
 def read_network(path: str | Path) -> Network:
     """Read a network, packed as .gz or not. What was changed or left out is told as a BayesDeskWarning."""
     network, notes = open_network(Path(path))
@@ -61,6 +63,7 @@ def read_network(path: str | Path) -> Network:
     return network
 
 
+@public
 def write_network(network: Network, path: str | Path) -> None:
     """Write a network in the format that the suffix names. An existing file is replaced only by a whole one.
 
@@ -71,7 +74,7 @@ def write_network(network: Network, path: str | Path) -> None:
 
 def _warn(notes: Iterable[str]) -> None:
     for note in notes:
-        warnings.warn(note, BayesDeskWarning, stacklevel=3)
+        warnings.warn(note, BayesDeskWarning, stacklevel=4)
 
 
 def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project, BayesDeskError | None]:

@@ -45,6 +45,20 @@ class Bench:
         lazy = {n: replace(s, loss=follow(s.loss)) for n, s in self.saved.items() if s.target == column and not s.model}
         return replace(self, losses=losses, saved={**self.saved, **lazy})
 
+    def with_column_names(self, names: Mapping[str, str]) -> Bench:
+        """These columns have new names. Here too, a classifier with its own counts keeps the old ones."""
+
+        def follow(name: str) -> str:
+            return names.get(name, name)
+
+        saved = {
+            title: replace(each, target=follow(each.target), attributes=tuple(map(follow, each.attributes)))
+            for title, each in self.saved.items()
+            if not each.model
+        }
+        losses = {follow(name): loss for name, loss in self.losses.items()}
+        return Bench(follow(self.target), losses, {**self.saved, **saved})
+
 
 def matrix_for(classes: Sequence[str], loss: NamedLosses) -> Floats:
     """Losses of classes that the data no longer has are passed over."""

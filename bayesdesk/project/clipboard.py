@@ -1,10 +1,11 @@
 """Copying nodes, as a small project of their own, and pasting such a project into another."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.naming import unused
+from bayesdesk.project.data_edits import links, set_links, unlinked_columns
 from bayesdesk.project.diagram import Point
 from bayesdesk.project.project import Project
 
@@ -16,14 +17,26 @@ def extract(project: Project, nodes: Collection[int]) -> Project:
     return Project(network, project.diagram.restricted(network), locked=locked, unmeasured=unmeasured)
 
 
-def paste(project: Project, part: Project, corner: Point) -> Project:
-    """The pasted nodes get ids from `next_id` on, and names that are free. Their top left card goes to `corner`."""
+def chosen_columns(project: Project, nodes: Collection[int]) -> dict[str, str]:
+    """By the node's name, where that is not the column's own."""
+    named = ((project.network.nodes[node].name, column) for node, column in links(project).items() if node in nodes)
+    return {name: column for name, column in named if name != column}
+
+
+def paste(project: Project, part: Project, corner: Point, columns: Mapping[str, str] | None = None) -> Project:
+    """The pasted nodes get ids from `next_id` on, and names that are free. Their top left card goes to `corner`.
+
+    A node gets its column again, if the project has one of that name that no other node uses.
+    """
     ids = {node: new for new, node in enumerate(part.network.nodes, project.network.next_id)}
     taken, nodes = set(project.network.ids), []
     for node in part.network:
         name = node.name if node.name not in project.network.ids else unused(node.name, taken | part.network.ids.keys())
         taken.add(name)
         nodes.append(replace(node, id=ids[node.id], name=name, parents=tuple(ids[parent] for parent in node.parents)))
+    free = set(unlinked_columns(project))
+    pins = {ids[part.network.ids[name]]: column for name, column in (columns or {}).items() if column in free}
+    project = set_links(project, pins) if pins else project
     left, top = map(min, zip(*part.diagram.positions.values()))
     positions = {
         ids[node]: (x - left + corner[0], y - top + corner[1]) for node, (x, y) in part.diagram.positions.items()

@@ -65,6 +65,25 @@ def with_values_renamed(project: Project, node_id: int, renames: Mapping[str, st
     return project if steps is before else _with_recipe(project, source.recipe.with_column(steps))
 
 
+def rename_column(project: Project, old: str, typed: str) -> Project:
+    """A node of the same name is renamed with it, if the new name is free. Every node keeps its column."""
+    assert project.data
+    new, recipe, network = " ".join(typed.split()), project.data.recipe, project.network
+    if new == old:
+        return project
+    if not new or any(steps.name == new for steps in recipe.columns):
+        raise BayesDeskError(f"There is already a column called “{new}”." if new else "A column needs a name.")
+    kept = {node: new if column == old else column for node, column in links(project).items()}
+    if old in network.ids and kept.get(network.ids[old]) == new and new not in network.ids:
+        network = network.with_nodes(replace(network.node(old), name=new))
+    columns = tuple(steps.called(new) if steps.name == old else steps for steps in recipe.columns)
+    source, bench = following(project.data, replace(recipe, columns=columns)), project.bench
+    renamed = replace(project, network=network, data=source, bench=bench.with_column_names({old: new}))
+    pins = {node: new for node, column in source.links.items() if column == old}
+    by_name = links(set_links(renamed, pins))
+    return set_links(renamed, pins | {node: name for node, name in kept.items() if by_name.get(node) != name})
+
+
 def unlinked_columns(project: Project) -> list[str]:
     used = set(links(project).values())
     return [name for name in project.dataset.columns if name not in used] if project.dataset else []

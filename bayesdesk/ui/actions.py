@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 from bayesdesk.formats.graphs.registry import GRAPH_FORMATS
 from bayesdesk.formats.registry import NATIVE, NETWORK_FORMATS, Format
 from bayesdesk.project import arranging, editing
-from bayesdesk.ui.commands import analysis, data, exports, files, helping, saving
+from bayesdesk.ui.commands import analysis, copying, data, exports, files, helping, saving
 from bayesdesk.ui.commands import editing as commands
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.pictures import PICTURE_FORMATS
@@ -104,9 +104,9 @@ ACTIONS = {
         "&Redo", lambda w: w.document.redo(), [Keys.Redo, "Ctrl+Y"], "redo",
         Need(lambda d: d.history.canRedo(), "There is nothing to redo."),
     ),
-    "cut": Action("Cu&t", commands.cut, [Keys.Cut], needs=SOME, on_canvas=True),
-    "copy": Action("&Copy", commands.copy, [Keys.Copy], needs=SOME, on_canvas=True),
-    "paste": Action("&Paste", commands.paste, [Keys.Paste]),
+    "cut": Action("Cu&t", copying.cut, [Keys.Cut], needs=SOME, on_canvas=True),
+    "copy": Action("&Copy", copying.copy, [Keys.Copy], needs=SOME, on_canvas=True),
+    "paste": Action("&Paste", copying.paste, [Keys.Paste]),
     "delete": Action("&Delete", commands.delete, [Keys.Delete, "Backspace"], needs=ANY, on_canvas=True),
     "select_all": Action("Select &All", commands.select_all, [Keys.SelectAll], needs=NODES, on_canvas=True),
     "find": Action("&Find Node…", lambda w: w.find_node(), [Keys.Find], "find", NODES),

@@ -12,6 +12,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Stopped, Update
 
 THREAD_NAME = "bayesdesk job"
+PATIENCE = 0.03  # seconds that the window waits for a job that is quick as a rule
 BLINK = 0.012  # seconds: an answer this quick is drawn together with the click that asked for it
 
 
@@ -124,7 +125,7 @@ class Lane(QObject):
 
 
 class Queue(Lane):
-    """A lane for writing files, on which jobs take turns and none is dropped."""
+    """A lane for files and the clipboard, on which jobs take turns and none is dropped."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -134,8 +135,8 @@ class Queue(Lane):
     def busy(self) -> bool:
         return super().busy or bool(self._waiting)
 
-    def add(self, job: Job) -> None:
-        self.then(lambda: self.start(job))
+    def add(self, job: Job, wait: float = 0.0) -> None:
+        self.then(lambda: self.start(job, wait))
 
     def then(self, step: Callable[[], object]) -> None:
         """Call `step` once the jobs before it have been delivered, which may be at once."""

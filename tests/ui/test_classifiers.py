@@ -107,7 +107,7 @@ def test_a_full_table_does_not_enlarge_the_window_and_options_end_with_their_pro
         user.press(page.setup.kinds[kind])
     page.setup.k.setValue(1)
     user.press(page.setup.run)
-    assert page.table.rows[6][4] == "0.5 ± 0"  # a network without arcs ranks nothing
+    assert page.table.rows[6][4] == "0.5000 ± 0.0000"  # a network without arcs ranks nothing
     user.view("Network")
     user.page("Tables")
     assert user.window.minimumSizeHint().height() < 700

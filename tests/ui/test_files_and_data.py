@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -6,6 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
 from bayesdesk.engine.progress import Update
+from bayesdesk.project.data_edits import links
+from bayesdesk.project.editing import describe_network, describe_node
 from bayesdesk.ui import dialogs
 from bayesdesk.ui.dialogs import Button
 from tests.reference import EXAMPLES
@@ -117,3 +121,63 @@ def test_a_job_can_be_stopped_and_the_window_answers_meanwhile(user):
     assert user.bar("Sprinkler") == pytest.approx(bd.infer(user.network, {"Wet": "yes"})["Sprinkler"][0])
     user.press(user.window.job_status.stop)
     assert not user.window.job_status.stop.isVisible() and not user.message
+
+
+def imported_pets(user, tmp_path):
+    (tmp_path / "pets.csv").write_text("v1,v2\n" + "cat,yes\ndog,no\ncat,yes\ndog,yes\n" * 5)
+    user.drop(tmp_path / "pets.csv")
+    user.accept()
+    return user.view("Data")
+
+
+def test_a_renamed_column_takes_its_node_along_and_is_saved_and_undone(user, tmp_path):
+    page = imported_pets(user, tmp_path)
+    user.fill(page.editor.name, "v2")
+    assert "already a column" in user.message and page.editor.name.text() == "v1"
+    user.fill(page.editor.name, "Pet")
+    assert user.network.names == user.document.project.dataset.names == ["Pet", "v2"]
+    assert page.grid.model().index(1, 0).data() == "dog"
+    user.command("save", tmp_path / "pets.bayesdesk")
+    user.command("undo")
+    assert user.network.names == user.document.project.dataset.names == ["v1", "v2"]
+    user.use(user.window.another())
+    user.drop(tmp_path / "pets.bayesdesk")
+    user.command("fit_tables")
+    assert user.document.project.dataset.values("Pet")[:2] == ["cat", "dog"]
+    assert user.network.node("Pet").table.counts.tolist() == [10, 10]
+
+
+@pytest.mark.parametrize(
+    ("heading", "names"), [("v1,v2", ["Pet", "v2"]), ("Pet,v2", ["Pet", "v2"]), ("Pet,V1", ["Pet 2", "Pet"])]
+)
+def test_a_new_file_may_have_either_heading_of_a_renamed_column(user, tmp_path, heading, names):
+    user.fill(imported_pets(user, tmp_path).editor.name, "Pet")
+    (tmp_path / "more.csv").write_text(f"{heading}\n" + "cat,yes\ndog,no\n" * 5)
+    user.drop(tmp_path / "more.csv")
+    assert user.dialog.source.dataset.names == names
+
+
+def test_a_node_that_is_cut_and_pasted_keeps_its_column(user, tmp_path):
+    imported_pets(user, tmp_path)
+    user.document.edit("Rename", describe_node, user.network.ids["v1"], "name", "Animal")
+    user.view("Network")
+    user.select("Animal")
+    user.command("cut")
+    assert user.network.names == ["v2"]
+    user.command("paste")
+    user.command("paste")
+    columns = {user.network.nodes[node].name: column for node, column in links(user.document.project).items()}
+    assert columns == {"v2": "v2", "Animal": "v1"} and len(user.network) == 3
+
+
+def test_steps_that_undo_as_one_keep_no_project_alive(user):
+    user.example("Asia")
+    earlier = []
+    for note in "abc":
+        user.document.edit("Note", describe_network, "", note, merge="note")
+        earlier.append(weakref.ref(user.document.project))
+    user.command("undo")
+    user.document.edit("Note", describe_network, "", "d")
+    user.wait()
+    gc.collect()
+    assert not any(project() for project in earlier)

@@ -6,7 +6,7 @@ from bayesdesk.engine.analysis import causal, credible, explanation, findings, i
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
 from bayesdesk.engine.analysis.situation import Situation
-from bayesdesk.engine.arguments import names
+from bayesdesk.engine.arguments import names, public
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
@@ -14,34 +14,40 @@ from bayesdesk.engine.progress import Progress, silent
 Findings = Mapping[str, object] | None
 
 
+@public
 def derivation(network: Network, target: str, evidence: Findings = None, *, do: Findings = None) -> Derivation:
     return derive(Situation.named(network, evidence, do), network.node(target).id, silent)
 
 
+@public
 def finding_effects(
     network: Network, target: str, evidence: Findings, *, do: Findings = None, progress: Progress = silent
 ) -> findings.Effects:
     return findings.finding_effects(Situation.named(network, evidence, do), network.node(target).id, progress)
 
 
+@public
 def most_probable(
     network: Network, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
 ) -> explanation.Explanation:
     return explanation.most_probable(Situation.named(network, evidence, do), progress)
 
 
+@public
 def arc_strengths(
     network: Network, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
 ) -> dict[tuple[str, str], float]:
     return information.arc_strengths(Situation.named(network, evidence, do), progress)
 
 
+@public
 def what_next(
     network: Network, target: str, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
 ) -> list[information.Worth]:
     return information.worth_of_observing(Situation.named(network, evidence, do), network.node(target).id, (), progress)
 
 
+@public
 def sensitivity(
     network: Network, target: str, state: str, evidence: Findings = None, *, do: Findings = None,
     odds: float = DEFAULT_ODDS, most: int = 30, progress: Progress = silent,
@@ -51,6 +57,7 @@ def sensitivity(
     return tornado(situation, node.id, node.state_index(state), odds, most, progress)
 
 
+@public
 def credible_intervals(
     network: Network, evidence: Findings = None, *, do: Findings = None, level: float = credible.DEFAULT_LEVEL,
     draws: int = credible.DEFAULT_DRAWS, seed: int = 0, progress: Progress = silent,
@@ -58,12 +65,14 @@ def credible_intervals(
     return credible.credible_intervals(Situation.named(network, evidence, do), level, draws, seed, progress)
 
 
+@public
 def back_door_paths(network: Network, exposure: str, outcome: str) -> list[list[str]]:
     """The shortest of those that are open."""
     paths = causal.back_door_paths(network, network.node(exposure).id, network.node(outcome).id)
     return [network.names_of(path.nodes) for path in paths if not path.blocker]
 
 
+@public
 def adjustment_sets(
     network: Network, exposure: str, outcome: str, unmeasured: Sequence[str] = (), most: int = causal.MOST_SETS
 ) -> list[set[str]]:

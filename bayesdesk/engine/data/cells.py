@@ -114,6 +114,3 @@ class Cells:
 
     def __len__(self) -> int:
         return len(self.columns[0].codes)
-
-    def column(self, name: str) -> CellColumn:
-        return next(column for column in self.columns if column.name == name)

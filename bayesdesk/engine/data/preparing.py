@@ -24,14 +24,14 @@ def prepare(cells: Cells, recipe: Recipe, earlier: tuple[Recipe, Dataset] | None
     if earlier and earlier[0].missing_words == recipe.missing_words:
         reusable = {steps.name: steps for steps in earlier[0].columns if steps.name in earlier[1].columns}
     for column, steps in zip(cells.columns, recipe.columns, strict=True):
-        notes += (f"{column.name}: {remark}." for remark in remarks(column, steps))
-        if earlier and reusable.get(column.name) == steps:
-            columns.append(earlier[1].columns[column.name])
+        notes += (f"{steps.name}: {remark}." for remark in remarks(column, steps))
+        if earlier and reusable.get(steps.name) == steps:
+            columns.append(earlier[1].columns[steps.name])
         elif steps.role == Role.WEIGHT:
             weights = _weights(column, steps, recipe.missing_words)
         elif steps.role.is_number:
             values = numbers_of(column, steps, recipe.missing_words)
-            columns.append(Numbers(column.name, values, steps.cuts, steps.role == Role.GAUSSIAN))
+            columns.append(Numbers(steps.name, values, steps.cuts, steps.role == Role.GAUSSIAN))
         elif steps.role == Role.CATEGORY:
             columns.append(_categories(column, steps, recipe.missing_words))
     return Dataset(columns, len(cells), weights, notes)
@@ -41,7 +41,7 @@ def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
     """What is done to a column that its user would not see from its name and values."""
     if steps.role == Role.IGNORED:
         return [f"left out, as {steps.reason}" if steps.reason else "left out"]
-    found = []
+    found = [f"called “{steps.heading}” in the file"] * bool(steps.heading)
     if steps.role == Role.WEIGHT:
         found.append("each row counts as this many cases")
     if steps.role == Role.RANGES:
@@ -72,7 +72,7 @@ def numbers_of(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[
     if (words := np.isnan(numbers) & ~missing & (column.counts > 0)).any():
         row = int(words[column.codes].argmax())
         raise BayesDeskError(
-            f"{column.name} should hold numbers, but row {row + 1:,} has “{column.text(row)[:40]}”. "
+            f"{steps.name} should hold numbers, but row {row + 1:,} has “{column.text(row)[:40]}”. "
             "Mark that as a missing value, or treat the column as categories."
         )
     return np.where(missing, np.nan, numbers).take(column.codes)
@@ -82,24 +82,24 @@ def _weights(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[st
     weights = numbers_of(column, steps, missing_words)
     if not np.all(weights >= 0):
         row = int(np.argmin(weights >= 0))
-        raise BayesDeskError(f"A weight must be zero or more, but row {row + 1:,} of {column.name} is not.")
+        raise BayesDeskError(f"A weight must be zero or more, but row {row + 1:,} of {steps.name} is not.")
     if not weights.any():
-        raise BayesDeskError(f"Every weight in {column.name} is zero.")
+        raise BayesDeskError(f"Every weight in {steps.name} is zero.")
     return weights
 
 
 def _categories(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> Categories:
     present = (column.counts > 0) & ~column.among(["", *missing_words, *steps.missing])
     if present.sum() > MAX_STATES:
-        raise BayesDeskError(f"{column.name} has more than {MAX_STATES:,} different values, which is the limit.")
+        raise BayesDeskError(f"{steps.name} has more than {MAX_STATES:,} different values, which is the limit.")
     found = [steps.state_of(spelling) for spelling in column.texts(present)]
     states = tuple(dict.fromkeys([*steps.order, *sorted_states(list(set(found)), steps.decimal_comma)]))
     if not states:
-        raise BayesDeskError(f"{column.name} has no values left. Leave the column out instead.")
+        raise BayesDeskError(f"{steps.name} has no values left. Leave the column out instead.")
     places = {state: place for place, state in enumerate(states)}
     codes = np.full(len(column.spellings), MISSING, code_type(len(states)))
     codes[present] = [places[state] for state in found]
-    return Categories(column.name, states, looked_up(codes, column.codes))
+    return Categories(steps.name, states, looked_up(codes, column.codes))
 
 
 def sorted_states(states: list[str], decimal_comma: bool) -> list[str]:

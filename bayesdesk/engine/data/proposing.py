@@ -16,6 +16,7 @@ from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Ro
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats
 from bayesdesk.engine.model.network import MAX_STATES
+from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import suggestion
 
 MOST_WHOLE_NUMBERS = 20
@@ -30,14 +31,20 @@ _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
 
 def propose(cells: Cells, missing_words: Sequence[str] = MISSING_WORDS, earlier: Recipe | None = None) -> Recipe:
     """A recipe for these cells. Columns that an earlier recipe knows by name keep their steps."""
-    known = {column.name.casefold(): column for column in earlier.columns} if earlier else {}
-    known |= {column.name: column for column in earlier.columns} if earlier else {}
-    columns = []
-    for column in cells.columns:
-        if steps := known.get(column.name) or known.get(column.name.casefold()):
+    columns, before = [], earlier.columns if earlier else ()
+    known = {key(steps.heading or steps.name): steps for key in (str.casefold, str) for steps in before}
+    found = [known.get(column.name) or known.get(column.name.casefold()) for column in cells.columns]
+    # A file that was exported since has the new names.
+    renamed = {steps.name: steps for steps in before if steps.heading and steps not in found}
+    for column, steps in zip(cells.columns, found):
+        if steps := steps or renamed.get(column.name):
             columns.append(_replayed(steps, _propose(column, missing_words, steps.decimal_comma)))
         else:
             columns.append(_propose(column, missing_words, cells.decimal_comma))
+    taken: set[str] = set()
+    for at in sorted(range(len(columns)), key=lambda at: not columns[at].heading):
+        columns[at] = columns[at].called(unused(columns[at].name, taken))
+        taken.add(columns[at].name)
     return Recipe(tuple(columns), tuple(missing_words))
 
 
@@ -55,9 +62,11 @@ def _replayed(steps: ColumnRecipe, proposal: ColumnRecipe) -> ColumnRecipe:
             renames |= dict.fromkeys(new, steps.state_of(model))
     if steps.role.is_number:
         missing += proposal.missing
+    named = proposal.called(steps.name) if steps.heading else proposal
     return replace(
         steps,
-        name=proposal.name,
+        name=named.name,
+        heading=named.heading,
         renames=renames,
         missing=tuple(dict.fromkeys(missing)),
         decimal_comma=proposal.decimal_comma,
@@ -66,10 +75,10 @@ def _replayed(steps: ColumnRecipe, proposal: ColumnRecipe) -> ColumnRecipe:
 
 def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
     """Overrule a column's role. Words in a column that is to be numbers count as missing, and are listed as such."""
-    names = [column.name for column in cells.columns]
+    names = [steps.name for steps in recipe.columns]
     if name not in names:
         raise BayesDeskError(f"There is no column called “{name}”.{suggestion(name, names)}")
-    column, steps = cells.column(name), replace(recipe.column(name), role=role, reason="")
+    column, steps = cells.columns[names.index(name)], replace(recipe.column(name), role=role, reason="")
     present = (column.counts > 0) & ~column.among(["", *recipe.missing_words, *steps.missing])
     if role == Role.CATEGORY and present.sum() > MAX_STATES:
         raise BayesDeskError(f"{name} has {present.sum():,} different values, and the limit is {MAX_STATES:,} states.")

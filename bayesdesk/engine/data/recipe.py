@@ -23,7 +23,8 @@ class Role(StrEnum):
 class ColumnRecipe:
     """`renames` maps spellings to states, so two spellings with one state are merged. `order` lists states.
 
-    `missing` holds this column's own words for a missing value, and `reason` says why it is ignored.
+    `missing` holds this column's own words for a missing value, and `reason` says why it is ignored. `heading` is its
+    name in the file, if it has been given another.
     """
 
     name: str
@@ -34,6 +35,11 @@ class ColumnRecipe:
     cuts: tuple[float, ...] = ()
     decimal_comma: bool = False
     reason: str = ""
+    heading: str = ""
+
+    def called(self, name: str) -> "ColumnRecipe":
+        heading = self.heading or self.name
+        return replace(self, name=name, heading="" if heading == name else heading)
 
     def state_of(self, spelling: str) -> str:
         return self.renames.get(spelling, spelling)

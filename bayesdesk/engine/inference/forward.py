@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.engine.arguments import whole
+from bayesdesk.engine.arguments import public, whole
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers, code_type
 from bayesdesk.engine.data.discretising import quantile_cuts
 from bayesdesk.engine.errors import BayesDeskError
@@ -19,6 +19,7 @@ MAX_CELLS = 2_000_000_000
 MAX_ROWS = 50_000_000
 
 
+@public
 def simulate(network: Network, rows: int, seed: int = 0, *, progress: Progress = silent) -> Dataset:
     """Independent cases from the network's joint distribution."""
     most = min(MAX_ROWS, MAX_CELLS // max(sum(8 if node.continuous else 1 for node in network), 1))

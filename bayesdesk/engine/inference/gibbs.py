@@ -12,6 +12,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from bayesdesk.engine import arguments
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.diagnostics import (
@@ -166,6 +167,7 @@ def run_sampler(sampler: Sampler, sweeps: int | None, deadline: float | None, pr
     return sampler.beliefs()
 
 
+@public
 def gibbs(
     network: Network, evidence: Mapping[str, object] | None = None, *, seconds: float | None = None,
     sweeps: int | None = None, seed: int = 0, blocked: bool = True, chains: int = DEFAULT_CHAINS,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.exact import ExactInference
@@ -14,6 +15,7 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
 
+@public
 def infer(
     network: Network, evidence: Mapping[str, object] | None = None, *, do: Mapping[str, object] | None = None,
     exact: bool = False, progress: Progress = silent,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
@@ -105,6 +106,7 @@ def completed_columns(
     return columns
 
 
+@public
 def complete(network: Network, data: Dataset, *, progress: Progress = silent) -> Dataset:
     """The data with blanks filled in, and with columns added for the nodes that it lacks."""
     columns = {

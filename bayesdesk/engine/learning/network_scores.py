@@ -1,5 +1,6 @@
 """How well a whole network's graph explains some data."""
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
@@ -22,6 +23,7 @@ def free_parameters(network: Network) -> int:
     )
 
 
+@public
 def score(
     network: Network, data: Dataset, score: str | float = "bic", *, seed: int = 0, progress: Progress = silent
 ) -> float:

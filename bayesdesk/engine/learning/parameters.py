@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bayesdesk.engine.arguments import names
+from bayesdesk.engine.arguments import names, public
 from bayesdesk.engine.data.counting import count
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
@@ -89,6 +89,7 @@ def fit_tables(
     return replace(result, network=network.with_nodes(*(result.network.nodes[node] for node in result.learned)))
 
 
+@public
 def learn_parameters(
     network: Network, data: Dataset, prior: float = 1.0, seed: int = 0, *, prior_kind: str = PriorKind.CELL,
     iterations: int | None = None, restarts: int | None = None, nodes: Sequence[str] | None = None,

@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
@@ -65,6 +66,7 @@ def fit_arcs(
     )
 
 
+@public
 def learn_structure(
     data: Dataset, method: str = "auto", score: str | float = "bic", seed: int = 0, *, prior: float = 1.0,
     required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
@@ -100,6 +102,7 @@ def named_confidence(confidence: Confidence) -> dict[tuple[str, str], tuple[floa
     }
 
 
+@public
 def arc_confidence(
     data: Dataset, resamples: int = 100, method: str = "hill-climb", score: str | float = "bic", seed: int = 0, *,
     required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),

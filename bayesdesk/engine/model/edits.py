@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model import losses
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
@@ -144,6 +145,7 @@ def restate(network: Network, node_id: int, states: Sequence[str], cuts: Sequenc
     return with_blank_families(alone.with_nodes(changed), families)
 
 
+@public
 def with_loss(network: Network, name: str, loss: ArrayLike | losses.NamedLosses | None = None) -> Network:
     """The node gets this loss matrix: a row for each decision, a column for each truth."""
     node = network.node(name)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distribution import check_size
@@ -81,6 +82,7 @@ def by_rule(node: Node, counted: Sequence[int | None], least: int, state: int, o
     return Table(np.where(met[..., None] >= least, np.eye(size)[state], others))
 
 
+@public
 def with_noisy_max(network: Network, name: str, links: Mapping[str, ArrayLike], leak: ArrayLike = 0.0) -> Network:
     """The causes named in `links` become the node's parents.
 
@@ -109,6 +111,7 @@ def with_noisy_max(network: Network, name: str, links: Mapping[str, ArrayLike], 
     return set_distribution(linked, node.id, NoisyMax(rows, row(leak), ranking))
 
 
+@public
 def with_rule(
     network: Network, name: str, counted: Mapping[str, str], least: int, then: str, otherwise: str
 ) -> Network:

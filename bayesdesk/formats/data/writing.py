@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset
 from bayesdesk.engine.errors import BayesDeskError
@@ -21,6 +22,7 @@ _FORMULA = r"^[-+=@\t\r]"
 _HARMLESS = r"^([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?)$"
 
 
+@public
 def write_data(data: Dataset, path: str | Path) -> None:
     """Write CSV, or TSV if the name says so. A missing value is an empty cell."""
     columns = [_array(column) for column in data.columns.values()]

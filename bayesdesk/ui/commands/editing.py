@@ -4,26 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QPointF
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPointF
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
-from bayesdesk.formats.registry import NATIVE, load
-from bayesdesk.project import arranging, clipboard, editing, knowledge_edits
+from bayesdesk.project import arranging, editing, knowledge_edits
 from bayesdesk.project.diagram import TITLE_HEIGHT
-from bayesdesk.project.layout import laid_out, placed
+from bayesdesk.project.layout import laid_out
 from bayesdesk.project.project import Project
-from bayesdesk.ui.commands import data, files
 
 if TYPE_CHECKING:
     from bayesdesk.ui.window import MainWindow
-
-_NODES = "application/x-bayesdesk"
 
 
 def add_node(window: MainWindow) -> None:
@@ -56,40 +49,6 @@ def reverse(window: MainWindow) -> None:
     arcs = window.document.selection.arcs
     select = partial(window.document.select, arcs=[(child, parent) for parent, child in arcs])
     window.document.edit_beside("Reverse Arc", editing.reverse_arcs, arcs, then=select)
-
-
-def copy(window: MainWindow) -> None:
-    part = clipboard.extract(window.document.project, window.document.selection.nodes)
-    content = QMimeData()
-    content.setData(_NODES, load(NATIVE.writer)(part))
-    content.setText("\n".join(part.network.names))
-    QApplication.clipboard().setMimeData(content)
-
-
-def cut(window: MainWindow) -> None:
-    copy(window)
-    delete(window)
-
-
-def paste(window: MainWindow) -> None:
-    """Nodes land under the pointer or in the middle. Cells from a spreadsheet are imported as data."""
-    document, canvas, content = window.document, window.canvas, QApplication.clipboard().mimeData()
-    if content and content.hasFormat(_NODES):
-        part, first = placed(load(NATIVE.reader)(bytes(content.data(_NODES).data()))), document.network.next_id
-        window.show_network()
-        pointer, area = canvas.mapToScene(canvas.mapFromGlobal(QCursor.pos())), canvas.visible_area()
-        at = pointer if area.contains(pointer) else area.center()
-        corner = arranging.free_spot(
-            document.project, next(iter(part.network)), (round(at.x()), round(at.y())), (30, 30)
-        )
-        if document.edit("Paste", clipboard.paste, part, corner):
-            document.select(range(first, document.network.next_id))
-    elif content and content.hasUrls() and content.urls()[0].isLocalFile():
-        files.open_file(window, Path(content.urls()[0].toLocalFile()))
-    elif content and "\n" in content.text().strip():
-        data.preview(window, content.text().encode())
-    else:
-        raise BayesDeskError("The clipboard holds neither nodes nor a table of data.")
 
 
 def lay_out(window: MainWindow) -> None:

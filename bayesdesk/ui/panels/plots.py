@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from bayesdesk.ui.exporting import EXPORT_KEYS
 from bayesdesk.ui.pictures import Picture, offer_picture_export, recorded
@@ -42,6 +42,10 @@ class Plot(pg.PlotWidget):
         self._retheme()
         offer_picture_export(self, self.picture, EXPORT_KEYS)
 
+    def pen(self, colour: QColor | str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        """pyqtgraph measures a pen in the screen's own pixels, which at 200% are half as wide."""
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
+
     def picture(self) -> Picture:
         """The plot as it is on the screen."""
         area = self.viewport().rect()
@@ -57,6 +61,6 @@ class Plot(pg.PlotWidget):
         self.setBackground(theme.colours.surface)
         for side, text in self._labels.items():
             axis = self.getAxis(side)
-            axis.setPen(theme.colours.outline)
+            axis.setPen(self.pen(theme.colours.outline))
             axis.setTextPen(theme.colours.muted)
             axis.setLabel(html.escape(text), color=theme.colours.muted)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -71,10 +70,10 @@ class Curves(QWidget):
         for plot in plots:
             plot.clear()
         for plot in (roc, calibration):
-            plot.plot([0, 1], [0, 1], pen=pg.mkPen(theme.colour("faint"), style=Qt.PenStyle.DashLine))
+            plot.plot([0, 1], [0, 1], pen=plot.pen(theme.colour("faint"), style=Qt.PenStyle.DashLine))
         for design, (*curves, (false_rate, recall, share)) in (self._asker.answer or {}).items():
             colour, chosen = SERIES[list(KINDS).index(design.kind) % len(SERIES)], design == self._chosen
-            pen, dot = pg.mkPen(colour, width=2.5 if chosen else 1), {"symbolBrush": colour, "symbolPen": None}
+            pen, dot = plot.pen(colour, width=2.5 if chosen else 1), {"symbolBrush": colour, "symbolPen": None}
             for plot, curve in zip(plots, curves):
                 marks = {"symbol": "o", "symbolSize": 4 + 2 * chosen, **dot} if plot is calibration else {}
                 plot.plot(*curve, pen=pen, **marks).setZValue(chosen)

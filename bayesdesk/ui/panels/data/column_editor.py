@@ -35,12 +35,12 @@ Revise = Callable[[str, Callable[[Recipe], Recipe]], bool]
 
 
 class ColumnEditor(QWidget):
-    def __init__(self, revise: Revise) -> None:
+    def __init__(self, revise: Revise, rename: Callable[[str, str], object]) -> None:
         super().__init__()
         self._revise = revise
         self._source: DataSource | None = None
         self._name = ""
-        self.title, self.remarks = label(tone="title", wrap=True), label(tone="muted", wrap=True)
+        self.name, self.remarks = LineField(lambda text: rename(self._name, text)), label(tone="muted", wrap=True)
         self.role = choice({name: role.value for role, name in ROLE_NAMES.items()}, self._set_role, width=10)
         self.missing = LineField(self._set_missing, "Such as -99; unknown")
         self.states = Listing(["State", "Rows"], (0,), lambda at, _, text: self._rename(at, text), most_rows=10)
@@ -60,8 +60,8 @@ class ColumnEditor(QWidget):
         self._ranges = LazyPanel(self._range_editor)
         self._overrulings = column()
         parts = (
-            self.title,
-            form(("Use as", self.role), ("Missing", self.missing)),
+            label("Column", "title"),
+            form(("Name", self.name), ("Use as", self.role), ("Missing", self.missing)),
             self._categories,
             self._ranges,
             self.remarks,
@@ -79,7 +79,7 @@ class ColumnEditor(QWidget):
         cells, steps = source.cells.columns[at], source.recipe.columns[at]
         afresh, self._source, self._name = steps.name != self._name, source, steps.name
         prepared = source.dataset.columns.get(steps.name)
-        self.title.setText(steps.name)
+        self.name.show_value(steps.name)
         select(self.role, steps.role.value)
         self.missing.show_value("; ".join(steps.missing))
         self.remarks.setText("\n".join(f"{remark[0].upper()}{remark[1:]}." for remark in remarks(cells, steps)))

@@ -48,7 +48,7 @@ class _Model(QAbstractTableModel):
         if not (source and source.cells and source.dataset) or role not in (Shown.DisplayRole, Shown.ForegroundRole):
             return None
         raw = source.cells.columns[index.column()]
-        column = source.dataset.columns.get(raw.name)
+        column = source.dataset.columns.get(source.recipe.columns[index.column()].name)
         text = (column or raw).text(index.row())
         if role == Shown.ForegroundRole:
             return None if column and text else theme.colour("faint")
@@ -108,8 +108,8 @@ class _Header(QHeaderView):
 def _exported(source: DataSource | None) -> Dataset:
     assert source and source.cells and source.dataset
     columns = [
-        source.dataset.columns.get(raw.name) or Categories(raw.name, tuple(raw.spellings.to_pylist()), raw.codes)
-        for raw in source.cells.columns
+        source.dataset.columns.get(steps.name) or Categories(steps.name, tuple(raw.spellings.to_pylist()), raw.codes)
+        for raw, steps in zip(source.cells.columns, source.recipe.columns)
     ]
     return Dataset(columns, len(source.cells))
 

@@ -67,8 +67,8 @@ class RangeEditor(QWidget):
             self.lines.append(line)
             self.plot.addItem(line)
         for line, cut in zip(self.lines, cuts):
-            line.setPen(theme.colours.finding, width=2)
-            line.setHoverPen(theme.colours.accent, width=4)
+            line.setPen(self.plot.pen(theme.colours.finding, 2))
+            line.setHoverPen(self.plot.pen(theme.colours.accent, 4))
             line.label.setColor(theme.colours.text)
             line.setValue(cut)
         self._cutting.setVisible(not numbers.gaussian)

@@ -25,6 +25,6 @@ class Curves(Plot):
         for at, line in enumerate(self.lines):
             values = begun[at] if at < len(begun) else np.empty(0)
             skipped = int(len(curves) > 1 and len(values) > 2)
-            pen = pg.mkPen(theme.colour("accent") if at == 0 else theme.colour("arc", 0.5), width=2 if at == 0 else 1)
+            pen = self.pen(theme.colour("accent") if at == 0 else theme.colour("arc", 0.5), width=2 if at == 0 else 1)
             line.setData(np.arange(1 + skipped, len(values) + 1), values[skipped:], pen=pen)
             line.setZValue(-at)

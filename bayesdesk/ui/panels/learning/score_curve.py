@@ -16,6 +16,6 @@ class ScoreCurve(Plot):
         self.addItem(self._cursor, ignoreBounds=True)
 
     def show_scores(self, scores: Sequence[float], at: int) -> None:
-        self.line.setData(scores, pen=pg.mkPen(theme.colour("accent")))
+        self.line.setData(scores, pen=self.pen(theme.colour("accent")))
         self._cursor.setPen(theme.colours.finding)
         self._cursor.setValue(at)

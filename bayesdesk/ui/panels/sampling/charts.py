@@ -63,14 +63,14 @@ class TraceChart(Plot):
             x, mean, own = np.log10(each.sweeps), each.chains.mean(axis=0), SERIES[number % len(SERIES)]
             for chain, (curve, values) in enumerate(zip(drawn.chains, each.chains)):
                 curve.setData(
-                    x, values, pen=pg.mkPen(own if len(series) > 1 else SERIES[chain % len(SERIES)]), antialias=True
+                    x, values, pen=self.pen(own if len(series) > 1 else SERIES[chain % len(SERIES)]), antialias=True
                 )
             known = each.sweeps >= _FIRST_BAND
             for edge, side in ((drawn.low, -_BAND), (drawn.high, _BAND)):
                 edge.setData(x[known], np.clip(mean + side * each.errors, 0, 1)[known])
             drawn.band.setBrush(theme.colour(own if len(series) > 1 else "arc", 0.22))
             drawn.exact.setVisible(each.exact is not None)
-            drawn.exact.setPen(pg.mkPen(theme.colours.text, style=Qt.PenStyle.DashLine))
+            drawn.exact.setPen(self.pen(theme.colours.text, style=Qt.PenStyle.DashLine))
             drawn.exact.setValue(each.exact or 0)
             band = f" ± {decimal(_BAND * each.errors[-1], 1)}" if known[-1] and each.errors[-1] > 1e-7 else ""
             exact = "" if each.exact is None else f", exact {decimal(each.exact)} (dashed)"
@@ -109,7 +109,7 @@ class ErrorChart(Plot):
         seconds, estimated, actual = errors or (np.empty(0), np.empty(0), None)
         for curve, values, colour in ((self.actual, actual, "danger"), (self.estimated, estimated, "accent")):
             shown = np.zeros(len(seconds)) if values is None else values
-            curve.setData(seconds[shown > 1e-9], shown[shown > 1e-9], pen=pg.mkPen(theme.colour(colour)))
+            curve.setData(seconds[shown > 1e-9], shown[shown > 1e-9], pen=self.pen(theme.colour(colour)))
             self._legend.getLabel(curve).setText(curve.name(), color=theme.colours.muted)
         if len(seconds) > 1:
             self.enableAutoRange()
