@@ -21,6 +21,9 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -121,9 +124,23 @@ def icon_button(glyph: str, hint: str, clicked: Callable[[], object]) -> QToolBu
     return made
 
 
+class _Choice(QComboBox):
+    """A text that is too long is shortened, where Qt would cut it off."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option: Any = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        box = QStyle.ComplexControl.CC_ComboBox
+        room = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
 def choice(options: Mapping[str, Any], chosen: Callable[[], object] | None = None, width: int = 0) -> QComboBox:
     """`options` maps what is shown to its value. `chosen` hears only the user's choices."""
-    made = QComboBox()
+    made = _Choice() if width else QComboBox()
     made.setMaxVisibleItems(20)
     made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     if width:

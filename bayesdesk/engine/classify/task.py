@@ -15,6 +15,8 @@ from bayesdesk.engine.model.losses import MAX_DECISIONS
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import counted, listed
 
+_CLASS_WORDS = {"class", "target", "label", "outcome", "diagnosis", "survived", "churn", "类别", "标签"}
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -128,6 +130,12 @@ def usable_classes(data: Dataset) -> list[str]:
         for name, column in data.columns.items()
         if not (isinstance(column, Numbers) and column.gaussian) and 2 <= len(data.states(name)) <= MAX_DECISIONS
     ]
+
+
+def likely_class(usable: Sequence[str]) -> str | None:
+    """The last column, unless another is named as classes often are."""
+    named = [name for name in usable if name.casefold() in _CLASS_WORDS]
+    return (named or usable)[-1] if usable else None
 
 
 def checked_class(node: Node) -> Node:

@@ -91,7 +91,7 @@ def concluded(classes: Sequence[str], joint: Floats | None, posterior: Floats, l
     sums = [" + ".join(f"{decimal(cost, 8)} × {share}" for cost, share in zip(row, shares) if cost) for row in loss]
     return [
         start,
-        Line("Posterior: the joint value over their sum", shares, is_result=True),
+        Line("Posterior: joint ÷ their sum", shares, is_result=True),
         Line(
             "Risk of deciding this",
             [f"{how} = " * (0 < how.count("×") <= 3) + decimal(risk, DIGITS) for how, risk in zip(sums, each)],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from bayesdesk.ui.table_export import Tabulate, offer_csv_export, tabulated
@@ -15,6 +15,7 @@ from bayesdesk.ui.widgets import ROOT, Index, tip
 Role = Qt.ItemDataRole
 STRONG, FAINT = "strong", "faint"
 _TONED = (Role.FontRole, Role.BackgroundRole, Role.ForegroundRole)
+_NARROWEST = 110
 _MEASURED = 60  # rows and columns whose text decides the widths
 
 
@@ -42,7 +43,7 @@ class Cells:
 class _Model(QAbstractTableModel):
     def __init__(self, view: QTableView, edited: Callable[[int, int, str], object] | None) -> None:
         super().__init__(view)
-        self.cells, self._edited = Cells(), edited
+        self.cells, self._view, self._edited = Cells(), view, edited
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.cells.rows) or self.cells.count
@@ -57,7 +58,12 @@ class _Model(QAbstractTableModel):
             return self._alignment(section)
         if section >= len(titles) or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        return titles[section] if role == Role.DisplayRole else tip(titles[section])
+        if role == Role.ToolTipRole:
+            return tip(titles[section])
+        if not across or "\n" not in titles[section]:
+            return titles[section]
+        room, shorten = self._view.columnWidth(section) - 14, self._view.fontMetrics().elidedText
+        return "\n".join(shorten(line, Qt.TextElideMode.ElideRight, room) for line in titles[section].split("\n"))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
@@ -112,6 +118,7 @@ class Grid(QTableView):
         super().__init__()
         self.setAccessibleName(name)
         self._model, self._most_rows, self._widest = _Model(self, edited), most_rows, widest
+        self._wanted: list[int] = []
         self.setModel(self._model)
         self.setItemDelegate(_Bars(self._model))
         if rows_are_one:
@@ -151,15 +158,28 @@ class Grid(QTableView):
             Qt.TextElideMode.ElideNone if stacked else Qt.TextElideMode.ElideMiddle
         )
         width = self.fontMetrics().horizontalAdvance
+        self._wanted = []
         for at, title in enumerate(cells.columns[:_MEASURED]):
             texts = (cells.text(row, at) for row in range(min(model.rowCount(), _MEASURED)))
-            self.setColumnWidth(
-                at,
-                min(int(max([*map(width, title.split("\n")), *(1.17 * width(t) for t in texts)])) + 16, self._widest),
-            )
+            widest = max([*map(width, title.split("\n")), *(1.17 * width(text) for text in texts)])
+            self._wanted.append(min(int(widest) + 16, self._widest))
         if cells.bars:
             self.horizontalHeader().setStretchLastSection(True)
+        self._fit_widths()
         self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.cells.words and event.size().width() != event.oldSize().width():
+            self._fit_widths()
+
+    def _fit_widths(self) -> None:
+        """Long names give way, so that the numbers and bars after them stay in sight."""
+        words, numbers = self._wanted[: self.cells.words], self._wanted[self.cells.words :]
+        room = self.viewport().width() - sum(numbers) - _NARROWEST * bool(self.cells.bars)
+        share = min(room / sum(words), 1) if words and numbers and room > _NARROWEST / 2 else 1
+        for at, width in enumerate([*(max(int(each * share), min(each, _NARROWEST)) for each in words), *numbers]):
+            self.setColumnWidth(at, width)
 
     def _snapshot(self) -> Tabulate:
         cells, fields = self.cells, range(len(self.cells.columns) - bool(self.cells.bars))

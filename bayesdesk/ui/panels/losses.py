@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.model.arrays import Floats
@@ -23,6 +24,7 @@ class LossEditor(QWidget):
     def __init__(self, edited: Callable[[int, int, str], object]) -> None:
         super().__init__()
         self.grid, self.rule = Grid("Losses", edited, most_rows=5, widest=80), label(tone="muted", wrap=True)
+        self.grid.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setLayout(column(self.grid, self.rule))
 
     def show_loss(self, states: Sequence[str], loss: Floats) -> None:
@@ -32,5 +34,5 @@ class LossEditor(QWidget):
         self.rule.setText(
             f"Decide {state} when its probability is above {decimal(limit, 3)}."
             if limits
-            else "The decision with the least risk is taken."
+            else "The decision with the least risk, or expected loss, is taken."
         )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from bayesdesk.engine.classify.design import MAX_K, Design
 from bayesdesk.engine.classify.kinds import HINTS, KINDS
-from bayesdesk.engine.classify.task import usable_classes
+from bayesdesk.engine.classify.task import likely_class, usable_classes
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import NamedLosses
@@ -131,8 +131,8 @@ class Setup(QWidget):
             self._data, self._usable = data, usable_classes(data) if data else []
         titles = {name: project.network.nodes[node].title for node, name in data_edits.links(project).items()}
         refill(self.target, ((titles.get(name, name), name) for name in self._usable))
-        chosen = self.target.findData(project.bench.target)
-        self.target.setCurrentIndex(chosen if chosen >= 0 else self.target.count() - 1)
+        known = project.bench.target in self._usable
+        select(self.target, project.bench.target if known else likely_class(self._usable))
         others = [name for name in data.names if name != self.class_name] if data else []
         self.attributes.show_options({name: name for name in others}, set(others) - self._left_out)
         refill(self.super_parent, [("The best", None), *((name, name) for name in self.attributes.ticked)])

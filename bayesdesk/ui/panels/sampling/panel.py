@@ -9,7 +9,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status, Verdict
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.independence import markov_blanket
-from bayesdesk.engine.numerals import decimal, percentages
+from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
@@ -64,6 +64,7 @@ class SamplingPanel(Panel):
         self.follow = QCheckBox("Bars follow the sampler")
         self.watch, self.traces, self.errors = Watch(), TraceChart(), ErrorChart()
         self.verdict, self.figures = label(wrap=True), label(tone="muted")
+        self.verdict.setToolTip(tip("A ± here is three standard errors of the least certain state."))
         self.figures.setToolTip(tip(_FIGURES))
         settings = form(
             ("Sampler", self.sampler),
@@ -207,7 +208,5 @@ class SamplingPanel(Panel):
 
 
 def _figures(sweeps: int, verdict: Verdict) -> str:
-    return (
-        f"{sweeps:,} sweeps, R-hat {verdict.r_hat:.3f}\nEffective size {verdict.effective_size:,.0f}\n"
-        f"Standard error {decimal(verdict.standard_error, 2)}"
-    ).replace("inf", "∞")
+    text = f"{sweeps:,} sweeps, R-hat {verdict.r_hat:.3f}\nEffective size {verdict.effective_size:,.0f}"
+    return text.replace("inf", "∞")

@@ -59,7 +59,11 @@ class Watch(QWidget):
         choices = [(node.title, node.id) for node in network if not node.continuous and node.id not in observed]
         if choices != self._choices:
             self._choices = choices
+            chosen = self.node.currentData()
             refill(self.node, choices)
+            if choices and self.node.currentData() != chosen:  # the last has most to show: a root's line may be flat
+                watchable = {node for _, node in choices}
+                select(self.node, next(node for node in reversed(network.order) if node in watchable))
         self._pinned = [(n, state) for n, state in self._pinned if n in network.nodes and state < network.nodes[n].size]
         self._node_chosen()
 
