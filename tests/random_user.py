@@ -106,6 +106,7 @@ class RandomUser:
         user, owner = self.user, QWidget()
         fresh = NetworkScene(Document(owner), user.window.live, user.window.score)
         fresh.document.open(user.document.project, "")
+        fresh.backlog.work()
         if not user.scene.gathered:
             assert _drawn(fresh) == _drawn(user.scene)
         owner.deleteLater()
@@ -203,4 +204,4 @@ def _drawn(scene):
         n: (card.node, card.pos(), card.card, card.finding, card.intervened, card.hidden, card.locked, card.colour)
         for n, card in scene.cards.items()
     }
-    return cards, {arc: (item.points, item.cut) for arc, item in scene.arcs.items()}
+    return cards, {arc: (item.points, item.look.cut) for arc, item in scene.arcs.items()}

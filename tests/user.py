@@ -65,7 +65,7 @@ class User:
     def wait(self):
         QApplication.processEvents()
         self.until(lambda: not any(lane.busy for lane in self.window.findChildren(Lane)))
-        self.until(lambda: not self.scene._unjoined)
+        self.until(lambda: not self.scene.backlog)
         QApplication.processEvents()
 
     def press(self, widget, wait=True):

@@ -46,17 +46,19 @@ def write_page(project: Project, title: str, picture: bytes, path: Path, progres
     for done, node in enumerate(network):
         progress(Update("Writing the tables", done / len(network)))
         parts.append(_node(project, node))
-    page = Template((files("bayesdesk_resources") / "report.html").read_text(encoding="utf-8")).substitute(
+    page = (files("bayesdesk_resources") / "report.html").read_text(encoding="utf-8")
+    fields = dict(  # noqa: C408
         title=escape(network.name or title),
         size=f"{counted(len(network), 'node')}, {counted(len(network.arc_ids), 'arc')}",
         note=_paragraph(network.note),
-        picture=base64.b64encode(picture).decode(),
         cases=_cases(project, progress),
         learned=_learned(project),
         nodes="\n".join(parts),
     )
+    # The picture may be tens of megabytes, and is not copied into the text.
+    before, after = (Template(half).substitute(fields).encode() for half in page.split("$picture"))
     with writing(path) as file:
-        file.write(page.encode())
+        file.writelines([before, base64.b64encode(picture), after])
 
 
 def _paragraph(text: str) -> str:

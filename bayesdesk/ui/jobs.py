@@ -1,6 +1,7 @@
 """Work that runs beside the window."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ class Job:
     stopping: bool = False
     discarded: bool = False
     update: Update | None = None
+    next_pause: float = 0.0
     result: Any = None
     error: BaseException | None = None
 
@@ -35,6 +37,10 @@ class Job:
         if self.stopping:
             raise Stopped
         self.update = update
+        # Python lets the window starve beside a thread that keeps dropping the interpreter and taking it back at once.
+        if time.monotonic() > self.next_pause:
+            time.sleep(1e-4)
+            self.next_pause = time.monotonic() + 0.005
 
     def run(self) -> None:
         try:

@@ -6,7 +6,7 @@ import sys
 
 from PySide6.QtCore import QObject, QTimer
 
-_THRESHOLDS = (700, 10, 10)
+_THRESHOLDS = (700, 5, 100)
 _M_ARENA_MAX = -8
 
 
@@ -15,7 +15,7 @@ def look_after_memory(owner: QObject) -> None:
     gc.disable()
     if sys.platform == "linux":  # glibc would keep a heap for each job's thread, and never return the end of one
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-    QTimer(owner, interval=1000, timeout=_collect).start()  # type: ignore[call-arg]
+    QTimer(owner, interval=200, timeout=_collect).start()  # type: ignore[call-arg]
     QTimer(owner, interval=10_000, timeout=_give_back).start()  # type: ignore[call-arg]
 
 

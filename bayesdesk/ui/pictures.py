@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
@@ -61,9 +63,14 @@ def svg(picture: Picture) -> str:
     generator.setTitle(picture.title)
     generator.setDescription("Drawn with BayesDesk")
     _paint(picture, generator)
-    text = _NOT_XML.sub(" ", _content(buffer).decode())
-    # A reader that lacks this computer's font would otherwise fall back on one with serifs.
-    return re.sub(r'font-family="([^"]*)"', r'font-family="\1, sans-serif"', text)
+    # In pieces, so that the window's thread gets its turns.
+    pieces = iter(partial(BytesIO(_content(buffer)).readlines, 2**18), [])
+    return "".join(_mended(b"".join(lines).decode()) for lines in pieces)
+
+
+def _mended(text: str) -> str:
+    """A reader that lacks this computer's font would otherwise fall back on one with serifs."""
+    return re.sub(r'font-family="([^"]*)"', r'font-family="\1, sans-serif"', _NOT_XML.sub(" ", text))
 
 
 def pdf(picture: Picture) -> bytes:
@@ -87,8 +94,10 @@ def image(picture: Picture) -> tuple[QImage, list[str]]:
     width, height = picture.size.width(), picture.size.height()
     scale = min(_SHARPNESS, math.sqrt(MOST_PIXELS / (width * height)), _LONGEST_IMAGE / max(width, height))
     made = QImage(max(int(width * scale), 1), max(int(height * scale), 1), QImage.Format.Format_RGB32)
+    with QPainter(made) as painter:
+        for top in range(0, made.height(), 64):  # in strips, so that the window's thread gets its turns
+            painter.fillRect(0, top, made.width(), 64, picture.ground)
     made.setDevicePixelRatio(max(scale, 1))  # as on a high-DPI screen
-    made.fill(picture.ground)
     _paint(picture, made, min(scale, 1))
     made.setDevicePixelRatio(1)
     note = f"The picture was shrunk to {made.width():,} by {made.height():,} pixels. SVG and PDF keep every detail."

@@ -24,14 +24,19 @@ def theirs(engine, names, evidence):
 
 
 def agrum_times(name, engine_name, net, findings):
-    model = agrum().loadBN(str(bif(name)))
     engines = []
 
-    def first():
-        engines.append(getattr(agrum(), engine_name)(model))
-        theirs(engines[0], net.names, findings[0])
+    def first(model):
+        engines.append((model, engine := getattr(agrum(), engine_name)(model)))
+        theirs(engine, net.names, findings[0])
 
-    return seconds(first), median(seconds(partial(theirs, engines[0], net.names, each)) for each in findings[1:])
+    firsts = median(seconds(partial(first, agrum().loadBN(str(bif(name))))) for _ in first_tries(name))
+    return firsts, median(seconds(partial(theirs, engines[0][1], net.names, each)) for each in findings[1:])
+
+
+def first_tries(name):
+    """One query of a few milliseconds is mostly noise, so a small network is read afresh several times."""
+    return range(7 if name in SMALL else 1)
 
 
 def run():
@@ -39,7 +44,8 @@ def run():
     for name in SMALL + LARGE + BEYOND_AGRUM:
         net = network(name)
         findings = [simulated_evidence(net, seed) for seed in range(101 if name in SMALL else 6)]
-        first, *later = [seconds(partial(ours, net, evidence)) for evidence in findings]
+        first = median(seconds(partial(ours, network(name), findings[0])) for _ in first_tries(name))
+        _, *later = [seconds(partial(ours, net, evidence)) for evidence in findings]
         peers = []
         if agrum() and name not in BEYOND_AGRUM:
             peers = [agrum_times(name, each, net, findings) for each in ("LazyPropagation", "ShaferShenoyInference")]

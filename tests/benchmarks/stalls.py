@@ -65,7 +65,8 @@ def on_network(user, name, path):
     for command in ("save_as", "report", *filter(None, EXPORT_MENU)):
         with watched(user, f"{name}: {command}"):
             user.command(command, SCRATCH / f"{name} {command}")
-    user.command("new")
+    with watched(user, f"{name}: closing"):
+        user.command("new")
 
 
 def on_data(user, name, path, resamples=4):

@@ -18,7 +18,7 @@ def test_tell_association_from_effect(user, tmp_path):
 
     user.observe("Drug", "yes", CONTROL)
     assert user.bar("Death") == pytest.approx(0.225)
-    assert [arc for arc, item in user.scene.arcs.items() if item.cut] == [(0, 1)] and user.card("Drug").intervened
+    assert [arc for arc, item in user.scene.arcs.items() if item.look.cut] == [(0, 1)] and user.card("Drug").intervened
     user.select("Death")
     user.keys("T")
     view = user.analysis("What if")
@@ -38,4 +38,4 @@ def test_tell_association_from_effect(user, tmp_path):
     user.command("open", tmp_path / "drug.bayesdesk")
     assert user.bar("Death") == pytest.approx(0.30) and user.card("Severity").hidden
     user.observe("Drug", "no")
-    assert not any(item.cut for item in user.scene.arcs.values())
+    assert not any(item.look.cut for item in user.scene.arcs.values())

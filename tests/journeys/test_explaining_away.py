@@ -36,7 +36,7 @@ def test_teach_explaining_away(user):
     positions = {node: card.pos() for node, card in user.scene.cards.items()}
     user.choose(panel.shown, "Moral graph")
     assert [user.network.names_of(edge) for edge in user.scene.ghosts.items] == [["Sprinkler", "Rain"]]
-    assert all(arc.head_count == 0 for arc in user.scene.arcs.values())
+    assert all(arc.look.heads == 0 for arc in user.scene.arcs.values())
     assert positions == {node: card.pos() for node, card in user.scene.cards.items()}
 
     user.observe("Wet", "yes")

@@ -50,6 +50,7 @@ def test_an_edit_starts_the_run_afresh(user):
     run_until(user, panel, 10)
     user.select("Cloudy")
     user.keys("Del")
+    user.choose(panel.watch.node, "Sprinkler")
     assert not panel.traces.drawn and run_until(user, panel, 10)[:, -1] == pytest.approx([0.3] * 4)
 
 

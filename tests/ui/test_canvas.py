@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import bayesdesk as bd
+from bayesdesk.project import editing
 from bayesdesk.ui.examples import EXAMPLES
 from tests import reference
 from tests.user import LEFT, PLAIN, SHIFT
@@ -133,3 +134,21 @@ def test_each_example_draws_in_both_themes_at_any_zoom(user, example):
             user.canvas.set_zoom(zoom)
             pictures.add(bytes((image := user.canvas.grab().toImage()).constBits()[: image.sizeInBytes()]))
     assert len(pictures) == 9
+
+
+def test_a_network_that_is_drawn_in_turns_ends_as_one_drawn_at_once(user, tmp_path):
+    names = [f"n{at}" for at in range(300)]
+    arcs = [(names[at // 2], names[at]) for at in range(1, 300)]
+    user.open_network(bd.build_network(dict.fromkeys(names, "ab"), arcs), tmp_path)
+    user.document.edit("Delete", editing.remove, {1, 7})
+    user.document.undo()
+    user.document.edit("Delete", editing.remove, {2})
+    user.document.select([3])
+    assert user.scene.backlog
+    picture = user.svg()
+    assert user.scene.arcs.keys() == set(user.network.arc_ids) and not user.scene.backlog
+    assert {arc for arc, item in user.scene.arcs.items() if item.look.colour == "accent"} == {(1, 3), (3, 6), (3, 7)}
+    for (parent, child), item in user.scene.arcs.items():
+        for node, end in ((parent, item.points[0]), (child, item.points[-1])):
+            assert user.scene.cards[node].scene_card().adjusted(-2, -2, 2, 2).contains(end)
+    assert ">n149<" in picture and ">n2<" not in picture

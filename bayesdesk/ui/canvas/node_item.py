@@ -1,5 +1,6 @@
 """A node's card: its frame, its name and its signs."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -10,12 +11,14 @@ from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidg
 
 from bayesdesk.engine.model.evidence import Finding, Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.project.diagram import CARD_PADDING, MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT, card_size
+from bayesdesk.project.diagram import CARD_PADDING, MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT, Point, card_size
 from bayesdesk.ui.canvas.card_body import RIGHT, card_font, paint_density, paint_risks, paint_states, write
 from bayesdesk.ui.canvas.overlay import Mark
 from bayesdesk.ui.theme import glyph, theme
 
 RADIUS = 8
+HALO = (-9, -22, 9, 9)  # room round a card for its halo and its tag
+FADED = 0.25
 DETAIL_ZOOM = 0.42  # below this a card shows its name alone
 _NAME_ZOOM = 0.13
 
@@ -38,6 +41,9 @@ class NodeItem(QGraphicsRectItem):
         super().__init__()
         self.node, self.card = node, QRectF()
         self.compact = self.chosen = self.hovered = self.outdated = self.approximate = self.hidden = self.locked = False
+        self.faded, self.shown = False, True
+        self.box = (0.0, 0.0, 0.0, 0.0)  # left, top, right, bottom: thousands are read with no call into Qt
+        self._at: Point = (0.0, 0.0)
         self.colour, self.tier, self.intervened = "", 0, False
         self.whiskers: tuple[tuple[float, ...], ...] = ()
         self.finding: Finding | None = None
@@ -54,13 +60,23 @@ class NodeItem(QGraphicsRectItem):
         if self.card.isNull() or "node" in changed or "compact" in changed:
             width, height = card_size(self.node, self.compact)
             self.card = QRectF(-width / 2, 0, width, height)
-            self.setRect(self.card.adjusted(-9, -22, 9, 9))  # room for the halo and its tag
+            self.place(self._at)
+            self.setRect(self.card.adjusted(*HALO))
             if len(self.rows) != self.node.size:
                 self.rows = list(range(self.node.size if self.node.size <= MOST_ROWS else MOST_ROWS - 1))
             if not self.node.continuous and np.shape(self.belief) != (self.node.size,):
                 self.belief = self.previous = None
+        if not changed.keys().isdisjoint(("faded", "chosen", "shown")):
+            self.setOpacity(FADED if self.faded else 1)
+            self.setZValue(self.chosen)
+            self.setVisible(self.shown)
         if changed:
             self.update()
+
+    def place(self, at: Point) -> None:
+        (x, y), half, self._at = at, self.card.width() / 2, at
+        self.box = (x - half, y, x + half, y + self.card.height())
+        self.setPos(x, y)
 
     def show_belief(self, belief: Any, previous: Any) -> None:
         self.belief, self.previous = belief, previous
@@ -73,12 +89,12 @@ class NodeItem(QGraphicsRectItem):
             self.rows = sorted(np.argsort(-belief, kind="stable")[: MOST_ROWS - 1].tolist())
         self.update()
 
-    def copy(self) -> "NodeItem":
-        """For a picture: in no scene, and without the ticks of the previous beliefs."""
-        made = NodeItem(self.node)
-        made.__dict__.update(self.__dict__, previous=None, hovered=False, hovered_state=None)
-        made.setPos(self.pos())
-        made.setOpacity(self.opacity())
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "NodeItem":
+        """For a picture: like the card that had these fields, but without the ticks of the previous beliefs."""
+        made = cls(fields["node"])
+        made.__dict__.update(fields, previous=None, hovered=False, hovered_state=None)
+        made.place(made._at)
         return made
 
     def scene_card(self) -> QRectF:

@@ -1,6 +1,8 @@
 """A small map of a network that is larger than the view. A click or drag on it moves the view there."""
 
-from PySide6.QtCore import QEvent, QObject, QRectF
+from collections import defaultdict
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -57,8 +59,15 @@ class Overview(QWidget):
         picture.fill(theme.colour("surface"))
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setTransform(self._to_map)
+            painter.setPen(Qt.PenStyle.NoPen)
+            boxes = defaultdict(list)
             for card in self._canvas.network_scene.cards.values():
-                painter.fillRect(self._to_map.mapRect(card.scene_card()), theme.colour(card.colour or "arc"))
+                left, top, right, bottom = card.box
+                boxes[card.colour or "arc"].append(QRectF(left, top, right - left, bottom - top))
+            for colour, each in boxes.items():
+                painter.setBrush(theme.colour(colour))
+                painter.drawRects(each)
         return picture
 
     def _follow_document(self, change: Change) -> None:

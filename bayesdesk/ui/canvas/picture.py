@@ -1,12 +1,16 @@
 """The canvas as a picture: on white, in full detail, with its overlay and without the selection."""
 
-from functools import reduce
+from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
+from bayesdesk.ui.canvas.arc_item import ArcLook, outlines
+from bayesdesk.ui.canvas.card_body import card_font
+from bayesdesk.ui.canvas.node_item import FADED, HALO, NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
+from bayesdesk.ui.canvas.styling import Styling
 from bayesdesk.ui.pictures import Picture
 from bayesdesk.ui.theme import theme
 
@@ -14,37 +18,48 @@ _MARGIN = 8
 
 
 def canvas_picture(scene: NetworkScene, whole: bool = False) -> Picture:
-    """It has copies of the items, so that another thread can take its time over them. `whole` ignores a blanket."""
+    """It notes what the items hold, so that another thread can take its time over them. `whole` ignores a blanket."""
     only, gathered = scene.only, scene.gathered
-    try:
-        with theme.on_paper():
-            if whole and only is not None:
-                scene.show_only(None)
-            scene.join_arcs()
-            scene.pose(True)
-            arcs = [*scene.arcs.values(), *scene.ghosts.items.values(), *scene.rules.items.values()]
-            arcs = sorted((arc for arc in arcs if arc.isVisible()), key=lambda arc: arc.zValue())
-            cards = [card for card in scene.cards.values() if card.isVisible()]
-            boxes = (
-                item.sceneBoundingRect() | item.mapRectToScene(item.childrenBoundingRect()) for item in (*arcs, *cards)
-            )
-            area = reduce(QRectF.united, boxes, QRectF()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN).toAlignedRect()
-            ground, strokes, copies = theme.colour("surface"), [arc.stroke() for arc in arcs], [c.copy() for c in cards]
-    finally:
-        if whole and only is not None:
-            scene.show_only(only, gathered)
-        scene.pose(False)
+    if whole and only is not None:
+        scene.show_only(None)
+        picture = canvas_picture(scene)
+        scene.show_only(only, gathered)
+        return picture
+    scene.backlog.work()
+    styling = Styling(scene.overlay, scene.document.project.intervened)
+    cards = [{**vars(card), **styling.of_card(node)} for node, card in scene.cards.items() if card.shown]
+    ghosts = [*scene.ghosts.items.values(), *scene.rules.items.values()]
+    arcs = [(item.points, styling.of_arc(arc)) for arc, item in scene.arcs.items() if item.shown]
+    arcs += [(item.points, item.look._replace(far=False)) for item in ghosts]
+    captions = [(g.caption.text(), g.caption.sceneBoundingRect(), g.look.colour) for g in ghosts if g.caption]
+    bounds = scene.bounds().adjusted(*HALO)
+    for item in ghosts:
+        bounds |= item.boundingRect() | item.childrenBoundingRect()
+    area = bounds.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN).toAlignedRect()
 
     def paint(painter: QPainter) -> None:
         painter.translate(-area.topLeft())
-        for stroke in strokes:
-            stroke(painter)
         with theme.on_paper():
-            for card in copies:
+            for points, look in sorted(arcs, key=lambda arc: bool(arc[1].weight)):
+                _paint_arc(painter, points, look)
+            painter.setOpacity(1)
+            painter.setFont(card_font(10, True))
+            for text, box, colour in captions:
+                painter.setPen(theme.colour(colour))
+                painter.drawText(box, Qt.TextFlag.TextDontClip, text)
+            for card in map(NodeItem.from_fields, cards):
                 painter.save()
                 painter.translate(card.pos())
-                painter.setOpacity(card.opacity())
+                painter.setOpacity(FADED if card.faded else 1)
                 card.paint(painter, QStyleOptionGraphicsItem())
                 painter.restore()
 
-    return Picture(scene.document.title, area.size(), ground, paint)
+    with theme.on_paper():
+        return Picture(scene.document.title, area.size(), theme.colour("surface"), paint)
+
+
+def _paint_arc(painter: QPainter, points: Sequence[QPointF], look: ArcLook) -> None:
+    (line, heads), pen = outlines(points, look), look.pen()
+    painter.setOpacity(look.opacity)
+    painter.strokePath(line, pen)
+    painter.fillPath(heads, pen.color())

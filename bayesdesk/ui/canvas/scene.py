@@ -1,7 +1,5 @@
 """The cards and arcs of a document, kept in step with it."""
 
-import math
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,16 +15,17 @@ from bayesdesk.project.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Change, Project
 from bayesdesk.project.routing import Obstacles
 from bayesdesk.ui.canvas.arc_item import ArcItem
+from bayesdesk.ui.canvas.backlog import Backlog
 from bayesdesk.ui.canvas.ghosts import Ghosts
 from bayesdesk.ui.canvas.node_item import NodeItem
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
-from bayesdesk.ui.document import Document, Selection
+from bayesdesk.ui.canvas.styling import Styling
+from bayesdesk.ui.document import Document
 from bayesdesk.ui.live_beliefs import LiveBeliefs, belief_in
 from bayesdesk.ui.live_score import LiveScore
 from bayesdesk.ui.theme import theme
 
 _FEW_ARCS = 150  # up to here, every arc looks for its way again when any card moves
-_TURN_SECONDS = 0.025
 _CYCLE_MILLISECONDS = 3500
 
 
@@ -37,16 +36,16 @@ class NetworkScene(QGraphicsScene):
         self.document, self._live, self.score = document, live, score
         self.cards: dict[int, NodeItem] = {}
         self.arcs: dict[Arc, ArcItem] = {}
-        self.ghosts, self.rules = Ghosts(self, self.cards), Ghosts(self, self.cards)
+        self.backlog = Backlog(self)
+        self.ghosts, self.rules = Ghosts(self, self.cards, self.backlog), Ghosts(self, self.cards, self.backlog)
         self._overlay = Overlay()
         self._owner: object = None
-        self._far = self._posing = False
+        self._far, self._styling = False, Styling(self._overlay)
         self.only: Collection[int] | None = None
         self.gathered: Diagram | None = None
         self._cycle: Overlay | None = None
         self._unjoined: set[Arc] = set()
-        self._joining = QTimer(self)
-        self._joining.timeout.connect(lambda: self.join_arcs(_TURN_SECONDS))
+        self._obstacles = Obstacles(document.network, document.project.diagram)
         self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
         self._cycle_timer.timeout.connect(self.show_cycle)
         document.changed.connect(self._follow)
@@ -88,16 +87,14 @@ class NetworkScene(QGraphicsScene):
     def shows(self, node: int) -> bool:
         return self.only is None or node in self.only
 
+    def shows_arc(self, arc: Arc) -> bool:
+        return self.only is None or (arc[0] in self.only and arc[1] in self.only)
+
     def show_only(self, nodes: Collection[int] | None, gathered: Diagram | None = None) -> None:
         """Hide all other cards and their arcs, or with None show all. `gathered` gives cards other places meanwhile."""
         moved, self.only, self.gathered = gathered is not self.gathered, nodes, gathered
         if moved:
             self._place(set(self.cards))
-        self._restyle()
-
-    def pose(self, posing: bool) -> None:
-        """While it poses for a picture, the scene looks as it does from near, with nothing selected."""
-        self._posing = posing
         self._restyle()
 
     def show_cycle(self, cycle: tuple[int, ...] = ()) -> None:
@@ -118,31 +115,34 @@ class NetworkScene(QGraphicsScene):
     def arc_at(self, point: QPointF, reach: float) -> Arc | None:
         area = _around(point, reach)
         arcs = ((arc, item) for arc, item in self.arcs.items() if item.points and item.boundingRect().intersects(area))
-        near = {arc: item.distance(point) for arc, item in arcs if all(map(self.shows, arc))}
+        near = {arc: item.distance(point) for arc, item in arcs if self.shows_arc(arc)}
         nearest = min(near, key=near.__getitem__, default=None)
         return nearest if nearest and near[nearest] <= reach else None
 
     def bounds(self, nodes: Iterable[int] | None = None) -> QRectF:
-        box = QRectF()
-        for node in filter(self.shows, self.cards) if nodes is None else nodes:
-            box = box.united(self.cards[node].scene_card())
-        for arc in self.arcs.values() if nodes is None else ():
-            box = box.united(arc.boundingRect()) if arc.isVisible() else box
-        return box
+        """Of these cards, or of all that is shown."""
+        boxes = [self.cards[node].box for node in (filter(self.shows, self.cards) if nodes is None else nodes)]
+        if nodes is None:
+            routes = {arc: item.bends for arc, item in self.arcs.items() if item.bends and arc not in self._unjoined}
+            routes |= self._as_drawn().diagram.routes
+            boxes += ((x, y, x, y) for arc, bends in routes.items() if self.shows_arc(arc) for x, y in bends)
+        left, top, right, bottom = zip(*boxes or [(0, 0, 0, 0)])
+        return QRectF(QPointF(min(left), min(top)), QPointF(max(right), max(bottom)))
 
     def preview_positions(self, positions: Mapping[int, Point]) -> None:
         """Move cards while they are dragged. An empty mapping puts all back where the document has them."""
         if not positions:
             self._place(set(self.cards))
-        for node, (x, y) in positions.items():
-            self.cards[node].setPos(x, y)
+            self.backlog.add(self._update_arc, list(self._unjoined))
+        for node, at in positions.items():
+            self.cards[node].place(at)
         network = self.document.network
         arcs = {
             arc
             for n in positions
             for arc in (*((p, n) for p in network.nodes[n].parents), *((n, c) for c in network.children[n]))
         }
-        for arc in arcs:
+        for arc in arcs & self.arcs.keys():
             self.arcs[arc].join(self.cards[arc[0]].scene_card(), self.cards[arc[1]].scene_card())
 
     def _follow(self, change: Change) -> None:
@@ -173,20 +173,13 @@ class NetworkScene(QGraphicsScene):
                 n for n in self.cards if old.positions.get(n) != diagram.positions[n] or old.compact != diagram.compact
             }
             moved |= {arc[1] for arc, _ in old.routes.items() ^ diagram.routes.items() if arc[1] in self.cards}
-            self._sync_arcs()
+            for arc in self.arcs.keys() - set(network.arc_ids):
+                self.removeItem(self.arcs.pop(arc))
             self._place(moved | change.added | change.edited)
         if redrawn or change.network or cut:
             self._restyle()
         if change.network:  # a quick answer may have come before the cards were changed
             self._show_beliefs()
-
-    def _sync_arcs(self) -> None:
-        wanted = set(self.document.network.arc_ids)
-        for arc in self.arcs.keys() - wanted:
-            self.removeItem(self.arcs.pop(arc))
-        for arc in wanted - self.arcs.keys():
-            self.arcs[arc] = ArcItem()
-            self.addItem(self.arcs[arc])
 
     def _as_drawn(self) -> Project:
         project = self.document.project
@@ -198,55 +191,51 @@ class NetworkScene(QGraphicsScene):
     def _place(self, nodes: set[int]) -> None:
         project = self._as_drawn()
         for node in nodes:
-            self.cards[node].setPos(*project.diagram.positions[node])
-        self._unjoined |= {arc for arc in self.arcs if len(self.arcs) <= _FEW_ARCS or not nodes.isdisjoint(arc)}
+            self.cards[node].place(project.diagram.positions[node])
+        arcs = project.network.arc_ids
+        moved = (arc for arc in arcs if len(arcs) <= _FEW_ARCS or not nodes.isdisjoint(arc) or arc not in self.arcs)
+        self._unjoined = self._unjoined.intersection(arcs).union(moved)
         self._obstacles = Obstacles(project.network, project.diagram)
-        self._joining.start() if len(self._unjoined) > _FEW_ARCS else self.join_arcs()
-
-    def join_arcs(self, seconds: float = math.inf) -> None:
-        """Draw those whose cards have moved. Very many are drawn in turns, between which the window answers."""
-        deadline = time.monotonic() + seconds
-        while self._unjoined and time.monotonic() < deadline:
-            arc = self._unjoined.pop()
-            if item := self.arcs.get(arc):
-                item.join(self.cards[arc[0]].scene_card(), self.cards[arc[1]].scene_card(), self._obstacles.bends(arc))
-        if not self._unjoined:
-            self._joining.stop()
 
     def _restyle(self) -> None:
-        overlay, selection = self.overlay, Selection() if self._posing else self.document.selection
-        nodes, arcs, far = set(selection.nodes), set(selection.arcs), self._far and not self._posing
-        for node, card in self.cards.items():
-            card.show_as(chosen=node in nodes, mark=overlay.marks.get(node), whiskers=overlay.whiskers.get(node, ()))
-            card.setOpacity(0.25 if node in overlay.faded else 1)
-            card.setZValue(node in nodes)
-            card.setVisible(self.shows(node))
-        for arc, item in self.arcs.items():
-            touching = not nodes.isdisjoint(arc) and not overlay.marks
-            colour = "accent" if arc in arcs else overlay.arcs.get(arc, "accent" if touching else "arc")
-            heads = 0 if arc in overlay.undirected else 2 if arc in overlay.two_way else 1
-            item.show_as(
-                colour,
-                overlay.widths.get(arc, arc in arcs or arc in overlay.arcs),
-                arc in overlay.dashed,
-                heads=heads,
-                far=far,
-                faded=arc[0] in overlay.faded or arc[1] in overlay.faded,
-                cut=arc[1] in self.document.project.intervened,
-            )
-            item.setVisible(arc not in overlay.hidden and self.shows(arc[0]) and self.shows(arc[1]))
-        self._show_ghosts(far)
+        selection, project = self.document.selection, self._as_drawn()
+        nodes, arcs = frozenset(selection.nodes), frozenset(selection.arcs)
+        self._styling = Styling(self.overlay, project.intervened, nodes, arcs, self._far)
+        self._show_ghosts(project)
+        self.backlog.add(self._update_card, self.cards)
+        self.backlog.add(self._update_arc, project.network.arc_ids)
 
-    def _show_ghosts(self, far: bool) -> None:
-        overlay, project = self.overlay, self._as_drawn()
+    def _update_card(self, node: int) -> None:
+        if node in self.cards:
+            self.cards[node].show_as(**self._styling.of_card(node), shown=self.shows(node))
+
+    def _update_arc(self, arc: Arc) -> None:
+        if arc not in self.arcs:
+            if arc not in self._unjoined:  # it was removed while it waited
+                return
+            self.arcs[arc] = ArcItem()
+            self.addItem(self.arcs[arc])
+        self.arcs[arc].show_as(
+            self._styling.of_arc(arc), arc not in self._styling.overlay.hidden and self.shows_arc(arc)
+        )
+        if arc in self._unjoined:
+            self._unjoined.remove(arc)
+            self.arcs[arc].join(
+                self.cards[arc[0]].scene_card(), self.cards[arc[1]].scene_card(), self._obstacles.bends(arc)
+            )
+
+    def _show_ghosts(self, project: Project) -> None:
+        overlay, nodes = self.overlay, project.network.nodes
         moral = {
             e: Ghost("other", dashed=True, heads=0, faded=any(n in overlay.faded for n in e))
             for e in overlay.extra_edges
         }
-        self.ghosts.show({**moral, **overlay.ghosts}, project, far)
         rules = dict.fromkeys(project.knowledge.required, Ghost("good", 0, True, text="required"))
         rules |= dict.fromkeys(project.knowledge.forbidden, Ghost("danger", 0, True, text="forbidden"))
-        self.rules.show({} if overlay.marks or overlay.undirected or overlay.ghosts else rules, project, far)
+        hides_rules = overlay.marks or overlay.undirected or overlay.ghosts
+        for layer, ghosts in ((self.ghosts, {**moral, **overlay.ghosts}), (self.rules, {} if hides_rules else rules)):
+            shown = {(a, b): g for (a, b), g in ghosts.items() if a in nodes and b in nodes and self.shows_arc((a, b))}
+            layer.show(shown, project, self._far)
 
     def _show_beliefs(self) -> None:
         live = self._live

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsView, QToolTip
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.project import editing, knowledge_edits
-from bayesdesk.ui.canvas.arc_item import ArcItem
+from bayesdesk.ui.canvas.arc_item import ArcItem, ArcLook
 from bayesdesk.ui.canvas.gestures.gesture import Gesture
 from bayesdesk.ui.canvas.node_item import NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
@@ -29,7 +29,7 @@ class DrawArc(Gesture):
         self._target: NodeItem | None = None
         self._rule = next((kind for key, kind in _RULES.items() if self.modifiers & key), "")
         self._line = ArcItem()
-        self._line.show_as("accent", True, dashed=True)
+        self._line.show_as(ArcLook("accent", 1, dashed=True))
 
     def click(self) -> None:
         self.document.select([self._source.node.id])
@@ -75,5 +75,5 @@ class DrawArc(Gesture):
                 refusal = error
         worth = self.scene.score.about((self._source.node.id, target.node.id)) if target and not refusal else ""
         QToolTip.showText(self.view.mapToGlobal(self.pointer), worth, self.view)
-        self._line.show_as("danger" if refusal else "accent", True, dashed=True)
+        self._line.show_as(ArcLook("danger" if refusal else "accent", 1, dashed=True))
         self.scene.show_cycle(refusal.cycle if isinstance(refusal, CycleError) else ())

@@ -29,6 +29,7 @@ PAGES: dict[str, dict[str, type]] = {
     "Cases": {"Cases": CasesView},
     "Working": {"Working": WorkingView},
 }
+_KINDS = {name: kind for page in PAGES.values() for name, kind in page.items()}
 
 
 class AnalysisPanel(Panel):
@@ -36,13 +37,11 @@ class AnalysisPanel(Panel):
         super().__init__(bench)
         self._inference, self._refreshing = ExactInference(), False
         self.asker = Asker(self, "Analysing")
-        self.views: dict[str, View] = {name: kind(bench) for page in PAGES.values() for name, kind in page.items()}
+        self.views: dict[str, View] = {}  # those that have been shown
         self.names, self._stack = page_names("Analysis", PAGES), QStackedWidget()
         self.tabs = configured(QTabBar(), expanding=False, usesScrollButtons=False, accessibleName="View")
-        for name, view in self.views.items():
-            self._stack.addWidget(view)
+        for name in _KINDS:
             self.tabs.addTab(name)
-            view.changed.connect(self.invalidate)
         self.target, self.state = choice({}, self.invalidate, width=14), choice({}, self.invalidate, width=7)
         self.target.setAccessibleName("Target")
         self.state.setAccessibleName("State of the target")
@@ -61,8 +60,8 @@ class AnalysisPanel(Panel):
     def view(self, name: str) -> View:
         """Bring one to the front."""
         self.names.setCurrentRow(next(at for at, page in enumerate(PAGES.values()) if name in page))
-        self.tabs.setCurrentIndex(list(self.views).index(name))
-        return self.views[name]
+        self.tabs.setCurrentIndex(list(_KINDS).index(name))
+        return self._made(name)
 
     def aim_at(self, node: Node) -> None:
         select(self.target, node.id)
@@ -81,11 +80,18 @@ class AnalysisPanel(Panel):
         if self.asker.lane.busy:
             self.asker.forget()
 
+    def _made(self, name: str) -> View:
+        if name not in self.views:
+            self.views[name] = view = _KINDS[name](self.bench)
+            self._stack.addWidget(view)
+            view.changed.connect(self.invalidate)
+        return self.views[name]
+
     def _show(self) -> Overlay | None:
         project, target, view = (
             self.document.project,
             self._chosen(),
-            list(self.views.values())[self.tabs.currentIndex()],
+            self._made(list(_KINDS)[self.tabs.currentIndex()]),
         )
         self._stack.setCurrentWidget(view)
         self._choosing.setVisible(view.shows_target)
@@ -124,9 +130,9 @@ class AnalysisPanel(Panel):
     def _turn(self, page: int) -> None:
         own = list(PAGES.values())[page]
         with QSignalBlocker(self.tabs):
-            for at, name in enumerate(self.views):
+            for at, name in enumerate(_KINDS):
                 self.tabs.setTabVisible(at, name in own)
-            self.tabs.setCurrentIndex(list(self.views).index(next(iter(own))))
+            self.tabs.setCurrentIndex(list(_KINDS).index(next(iter(own))))
         self.tabs.setVisible(len(own) > 1)
         self.invalidate()
 
