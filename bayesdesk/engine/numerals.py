@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from bayesdesk.engine.errors import BayesDeskError
 
+_ROUNDING = 5e-16  # by which a sum of probabilities can fall short of 1
+
 
 def tally(count: float) -> str:
     """A number of rows, which weights or EM may have made fractional."""
@@ -13,8 +15,12 @@ def tally(count: float) -> str:
 
 def decimal(value: float, digits: int = 4) -> str:
     """A number to a few significant digits. Small ones read 1.01e-5, never 0; those just under 1 never read 1."""
-    while digits < 17 and value < 1 and float(f"{value:.{digits}g}") == 1:
+    while digits < 17 and value < 1 - _ROUNDING and float(f"{value:.{digits}g}") == 1:
         digits += 1
+    return significant(value, digits)
+
+
+def significant(value: float, digits: int) -> str:
     text = f"{value:.{digits}g}"
     if abs(value) >= 1 and "e" in text and abs(value) < 1e12:
         return f"{value:.0f}"
@@ -40,8 +46,8 @@ def percentages(distribution: Sequence[float], approximate: bool = False) -> lis
         if share >= 0.99995:
             return "100%" if certain else ">99.99%"
         if 0 < share < 1e-5:
-            return decimal(share * 100, 2) + "%"
-        return decimal(share * 100, 4 if share >= 1e-3 else 3) + "%"
+            return significant(share * 100, 2) + "%"
+        return significant(share * 100, 4 if share >= 1e-3 else 3) + "%"
 
     return [percent(share) for share in distribution]
 

@@ -91,6 +91,7 @@ def run():
             user.canvas.set_zoom(zoom or user.canvas.zoom)
             if zoom:
                 user.canvas.centerOn(card)
+            user.wait()
             for move in (pan, zoom_a_little, *[partial(drag, card=card)] * bool(zoom)):
                 title = f"a frame of {getattr(move, '__name__', 'drag').split('_')[0]}, {view}"
                 frames[name, title] = milliseconds(partial(move, user))

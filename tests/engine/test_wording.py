@@ -32,3 +32,8 @@ def test_probabilities_below_the_smallest_float_are_spelled_out():
 
 def test_repeats_are_numbered_without_taking_another_name():
     assert distinct(["a", "a", "a 2"]) == ["a", "a 3", "a 2"]
+
+
+def test_the_noise_of_rounding_is_not_spelled_out():
+    assert percentages([0.01 - 1e-16, 0.99]) == ["1%", "99%"]
+    assert (decimal(0.7 + 0.2 + 0.1), decimal(1 - 1e-12)) == ("1", "0.999999999999")

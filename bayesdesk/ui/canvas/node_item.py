@@ -20,7 +20,7 @@ RADIUS = 8
 HALO = (-9, -22, 9, 9)  # room round a card for its halo and its tag
 FADED = 0.25
 DETAIL_ZOOM = 0.42  # below this a card shows its name alone
-_NAME_ZOOM = 0.13
+NAME_ZOOM = 0.13  # and below this it is a speck, drawn with all the others in one call
 
 
 @lru_cache(maxsize=512)
@@ -41,7 +41,7 @@ class NodeItem(QGraphicsRectItem):
         super().__init__()
         self.node, self.card = node, QRectF()
         self.compact = self.chosen = self.hovered = self.outdated = self.approximate = self.hidden = self.locked = False
-        self.faded, self.shown = False, True
+        self.faded, self.speck, self.shown = False, False, True
         self.box = (0.0, 0.0, 0.0, 0.0)  # left, top, right, bottom: thousands are read with no call into Qt
         self._at: Point = (0.0, 0.0)
         self.colour, self.tier, self.intervened = "", 0, False
@@ -70,6 +70,8 @@ class NodeItem(QGraphicsRectItem):
             self.setOpacity(FADED if self.faded else 1)
             self.setZValue(self.chosen)
             self.setVisible(self.shown)
+        if "speck" in changed:
+            self.setFlag(QGraphicsRectItem.GraphicsItemFlag.ItemHasNoContents, self.speck)
         if changed:
             self.update()
 
@@ -97,6 +99,11 @@ class NodeItem(QGraphicsRectItem):
         made.place(made._at)
         return made
 
+    @property
+    def speck_colour(self) -> str:
+        plain = self.colour or ("finding" if self.finding is not None else "outline")
+        return "accent" if self.chosen else self.mark.colour if self.mark else plain
+
     def scene_card(self) -> QRectF:
         return self.card.translated(self.pos())
 
@@ -110,12 +117,6 @@ class NodeItem(QGraphicsRectItem):
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         zoom = painter.worldTransform().m11()
-        if zoom < _NAME_ZOOM:
-            plain = self.colour or ("finding" if self.finding is not None else "outline")
-            painter.fillRect(
-                self.card, theme.colour("accent" if self.chosen else self.mark.colour if self.mark else plain)
-            )
-            return
         self._paint_frame(painter, detailed=zoom >= DETAIL_ZOOM)
         if zoom < DETAIL_ZOOM:
             title_width = QFontMetricsF(card_font(20, True)).horizontalAdvance(self.node.title[:60])

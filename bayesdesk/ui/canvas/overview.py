@@ -1,12 +1,11 @@
 """A small map of a network that is larger than the view. A click or drag on it moves the view there."""
 
-from collections import defaultdict
-
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QRectF
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.project.project import Change
+from bayesdesk.ui.canvas.specks import Specks
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.theme import theme
 
@@ -60,14 +59,8 @@ class Overview(QWidget):
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setTransform(self._to_map)
-            painter.setPen(Qt.PenStyle.NoPen)
-            boxes = defaultdict(list)
-            for card in self._canvas.network_scene.cards.values():
-                left, top, right, bottom = card.box
-                boxes[card.colour or "arc"].append(QRectF(left, top, right - left, bottom - top))
-            for colour, each in boxes.items():
-                painter.setBrush(theme.colour(colour))
-                painter.drawRects(each)
+            cards = self._canvas.network_scene.cards.values()
+            Specks((card, card.colour or "arc", False) for card in cards).paint(painter)
         return picture
 
     def _follow_document(self, change: Change) -> None:

@@ -17,8 +17,9 @@ from bayesdesk.project.routing import Obstacles
 from bayesdesk.ui.canvas.arc_item import ArcItem
 from bayesdesk.ui.canvas.backlog import Backlog
 from bayesdesk.ui.canvas.ghosts import Ghosts
-from bayesdesk.ui.canvas.node_item import NodeItem
+from bayesdesk.ui.canvas.node_item import NAME_ZOOM, NodeItem
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
+from bayesdesk.ui.canvas.specks import Specks
 from bayesdesk.ui.canvas.styling import Styling
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.live_beliefs import LiveBeliefs, belief_in
@@ -26,6 +27,7 @@ from bayesdesk.ui.live_score import LiveScore
 from bayesdesk.ui.theme import theme
 
 _FEW_ARCS = 150  # up to here, every arc looks for its way again when any card moves
+_FAR_ZOOM = 0.55
 _CYCLE_MILLISECONDS = 3500
 
 
@@ -40,10 +42,11 @@ class NetworkScene(QGraphicsScene):
         self.ghosts, self.rules = Ghosts(self, self.cards, self.backlog), Ghosts(self, self.cards, self.backlog)
         self._overlay = Overlay()
         self._owner: object = None
-        self._far, self._styling = False, Styling(self._overlay)
+        self._far, self._very_far, self._styling = False, False, Styling(self._overlay)
         self.only: Collection[int] | None = None
         self.gathered: Diagram | None = None
         self._cycle: Overlay | None = None
+        self._specks: Specks | None = None
         self._unjoined: set[Arc] = set()
         self._obstacles = Obstacles(document.network, document.project.diagram)
         self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
@@ -78,11 +81,16 @@ class NetworkScene(QGraphicsScene):
         finally:
             self.set_overlay(owner, overlay)
 
-    def set_far(self, far: bool) -> None:
+    def set_zoom(self, zoom: float) -> None:
         """From far away, arcs are a pixel wide whatever the zoom, which is also much quicker to draw."""
-        if far != self._far:
-            self._far = far
+        if (distance := (zoom < _FAR_ZOOM, zoom < NAME_ZOOM)) != (self._far, self._very_far):
+            self._far, self._very_far = distance
             self._restyle()
+
+    def specks(self) -> Specks:
+        if self._specks is None:
+            self._specks = Specks((c, c.speck_colour, c.faded) for c in self.cards.values() if c.speck and c.shown)
+        return self._specks
 
     def shows(self, node: int) -> bool:
         return self.only is None or node in self.only
@@ -131,6 +139,7 @@ class NetworkScene(QGraphicsScene):
 
     def preview_positions(self, positions: Mapping[int, Point]) -> None:
         """Move cards while they are dragged. An empty mapping puts all back where the document has them."""
+        self._specks = None
         if not positions:
             self._place(set(self.cards))
             self.backlog.add(self._update_arc, list(self._unjoined))
@@ -148,7 +157,7 @@ class NetworkScene(QGraphicsScene):
     def _follow(self, change: Change) -> None:
         before, project = change.before, change.after
         network, diagram = project.network, project.diagram
-        self._cycle = None
+        self._cycle = self._specks = None
         for node_id in change.removed:
             self.removeItem(self.cards.pop(node_id))
         for node_id in sorted(change.added):
@@ -200,12 +209,13 @@ class NetworkScene(QGraphicsScene):
     def _restyle(self) -> None:
         selection, project = self.document.selection, self._as_drawn()
         nodes, arcs = frozenset(selection.nodes), frozenset(selection.arcs)
-        self._styling = Styling(self.overlay, project.intervened, nodes, arcs, self._far)
+        self._styling = Styling(self.overlay, project.intervened, nodes, arcs, self._far, self._very_far)
         self._show_ghosts(project)
         self.backlog.add(self._update_card, self.cards)
         self.backlog.add(self._update_arc, project.network.arc_ids)
 
     def _update_card(self, node: int) -> None:
+        self._specks = None
         if node in self.cards:
             self.cards[node].show_as(**self._styling.of_card(node), shown=self.shows(node))
 

@@ -20,7 +20,7 @@ from bayesdesk.ui.theme import theme
 from bayesdesk.ui.widgets import tip
 
 _RIM_OUTSIDE, _RIM_INSIDE = 10, 4
-_FAR_ZOOM, _READING_ZOOM = 0.55, 0.62
+_READING_ZOOM = 0.62
 _NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _EMPTY_HINT = "Double-click to add a node.\nThen drag from its rim to draw an arc."
 
@@ -41,7 +41,7 @@ class Canvas(Viewport):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
         self.moved.connect(self.editor.finish)
         self._document.changed.connect(self._interrupt)
-        self.moved.connect(lambda: scene.set_far(self.zoom < _FAR_ZOOM))
+        self.moved.connect(lambda: scene.set_zoom(self.zoom))
 
     def fit_all(self) -> None:
         self.fit(self.network_scene.bounds())
@@ -220,6 +220,7 @@ class Canvas(Viewport):
         return super().viewportEvent(event)
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        self.network_scene.specks().paint(painter)
         if not self.network_scene.cards:
             painter.resetTransform()
             painter.setPen(theme.colour("muted"))

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
+from bayesdesk.ui.canvas.node_item import NAME_ZOOM
 from bayesdesk.ui.theme import theme
 
 MIN_ZOOM, MAX_ZOOM = 0.005, 4.0
@@ -48,7 +49,7 @@ class Viewport(QGraphicsView):
         held = self.viewportTransform().inverted()[0].map(QPointF(anchor))
         zoom = min(max(zoom, MIN_ZOOM), MAX_ZOOM)
         self.setTransform(QTransform.fromScale(zoom, zoom))
-        self.setRenderHint(QPainter.RenderHint.Antialiasing, zoom > 0.13)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing, zoom > NAME_ZOOM)
         self._scroll(self.mapFromScene(held) - anchor)
         self.moved.emit()
 

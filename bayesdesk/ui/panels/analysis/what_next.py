@@ -3,7 +3,7 @@
 from typing import Any
 
 from bayesdesk.engine.analysis.information import Worth, worth_of_observing
-from bayesdesk.engine.numerals import decimal
+from bayesdesk.engine.numerals import decimal, significant
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.view import Target, View, Work, scaled
 from bayesdesk.ui.panels.grid import Bar, Cells
@@ -55,4 +55,4 @@ class WhatNextView(View):
 
 
 def _figures(worth: Worth) -> list[str]:
-    return [decimal(worth.information, 3), f"{decimal(100 * worth.share, 3)}%", decimal(worth.loss_saved or 0, 3)]
+    return [decimal(worth.information, 3), f"{significant(100 * worth.share, 3)}%", decimal(worth.loss_saved or 0, 3)]

@@ -5,7 +5,7 @@ from typing import Any
 from bayesdesk.engine.analysis.explanation import most_probable
 from bayesdesk.engine.analysis.findings import Effect, finding_effects
 from bayesdesk.engine.analysis.information import arc_strengths
-from bayesdesk.engine.numerals import decimal, from_log
+from bayesdesk.engine.numerals import decimal, from_log, significant
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.view import Target, View, Work, listed_cells, scaled
@@ -64,7 +64,7 @@ class FindingsView(View):
 
 
 def _signed(change: float, target: Target) -> str:
-    size = decimal(abs(change)) if target.node.continuous else f"{decimal(100 * abs(change), 3)} points"
+    size = decimal(abs(change)) if target.node.continuous else f"{significant(100 * abs(change), 3)} points"
     return f"{'+' if change > 0 else '−'}{size}" if change else "none"
 
 
