@@ -49,6 +49,7 @@ class IndependencePanel(Panel):
         self.shown = choice({name: name for name in VIEWS}, self.refresh)
         self.headline, self.items = label(tone="title", wrap=True), configured(QListWidget(), accessibleName="Details")
         self.items.setWordWrap(True)
+        self.items.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.items.currentRowChanged.connect(self._show_overlay)
         self.back, self.next = (
