@@ -11,10 +11,11 @@ from bayesdesk.engine.errors import BayesDeskError
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
-_FINDINGS = ("evidence", "do")
+_FINDINGS = ("evidence", "do", "values")
 _MEANT = {
     **dict.fromkeys(("network", "start"), "a network, such as read_network gives"),
     **dict.fromkeys(("data", "test"), "a dataset, such as read_data gives"),
+    "source": "a network, or the path of one",
     **dict.fromkeys(_FINDINGS, "a dictionary from the names of nodes to their states"),
 }
 

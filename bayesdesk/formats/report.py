@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact import ExactInference
 from bayesdesk.engine.inference.query import best_beliefs
@@ -25,6 +26,7 @@ from bayesdesk.project.project import Case, Project
 MOST_ROWS = 500  # of one table
 
 
+@public
 def write_report(source: Network | str | Path, path: str | Path, *, progress: Progress = silent) -> None:
     """Of a network, or of a project's file with its cases and its record of learning. Graphviz draws the graph."""
     import pygraphviz

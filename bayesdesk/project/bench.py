@@ -45,19 +45,27 @@ class Bench:
         lazy = {n: replace(s, loss=follow(s.loss)) for n, s in self.saved.items() if s.target == column and not s.model}
         return replace(self, losses=losses, saved={**self.saved, **lazy})
 
-    def with_column_names(self, names: Mapping[str, str]) -> Bench:
-        """These columns have new names. Here too, a classifier with its own counts keeps the old ones."""
+    def with_column_name(self, old: str, new: str) -> Bench:
+        """A classifier that has its own counts keeps the old name, and takes the new one for it in a file."""
 
         def follow(name: str) -> str:
-            return names.get(name, name)
+            return new if name == old else name
 
-        saved = {
-            title: replace(each, target=follow(each.target), attributes=tuple(map(follow, each.attributes)))
-            for title, each in self.saved.items()
-            if not each.model
-        }
+        def followed(saved: Saved) -> Saved:
+            if saved.model:
+                steps = (
+                    replace(s, heading=new * (new != s.name)) if (s.heading or s.name) == old else s
+                    for s in saved.recipe.columns
+                )
+                return replace(saved, recipe=replace(saved.recipe, columns=tuple(steps)))
+            parent = saved.design.super_parent
+            design = replace(saved.design, super_parent=parent and follow(parent))
+            return replace(
+                saved, target=follow(saved.target), attributes=tuple(map(follow, saved.attributes)), design=design
+            )
+
         losses = {follow(name): loss for name, loss in self.losses.items()}
-        return Bench(follow(self.target), losses, {**self.saved, **saved})
+        return Bench(follow(self.target), losses, {title: followed(saved) for title, saved in self.saved.items()})
 
 
 def matrix_for(classes: Sequence[str], loss: NamedLosses) -> Floats:

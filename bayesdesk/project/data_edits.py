@@ -71,14 +71,19 @@ def rename_column(project: Project, old: str, typed: str) -> Project:
     new, recipe, network = " ".join(typed.split()), project.data.recipe, project.network
     if new == old:
         return project
-    if not new or any(steps.name == new for steps in recipe.columns):
-        raise BayesDeskError(f"There is already a column called “{new}”." if new else "A column needs a name.")
+    if not new:
+        raise BayesDeskError("A column needs a name.")
+    # A later file may have the old headings or the new names, so none may mean two columns.
+    for other in (steps for steps in recipe.columns if steps.name != old):
+        if new.casefold() in (other.name.casefold(), other.heading.casefold()):
+            where = "" if new.casefold() == other.name.casefold() else f" in the file, which is {other.name} here"
+            raise BayesDeskError(f"There is already a column called “{new}”{where}.")
     kept = {node: new if column == old else column for node, column in links(project).items()}
     if old in network.ids and kept.get(network.ids[old]) == new and new not in network.ids:
         network = network.with_nodes(replace(network.node(old), name=new))
     columns = tuple(steps.called(new) if steps.name == old else steps for steps in recipe.columns)
     source, bench = following(project.data, replace(recipe, columns=columns)), project.bench
-    renamed = replace(project, network=network, data=source, bench=bench.with_column_names({old: new}))
+    renamed = replace(project, network=network, data=source, bench=bench.with_column_name(old, new))
     pins = {node: new for node, column in source.links.items() if column == old}
     by_name = links(set_links(renamed, pins))
     return set_links(renamed, pins | {node: name for node, name in kept.items() if by_name.get(node) != name})

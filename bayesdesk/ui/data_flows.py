@@ -64,6 +64,14 @@ def revise_recipe(document: Document, text: str, change: Callable[[Recipe], Reci
     return True
 
 
+def rename_column(document: Document, old: str, new: str) -> None:
+    """A fit that is under way would be dropped as outdated, so it starts again."""
+    step, before = object(), document.project
+    document.edit("Rename Column", data_edits.rename_column, old, new, merge=step)
+    if document.project is not before:
+        refit(document, set(), "Rename Column", step)
+
+
 def refit(document: Document, nodes: set[int], text: str, step: object) -> None:
     job = document.lane.job
     if job and job.title == _REFITTING:

@@ -183,6 +183,16 @@ def test_nothing_of_a_test_fold_reaches_its_model(kind):
     assert answers == pytest.approx(bd.fit_classifier(rows_of(data, ~held), "n0", kind).predict_proba(data)[held])
 
 
+@pytest.mark.parametrize("kind", ["tan", "aode", "kdb", "spode"])
+def test_pairs_with_a_fold_taken_off_are_those_of_the_other_folds(kind):
+    data = Dataset(list(mixed(7, 300, blanks=0.1).columns.values())[:6], 300)
+    trial = Trial(data, "n0", folds=3)
+    held = trial.tested.folds == 1
+    answers = trial.evaluate(Design(kind), data_frame(data, "n0"), silent).probabilities[held]
+    afresh = bd.fit_classifier(rows_of(data, trial.tested.rows[~held]), "n0", kind)
+    assert answers == pytest.approx(afresh.predict_proba(data)[trial.tested.rows[held]])
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_weight_counts_as_that_many_rows(kind):
     data = rows_of(mixed(8, blanks=0.1), slice(90))

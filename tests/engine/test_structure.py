@@ -251,3 +251,13 @@ def test_one_tier_alone_comes_before_the_other_columns():
     data = bd.simulate(binary(A=0.5, B=0.5, C=("A B", [0.05, 0.5, 0.5, 0.95])), 2000)
     assert bd.learn_structure(data).parents("C") == ["A", "B"]
     assert bd.learn_structure(data, tiers=[["C"]]).parents("C") == []
+
+
+def test_a_search_that_starts_from_a_sample_reaches_the_true_score_and_keeps_its_time(corpus):
+    truth = bd.read_network(corpus / "networks" / "alarm.bif.gz")
+    data, texts = bd.simulate(truth, 100_000, seed=3), set()
+    learned = bd.learn_structure(data, progress=lambda update: texts.add(update.text))
+    assert "Searching a sample of the rows" in texts and bd.score(learned, data) <= bd.score(truth, data) + 1e-6
+    texts.clear()
+    bd.learn_structure(data, seconds=1e-3, progress=lambda update: texts.add(update.text))
+    assert "Searching a sample of the rows" not in texts

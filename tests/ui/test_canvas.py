@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import bayesdesk as bd
 from bayesdesk.project import editing
+from bayesdesk.ui.canvas.specks import Specks
 from bayesdesk.ui.examples import EXAMPLES
 from tests import reference
 from tests.user import LEFT, PLAIN, SHIFT
@@ -152,3 +153,14 @@ def test_a_network_that_is_drawn_in_turns_ends_as_one_drawn_at_once(user, tmp_pa
         for node, end in ((parent, item.points[0]), (child, item.points[-1])):
             assert user.scene.cards[node].scene_card().adjusted(-2, -2, 2, 2).contains(end)
     assert ">n149<" in picture and ">n2<" not in picture
+
+
+def test_distant_cards_are_painted_again_when_they_change(user, tmp_path, monkeypatch):
+    user.open_network(bd.build_network(dict.fromkeys("abc", "xy"), []), tmp_path)
+    user.canvas.set_zoom(0.1)
+    user.wait()
+    painted = []
+    monkeypatch.setattr(Specks, "paint", lambda specks, _: painted.append(specks))
+    user.document.select([0])
+    user.until(lambda: painted, seconds=5)
+    assert painted[-1] is user.scene.specks() and user.card("a").speck_colour == "accent"

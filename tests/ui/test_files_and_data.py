@@ -1,5 +1,6 @@
 import gc
 import threading
+import time
 import weakref
 
 import numpy as np
@@ -7,10 +8,12 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
-from bayesdesk.engine.progress import Update
+from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.progress import Update, silent
+from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.project.data_edits import links
 from bayesdesk.project.editing import describe_network, describe_node
-from bayesdesk.ui import dialogs
+from bayesdesk.ui import data_flows, dialogs
 from bayesdesk.ui.dialogs import Button
 from tests.reference import EXAMPLES
 
@@ -181,3 +184,50 @@ def test_steps_that_undo_as_one_keep_no_project_alive(user):
     user.wait()
     gc.collect()
     assert not any(project() for project in earlier)
+
+
+def test_a_heading_cannot_come_to_mean_two_columns(user, tmp_path):
+    page = imported_pets(user, tmp_path)
+    user.fill(page.editor.name, "Pet")
+    page.grid.pick(1)
+    user.fill(page.editor.name, "V1")
+    assert "which is Pet here" in user.message and user.document.project.dataset.names == ["Pet", "v2"]
+
+
+def test_classifiers_and_their_options_follow_a_renamed_column(user, tmp_path):
+    imported_pets(user, tmp_path)
+    page = user.view("Classifiers")
+    for kind in ("naive", "tan", "aode", "spode"):
+        user.press(page.setup.kinds[kind])
+    user.choose(page.setup.super_parent, "v1")
+    user.press(page.keeping.save)
+    user.press(page.keeping.lazy)
+    user.press(page.keeping.save)
+    user.fill(user.view("Data").editor.name, "Pet")
+    assert user.view("Classifiers").setup.super_parent.currentText() == "Pet"
+    project, answers = user.document.project, set()
+    for heading in ("v1", "Pet"):
+        (tmp_path / "new.csv").write_text(f"{heading},other\ncat,a\ndog,b\n")
+        for saved in project.bench.saved.values():
+            score_with(project, saved, tmp_path / "new.csv", tmp_path / "out.csv", silent)
+            answers.add((tmp_path / "out.csv").read_text().partition("\n")[2])
+    assert len(project.bench.saved) == 2 and len(answers) == 1 and "0.91666" in answers.pop()
+
+
+def test_a_refit_outlives_the_renaming_of_a_column(user, tmp_path):
+    imported_pets(user, tmp_path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(data_flows, "fitted", lambda *given, fit=data_flows.fitted: time.sleep(0.05) or fit(*given))
+        data_flows.refit(user.document, {1}, "Change", None)
+        data_flows.rename_column(user.document, "v1", "Pet")
+    user.wait()
+    assert user.network.node("v2").table.counts.tolist() == [5, 15]
+
+
+def test_a_paste_waits_for_a_slow_cut(user, monkeypatch):
+    user.example("Asia")
+    monkeypatch.setattr(rewiring, "remove", lambda *given, remove=rewiring.remove: time.sleep(0.1) or remove(*given))
+    user.select("Smoker")
+    user.window.commands["cut"].trigger()
+    user.command("paste")
+    assert len(user.network) == 8 and not user.network.children[user.network.ids["Smoker"]]

@@ -67,6 +67,7 @@ class Classifier(ABC):
         decisions = decide(loss_matrix(self.classes, loss), self.predict_proba(data, progress=progress))
         return np.array(self.classes, object)[decisions].tolist()
 
+    @public
     def explain(self, values: Mapping[str, object], loss: Loss = None) -> list[Line]:
         """The arithmetic for one row, from the prior to the decision. An attribute that is not given is missing."""
         case = self.frame.typed(values)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify import dependence
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
 from bayesdesk.engine.classify.densities import Densities
@@ -57,6 +58,7 @@ class Counted(Classifier):
         kept = pairs if design.kind in ("tan", "aode") else None
         return cls._tallied(design, frame, layout, parents, cases, kept, None, progress)
 
+    @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "Counted":
         frame = self.frame.widened(data)
         cases = frame.read(data)

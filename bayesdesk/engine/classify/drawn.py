@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.task import Frame
@@ -41,6 +42,7 @@ class Drawn(Classifier):
             progress(Update("Fitted"))  # EM answers Stop with its best so far, which must not be validated
         return cls(design, replace(frame, network=network), cases.total, cases.complete and not len(cases.numbers))
 
+    @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "Drawn":
         frame = self.frame.widened(data)
         cases = frame.read(data)

@@ -43,6 +43,7 @@ class Lazy(Classifier):
     rows: float
     cases: Cases
 
+    @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "Lazy":
         frame = self.frame.widened(data)
         old, new = self.cases, frame.read(data)

@@ -41,7 +41,7 @@ def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
     """What is done to a column that its user would not see from its name and values."""
     if steps.role == Role.IGNORED:
         return [f"left out, as {steps.reason}" if steps.reason else "left out"]
-    found = [f"called “{steps.heading}” in the file"] * bool(steps.heading)
+    found = [f"renamed from “{steps.heading}”"] * bool(steps.heading)
     if steps.role == Role.WEIGHT:
         found.append("each row counts as this many cases")
     if steps.role == Role.RANGES:

@@ -92,6 +92,12 @@ class NetworkScene(QGraphicsScene):
             self._specks = Specks((c, c.speck_colour, c.faded) for c in self.cards.values() if c.speck and c.shown)
         return self._specks
 
+    def _outdate_specks(self) -> None:
+        """Qt does not know that they are drawn, and would not ask for it again."""
+        if self._specks is not None:
+            self._specks = None
+            self.update()
+
     def shows(self, node: int) -> bool:
         return self.only is None or node in self.only
 
@@ -139,7 +145,7 @@ class NetworkScene(QGraphicsScene):
 
     def preview_positions(self, positions: Mapping[int, Point]) -> None:
         """Move cards while they are dragged. An empty mapping puts all back where the document has them."""
-        self._specks = None
+        self._outdate_specks()
         if not positions:
             self._place(set(self.cards))
             self.backlog.add(self._update_arc, list(self._unjoined))
@@ -157,7 +163,8 @@ class NetworkScene(QGraphicsScene):
     def _follow(self, change: Change) -> None:
         before, project = change.before, change.after
         network, diagram = project.network, project.diagram
-        self._cycle = self._specks = None
+        self._cycle = None
+        self._outdate_specks()
         for node_id in change.removed:
             self.removeItem(self.cards.pop(node_id))
         for node_id in sorted(change.added):
@@ -215,7 +222,7 @@ class NetworkScene(QGraphicsScene):
         self.backlog.add(self._update_arc, project.network.arc_ids)
 
     def _update_card(self, node: int) -> None:
-        self._specks = None
+        self._outdate_specks()
         if node in self.cards:
             self.cards[node].show_as(**self._styling.of_card(node), shown=self.shows(node))
 

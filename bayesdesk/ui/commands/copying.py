@@ -13,9 +13,11 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import NATIVE, load
-from bayesdesk.project import arranging, clipboard, editing
+from bayesdesk.project import arranging, clipboard
 from bayesdesk.project.layout import placed
 from bayesdesk.project.project import Project
 from bayesdesk.ui.commands import data, files
@@ -51,14 +53,18 @@ def copy(window: MainWindow, then: Callable[[], object] = lambda: None) -> None:
 
 def cut(window: MainWindow) -> None:
     document = window.document
-    started, selection = document.network, document.selection
+    started, nodes, arcs = document.network, set(document.selection.nodes), document.selection.arcs
 
-    def remove(project: Project) -> Project:
+    def apply(project: Project, rest: Network) -> Project:
         if project.network is not started:
             raise BayesDeskError("The nodes were copied, but not removed, because of a change in the meantime.")
-        return editing.remove(project, set(selection.nodes), selection.arcs)
+        return project.with_network(rest)
 
-    copy(window, partial(document.edit_beside, "Cut", remove))
+    remove = Job(
+        "Cutting", lambda _: rewiring.remove(started, nodes, arcs), partial(document.edit, "Cut", apply),
+        document.refused.emit,
+    )  # fmt: skip
+    copy(window, partial(document.writing.start, remove, PATIENCE))  # ahead of any paste that is waiting
 
 
 def paste(window: MainWindow) -> None:

@@ -44,7 +44,8 @@ def search_orders(run: Run) -> Flags:
     best, scorer = hill_climb(run), run.scorer
     count = len(best)
     least, effort = _WORK_PER_NODE * count, min(scorer.work[0] * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
-    if effort > 4 * least and len(run.problem.cases) >= _MANY_ROWS:
+    is_late = run.deadline is not None and time.monotonic() > run.deadline
+    if effort > 4 * least and len(run.problem.cases) >= _MANY_ROWS and not is_late:
         best, effort = min(best, hill_climb(run, _best_on_sample(run)), key=partial(total_score, scorer)), effort / 2
     best_score, budget = total_score(scorer, best), scorer.work[0] + min(max(least, effort), _MOST_WORK)
     margin, required = tolerance(best_score), run.problem.required
@@ -81,7 +82,8 @@ def _best_on_sample(run: Run) -> Flags:
     cases = run.problem.cases
     sample = cases.take(run.generator.choice(len(cases), min(len(cases) // 5, _MOST_SAMPLED), replace=False))
     problem = replace(run.problem, cases=sample)
-    return search_orders(Run(problem, run.generator, lambda _: run.report("Searching a sample of the rows")))
+    halfway = run.deadline and (time.monotonic() + run.deadline) / 2
+    return search_orders(Run(problem, run.generator, lambda _: run.report("Searching a sample of the rows"), halfway))
 
 
 def _shuffled(kept: Ordering, required: Flags, generator: np.random.Generator) -> Ordering:

@@ -32,7 +32,13 @@ class FindingsView(View):
         changes = [round(now - target.value(effect.without), 13) for effect in effects]
         place = scaled([0, *changes])
         rows = [
-            [e.finding, target.text(e.without), target.text(e.alone), self._fit(e), _signed(change, target)]
+            [
+                e.finding,
+                target.text(e.without),
+                target.text(e.alone),
+                self._fit(e) if len(effects) > 1 else "–",
+                _signed(change, target),
+            ]
             for e, change in zip(effects, changes)
         ]
         clashing = [effect for effect in effects if effect.conflicts]
@@ -40,7 +46,7 @@ class FindingsView(View):
             f"{counted(len(clashing), 'finding is', 'findings are')} at odds with the others: "
             f"{listed((self.title(effect.name) for effect in clashing), most=4)}."
             if clashing
-            else "No finding conflicts with the others."
+            else "No finding conflicts with the others." * (len(effects) > 1)
         )
         self.show_cells(
             f"The findings take {target} from {target.text(answer.prior)} to {target.text(answer.belief)}. {verdict}",

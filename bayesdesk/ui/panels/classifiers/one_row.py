@@ -34,7 +34,7 @@ class OneRow(QWidget):
         self.number.valueChanged.connect(lambda number: self.take_row(self._data, number - 1))
         self.values = Grid("Values", self._type, widest=130)
         self.values.horizontalHeader().setStretchLastSection(True)
-        self.lines, self.caption = Grid("Arithmetic", widest=270), OneLine(tone="heading")
+        self.lines, self.caption = Grid("Arithmetic", widest=320), OneLine(tone="heading")
         clear = button("Clear", self._clear, "Make every value missing, to type your own")
         left = holder(column(row("Row", self.number, STRETCH, clear), self.values))
         left.setFixedWidth(250)
@@ -73,9 +73,7 @@ class OneRow(QWidget):
         if model is None or loss is None:
             return
         names = model.attributes
-        self.values.show_cells(
-            Cells(["Value, or ? if missing"], names, lambda at, _: typed.get(names[at]) or "?", words=1)
-        )
+        self.values.show_cells(Cells(["Value or ?"], names, lambda at, _: typed.get(names[at]) or "?", words=1))
 
         def work(progress: Progress) -> tuple[Classifier, list[Line]]:
             fitted = self._fitted.get(model) or model.fit(progress)

@@ -28,6 +28,7 @@ class ClassifiersPage(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._comparison: Comparison | None = None
+        self._picks_best = False
         self.models: list[Candidate] = []
         self.setup = Setup(self.document, self.invalidate, self.run)
         self.side = scrolling(self.setup)
@@ -64,6 +65,7 @@ class ClassifiersPage(Panel):
 
     def run(self) -> None:
         def done(comparison: Comparison) -> None:
+            self._picks_best = not self._comparison or self._comparison.testing != comparison.testing
             self._comparison = comparison
             self.invalidate()
 
@@ -124,6 +126,9 @@ class ClassifiersPage(Panel):
         self.table.show_rows(rows)
         if self.table.current_row < 0 and rows:
             self.table.pick(min(chosen, len(rows) - 1))
+        if found and self._picks_best:  # on the first results for a question, unless another model was chosen
+            self._picks_best = False
+            self.table.pick(chosen or self.models.index(min(found, key=lambda model: found[model].expected_loss)))
         self.notes.setText(" ".join(list(dict.fromkeys(notes))[:6]))
         self.summary.setText(self._verdict(shown, found))
         self._show_details()

@@ -45,6 +45,7 @@ class Setup(QWidget):
         super().__init__()
         self._document, self._changed = document, changed
         self._data: Dataset | None = None
+        self._names: dict[str, str] = {}
         self._laplace, self._left_out, self._usable = 1.0, set[str](), list[str]()
         self.test_file: Path | None = None
         self.target = choice({}, self._choose_class, width=10)
@@ -127,7 +128,16 @@ class Setup(QWidget):
 
     def follow(self) -> None:
         project = self._document.project
+        parent = self.super_parent.currentData()
         if (data := project.dataset) is not self._data:
+            names = {
+                each.heading or each.name: each.name for each in (project.data.recipe.columns if project.data else ())
+            }
+            now = {
+                old: names.get(heading, old) for heading, old in self._names.items()
+            }  # columns may have been renamed
+            self._names, self._left_out = names, {now.get(name, name) for name in self._left_out}
+            parent = now.get(parent, parent)
             self._data, self._usable = data, usable_classes(data) if data else []
         titles = {name: project.network.nodes[node].title for node, name in data_edits.links(project).items()}
         refill(self.target, ((titles.get(name, name), name) for name in self._usable))
@@ -136,6 +146,8 @@ class Setup(QWidget):
         others = [name for name in data.names if name != self.class_name] if data else []
         self.attributes.show_options({name: name for name in others}, set(others) - self._left_out)
         refill(self.super_parent, [("The best", None), *((name, name) for name in self.attributes.ticked)])
+        if parent in self.attributes.ticked:
+            select(self.super_parent, parent)
         if self.classes:
             self.losses.show_loss(self.classes, matrix_for(self.classes, self.loss))
         enable(self.run, self.designs(), "Tick a model first.")

@@ -1,13 +1,13 @@
 """The Data tab: the rows, and beside them the editor of the current column."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedLayout
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.wording import counted
-from bayesdesk.project.data_edits import rename_column
 from bayesdesk.ui import data_flows
 from bayesdesk.ui.panels.data.column_editor import ColumnEditor
 from bayesdesk.ui.panels.data.grid import DataGrid
@@ -19,7 +19,11 @@ class DataPage(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         actions = bench.actions
-        self.grid, self.editor, self.title = DataGrid(), ColumnEditor(self._revise, self._rename), OneLine(tone="title")
+        self.grid, self.editor, self.title = (
+            DataGrid(),
+            ColumnEditor(self._revise, partial(data_flows.rename_column, self.document)),
+            OneLine(tone="title"),
+        )
         self.side = scrolling(self.editor)
         self.grid.setFrameShape(QFrame.Shape.NoFrame)
         self.grid.setStyleSheet("QTableView { border: none; }")
@@ -72,9 +76,6 @@ class DataPage(Panel):
         source = self.document.project.data
         if source and source.dataset and self.grid.currentIndex().isValid():
             self.editor.show_column(source, self.grid.currentIndex().column())
-
-    def _rename(self, old: str, new: str) -> None:
-        self.document.edit("Rename Column", rename_column, old, new)
 
     def _revise(self, text: str, change: Callable[[Recipe], Recipe]) -> bool:
         revised = data_flows.revise_recipe(self.document, text, change)
