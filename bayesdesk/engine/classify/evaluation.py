@@ -97,6 +97,7 @@ class Evaluation:
         """The same, with all its figures worked out."""
         for name in FIGURES:
             self.figure(name)
+        _ = self.confusion
         return self
 
     @cached_property

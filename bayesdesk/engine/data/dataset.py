@@ -31,6 +31,11 @@ class Categories:
     states: tuple[str, ...]
     codes: Integers
 
+    def with_counts(self, counts: Integers) -> "Categories":
+        """For a maker who knows them, since counting millions of rows later would pause the window."""
+        vars(self).update(counts=counts, blanks=len(self.codes) - int(counts.sum()))
+        return self
+
     @cached_property
     def counts(self) -> Integers:
         return np.bincount(self.codes[self.codes != MISSING], minlength=len(self.states))

@@ -99,7 +99,8 @@ def _categories(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence
     places = {state: place for place, state in enumerate(states)}
     codes = np.full(len(column.spellings), MISSING, code_type(len(states)))
     codes[present] = [places[state] for state in found]
-    return Categories(steps.name, states, looked_up(codes, column.codes))
+    counts = np.bincount(codes[present], column.counts[present], len(states)).astype(np.intp)
+    return Categories(steps.name, states, looked_up(codes, column.codes)).with_counts(counts)
 
 
 def sorted_states(states: list[str], decimal_comma: bool) -> list[str]:

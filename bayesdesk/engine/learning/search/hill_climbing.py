@@ -76,21 +76,40 @@ def _is_ancestor(ancestors: Bits, node: int, of: int) -> bool:
 
 
 @kernel
+def _take_ancestors(ancestors: Bits, node: int, parent: int) -> None:
+    for word in range(ancestors.shape[1]):
+        ancestors[node, word] |= ancestors[parent, word]
+    ancestors[node, parent >> 6] |= _ONE << np.uint64(parent & 63)
+
+
+@kernel
 def _inherit(ancestors: Bits, parent: int, child: int) -> None:
     for node in range(len(ancestors)):
         if node == child or _is_ancestor(ancestors, child, node):
-            for word in range(ancestors.shape[1]):
-                ancestors[node, word] |= ancestors[parent, word]
-            ancestors[node, parent >> 6] |= _ONE << np.uint64(parent & 63)
+            _take_ancestors(ancestors, node, parent)
 
 
 @kernel
 def _find_ancestors(arcs: Flags, ancestors: Bits) -> None:
+    """Depth first, so that each parent is finished before its child takes over its ancestors."""
     ancestors[:] = 0
-    for child in range(len(arcs)):
-        for parent in range(len(arcs)):
-            if arcs[child, parent]:
-                _inherit(ancestors, parent, child)
+    scanned, path = np.zeros(len(arcs), np.int64), np.empty(len(arcs), np.int64)
+    for first in range(len(arcs)):
+        path[0], depth = first, 0
+        while depth >= 0:
+            child = path[depth]
+            parent, row = scanned[child], arcs[child]
+            while parent < len(arcs) and not row[np.uint64(parent)]:
+                parent += 1
+            scanned[child] = parent
+            if parent == len(arcs):
+                depth -= 1
+            elif scanned[parent] < len(arcs):
+                depth += 1
+                path[depth] = parent
+            else:
+                _take_ancestors(ancestors, child, parent)
+                scanned[child] += 1
 
 
 @kernel

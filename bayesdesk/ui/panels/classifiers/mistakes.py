@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.numerals import decimal, tally
 from bayesdesk.engine.wording import counted
 from bayesdesk.ui.panels.grid import Cells, Grid
@@ -26,7 +27,7 @@ class Mistakes(QWidget):
         super().__init__()
         self._result: Evaluation | None = None
         self._data: Dataset | None = None
-        self._listed: list[int] = []
+        self._listed: Integers | list[int] = []
         self.matrix, self.rows = Grid("Confusion matrix", widest=150), Grid("Rows of the cell", widest=160)
         self.caption = OneLine(tone="heading")
         hint = label("After a run, this shows which classes the chosen model confuses, and in which rows.", "muted")
@@ -40,7 +41,7 @@ class Mistakes(QWidget):
         self._pages.addWidget(hint)
         self._pages.addWidget(holder(sides))
         self.matrix.selectionModel().currentChanged.connect(self._show_rows)
-        self.rows.activated.connect(lambda index: explain(self._listed[index.row()]))
+        self.rows.activated.connect(lambda index: explain(int(self._listed[index.row()])))
 
     def show_result(self, result: Evaluation | None, data: Dataset | None) -> None:
         self._pages.setCurrentIndex(result is not None)
@@ -61,9 +62,10 @@ class Mistakes(QWidget):
         )
         wanted = self.matrix.horizontalHeader().length() + self.matrix.verticalHeader().sizeHint().width() + 16
         self.matrix.setFixedWidth(min(wanted, 520))
-        if not self.matrix.currentIndex().isValid():
+        if self.matrix.currentIndex().isValid():
+            self._show_rows()
+        else:
             self.matrix.setCurrentIndex(self.matrix.model().index(*result.costliest_cell))
-        self._show_rows()
 
     def _show_rows(self, *_: object) -> None:
         result, data, cell = self._result, self._data, self.matrix.currentIndex()
@@ -71,14 +73,14 @@ class Mistakes(QWidget):
             return
         decision, truth = result.classes[cell.row()], result.classes[cell.column()]
         places, columns = result.places_in(cell.row(), cell.column()), list(data.columns.values())
-        rows, shares = result.tested.rows[places], result.probabilities[places, cell.column()]
-        self._listed = rows.tolist()
+        rows = self._listed = result.tested.rows[places]
+        shares = result.probabilities[:, cell.column()]
 
         def text(at: int, field: int) -> str:
             return (
                 columns[field - 2].text(rows[at])
                 if field > 1
-                else decimal(shares[at])
+                else decimal(shares[places[at]])
                 if field
                 else f"{rows[at] + 1:,}"
             )
