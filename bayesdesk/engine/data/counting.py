@@ -42,8 +42,7 @@ def add_counts(
         fill_cells(codes, lines, sizes, start, length, cells)
         for row in range(length):
             if cells[row] >= 0:
-                sums[np.uint32(cells[row] * lanes + (row & (lanes - 1)))] += (
-                    weights[start + row] if len(weights) else 1.0
-                )
-    for at in range(len(sums) if lanes > 1 else 0):
-        counts[at // _LANES] += sums[at]
+                at = np.uint32(cells[row] * lanes + (row & (lanes - 1)))
+                sums[at] += weights[start + row] if len(weights) else 1.0
+    for place in range(len(sums) if lanes > 1 else 0):
+        counts[place // _LANES] += sums[place]

@@ -74,9 +74,9 @@ def link_columns(network: Network, data: Dataset, chosen: Links | None = None) -
     links = {node: column for node, column in decided.items() if column is not None and node in network.nodes}
     for key in (str, _simplified):
         for spelling in (lambda node: node.name, lambda node: node.title):
-            if len(links) in (len(network), len(data.columns)):
-                return links
             used = set(links.values())
+            if len(links) == len(network) or len(used) == len(data.columns):
+                return links
             columns = _unique((column for column in data.columns if column not in used), key)
             nodes = [node for node in network if node.id not in decided and node.id not in links]
             wanted = _unique(map(spelling, nodes), key)

@@ -9,6 +9,7 @@ from bayesdesk.engine.classify.design import MAX_K, Design
 from bayesdesk.engine.classify.kinds import HINTS, KINDS
 from bayesdesk.engine.classify.task import likely_class, usable_classes
 from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.numerals import decimal, parse_number
@@ -130,13 +131,8 @@ class Setup(QWidget):
         project = self._document.project
         parent = self.super_parent.currentData()
         if (data := project.dataset) is not self._data:
-            names = {
-                each.heading or each.name: each.name for each in (project.data.recipe.columns if project.data else ())
-            }
-            now = {
-                old: names.get(heading, old) for heading, old in self._names.items()
-            }  # columns may have been renamed
-            self._names, self._left_out = names, {now.get(name, name) for name in self._left_out}
+            now = self._renamings(project.data.recipe if project.data else Recipe())
+            self._left_out = {now.get(name, name) for name in self._left_out}
             parent = now.get(parent, parent)
             self._data, self._usable = data, usable_classes(data) if data else []
         titles = {name: project.network.nodes[node].title for node, name in data_edits.links(project).items()}
@@ -151,6 +147,11 @@ class Setup(QWidget):
         if self.classes:
             self.losses.show_loss(self.classes, matrix_for(self.classes, self.loss))
         enable(self.run, self.designs(), "Tick a model first.")
+
+    def _renamings(self, recipe: Recipe) -> dict[str, str]:
+        """What each column that was there before is called now."""
+        before, self._names = self._names, {steps.heading or steps.name: steps.name for steps in recipe.columns}
+        return {old: self._names.get(heading, old) for heading, old in before.items()}
 
     def _choose_class(self) -> None:
         self._document.edit("Choose Class", bench_edits.set_class, self.class_name)
