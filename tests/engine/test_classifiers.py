@@ -141,6 +141,21 @@ def test_aode_is_the_sum_of_its_networks(laplace):
         assert model.predict_proba(rows_of(data, [row]))[0] == pytest.approx(joint / joint.sum())
 
 
+def test_aode_is_naive_bayes_where_no_value_is_frequent(melons):
+    naive = bd.fit_classifier(melons, "Ripe", attributes=SIX).predict_proba(melons)
+    aode = bd.fit_classifier(melons, "Ripe", "aode", attributes=SIX, threshold=30)
+    assert aode.predict_proba(melons) == pytest.approx(naive)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_row_that_is_all_blank_gets_the_prior(kind, melons):
+    model = bd.fit_classifier(melons, "Ripe", kind, laplace=0)
+    blank = Dataset([Categories("Colour", melons.columns["Colour"].states, np.array([-1], np.int8))], 1)
+    with pytest.warns(bd.BayesDeskWarning, match="no column"):
+        answer = dict(zip(model.classes, model.predict_proba(blank)[0]))
+    assert answer == pytest.approx({"yes": 8 / 17, "no": 9 / 17})
+
+
 @pytest.mark.parametrize("lazy", [False, True])
 @pytest.mark.parametrize("kind", ["naive", "gaussian", "spode", "tan", "aode"])
 def test_adding_rows_equals_a_refit_even_with_new_states_and_classes(kind, lazy, tmp_path):

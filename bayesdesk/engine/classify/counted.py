@@ -115,7 +115,7 @@ class Counted(Classifier):
         codes = self.layout.codes(cases)
         if self.pairs and self.design.kind == "aode":
             logs = self.pairs.spodes(codes[1:], self.design.laplace, self.design.threshold, progress)[0]
-            if (none := logs[:, 0] == np.inf).any():
+            if (none := np.isnan(logs[:, 0])).any():
                 logs[none] = self._looked_up(codes.compress(none, axis=1), progress)
             return logs
         return self._looked_up(codes, progress) + self.densities.log_all(self.layout.numbers(cases))
