@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
 from bayesdesk.ui.canvas.arc_item import ArcLook, outlines
-from bayesdesk.ui.canvas.card_body import card_font
 from bayesdesk.ui.canvas.node_item import FADED, HALO, NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.canvas.styling import Styling
@@ -31,7 +30,7 @@ def canvas_picture(scene: NetworkScene, whole: bool = False) -> Picture:
     ghosts = [*scene.ghosts.items.values(), *scene.rules.items.values()]
     arcs = [(item.points, styling.of_arc(arc)) for arc, item in scene.arcs.items() if item.shown]
     arcs += [(item.points, item.look._replace(far=False)) for item in ghosts]
-    captions = [(g.caption.text(), g.caption.sceneBoundingRect(), g.look.colour) for g in ghosts if g.caption]
+    captions = [(c.text(), c.font(), c.sceneBoundingRect(), g.look.colour) for g in ghosts if (c := g.caption)]
     bounds = scene.bounds().adjusted(*HALO)
     for item in ghosts:
         bounds |= item.boundingRect() | item.childrenBoundingRect()
@@ -43,8 +42,8 @@ def canvas_picture(scene: NetworkScene, whole: bool = False) -> Picture:
             for points, look in sorted(arcs, key=lambda arc: bool(arc[1].weight)):
                 _paint_arc(painter, points, look)
             painter.setOpacity(1)
-            painter.setFont(card_font(10, True))
-            for text, box, colour in captions:
+            for text, font, box, colour in captions:
+                painter.setFont(font)
                 painter.setPen(theme.colour(colour))
                 painter.drawText(box, Qt.TextFlag.TextDontClip, text)
             for card in map(NodeItem.from_fields, cards):

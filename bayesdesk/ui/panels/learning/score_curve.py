@@ -17,5 +17,5 @@ class ScoreCurve(Plot):
 
     def show_scores(self, scores: Sequence[float], at: int) -> None:
         self.line.setData(scores, pen=self.pen(theme.colour("accent")))
-        self._cursor.setPen(theme.colours.finding)
+        self._cursor.setPen(self.pen(theme.colours.finding))
         self._cursor.setValue(at)
