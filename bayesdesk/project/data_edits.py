@@ -6,7 +6,7 @@ from functools import partial
 
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column
 from bayesdesk.engine.data.matching import Links, link_columns, state_places, translate
-from bayesdesk.engine.data.recipe import Recipe, Role
+from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
@@ -164,7 +164,7 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
 
 
 def _weight_steps(recipe: Recipe) -> list[object]:
-    return [steps for steps in recipe.columns if steps.role == Role.WEIGHT]
+    return [steps for steps in recipe.columns if steps.role.is_weight]
 
 
 def _is_relabelled(before: Column, after: Column | None) -> bool:

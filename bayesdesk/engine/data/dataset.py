@@ -53,12 +53,16 @@ class Categories:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """NaN is missing. The column's node is Gaussian, or else has a state for each range between the `cuts`."""
+    """NaN is missing. The column's node is Gaussian, or else has a state for each range between the `cuts`.
+
+    `typed_cuts` says that the user chose the cuts, so they have seen none of the rows.
+    """
 
     name: str
     values: Floats
     cuts: tuple[float, ...] = ()
     gaussian: bool = True
+    typed_cuts: bool = False
 
     @cached_property
     def blanks(self) -> int:
@@ -91,13 +95,18 @@ def range_codes(values: Floats, cuts: Sequence[float]) -> Integers:
 
 
 class Dataset:
-    """Columns of equal length. `weights` says how many cases each row stands for; `notes` what reading decided."""
+    """Columns of equal length. `notes` says what reading decided.
+
+    `weights` says how much each row counts. With `tallies` they are numbers of separate cases; without, a row is one
+    observation whatever it weighs.
+    """
 
     def __init__(
-        self, columns: Sequence[Column], rows: int, weights: Floats | None = None, notes: Sequence[str] = ()
-    ) -> None:
+        self, columns: Sequence[Column], rows: int, weights: Floats | None = None, notes: Sequence[str] = (),
+        tallies: bool = False,
+    ) -> None:  # fmt: skip
         self.columns: Mapping[str, Column] = {column.name: column for column in columns}
-        self.weights, self.notes = weights, tuple(notes)
+        self.weights, self.notes, self.tallies = weights, tuple(notes), tallies
         self._rows = rows
 
     def __len__(self) -> int:

@@ -27,14 +27,14 @@ def prepare(cells: Cells, recipe: Recipe, earlier: tuple[Recipe, Dataset] | None
         notes += (f"{steps.name}: {remark}." for remark in remarks(column, steps))
         if earlier and reusable.get(steps.name) == steps:
             columns.append(earlier[1].columns[steps.name])
-        elif steps.role == Role.WEIGHT:
+        elif steps.role.is_weight:
             weights = _weights(column, steps, recipe.missing_words)
         elif steps.role.is_number:
             values = numbers_of(column, steps, recipe.missing_words)
-            columns.append(Numbers(steps.name, values, steps.cuts, steps.role == Role.GAUSSIAN))
+            columns.append(Numbers(steps.name, values, steps.cuts, steps.role == Role.GAUSSIAN, steps.typed_cuts))
         elif steps.role == Role.CATEGORY:
             columns.append(_categories(column, steps, recipe.missing_words))
-    return Dataset(columns, len(cells), weights, notes)
+    return Dataset(columns, len(cells), weights, notes, any(steps.role == Role.TALLY for steps in recipe.columns))
 
 
 def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
@@ -43,6 +43,8 @@ def remarks(column: CellColumn, steps: ColumnRecipe) -> list[str]:
         return [f"left out, as {steps.reason}" if steps.reason else "left out"]
     found = [f"renamed from “{steps.heading}”"] * bool(steps.heading)
     if steps.role == Role.WEIGHT:
+        found.append("the weight of each row")
+    if steps.role == Role.TALLY:
         found.append("each row counts as this many cases")
     if steps.role == Role.RANGES:
         found.append(f"numbers, cut into the ranges {listed(range_names(steps.cuts))}")

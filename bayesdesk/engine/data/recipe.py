@@ -11,12 +11,17 @@ class Role(StrEnum):
     CATEGORY = "category"
     RANGES = "ranges"  # a number, whose node has a state for each range
     GAUSSIAN = "gaussian"  # a number, whose node is continuous
-    WEIGHT = "weight"
+    WEIGHT = "weight"  # how much a row counts beside the others, as in a survey
+    TALLY = "tally"  # how many separate cases a row stands for
     IGNORED = "ignored"
 
     @property
     def is_number(self) -> bool:
-        return self in (Role.RANGES, Role.GAUSSIAN, Role.WEIGHT)
+        return self in (Role.RANGES, Role.GAUSSIAN) or self.is_weight
+
+    @property
+    def is_weight(self) -> bool:
+        return self in (Role.WEIGHT, Role.TALLY)
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class ColumnRecipe:
     """`renames` maps spellings to states, so two spellings with one state are merged. `order` lists states.
 
     `missing` holds this column's own words for a missing value, and `reason` says why it is ignored. `heading` is its
-    name in the file, if it has been given another.
+    name in the file, if it has been given another. `typed_cuts` says that the user chose the cuts, not the data.
     """
 
     name: str
@@ -36,6 +41,7 @@ class ColumnRecipe:
     decimal_comma: bool = False
     reason: str = ""
     heading: str = ""
+    typed_cuts: bool = False
 
     def called(self, name: str) -> "ColumnRecipe":
         heading = self.heading or self.name
@@ -81,6 +87,6 @@ class Recipe:
         def updated(column: ColumnRecipe) -> ColumnRecipe:
             if column.name == changed.name:
                 return changed
-            return replace(column, role=Role.IGNORED) if column.role == changed.role == Role.WEIGHT else column
+            return replace(column, role=Role.IGNORED) if column.role.is_weight and changed.role.is_weight else column
 
         return replace(self, columns=tuple(map(updated, self.columns)))

@@ -113,4 +113,4 @@ def complete(network: Network, data: Dataset, *, progress: Progress = silent) ->
         **data.columns,
         **{column.name: column for column in completed_columns(network, data, progress=progress)},
     }
-    return Dataset(list(columns.values()), len(data), data.weights)
+    return Dataset(list(columns.values()), len(data), data.weights, tallies=data.tallies)

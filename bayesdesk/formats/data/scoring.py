@@ -54,7 +54,7 @@ def _read_leniently(path: Path, recipe: Recipe, progress: Progress) -> tuple[Cel
     )
     final = imported.source.recipe
     for column, steps in zip(imported.cells.columns, final.columns):
-        if (known := numeric.get(steps.name.casefold())) and known.role != Role.WEIGHT:
+        if (known := numeric.get(steps.name.casefold())) and not known.role.is_weight:
             strange = np.isnan(column.numbers(steps.decimal_comma)) & (column.counts > 0)
             words = column.texts(strange & ~column.among(["", *final.missing_words, *steps.missing]))
             remarks += [f"{column.name} holds the words {listed(words, most=4)}; taken as missing."] * bool(words)

@@ -21,6 +21,7 @@ ROLE_NAMES = {
     Role.RANGES: "Number, in ranges",
     Role.GAUSSIAN: "Number, continuous",
     Role.WEIGHT: "Weight of the row",
+    Role.TALLY: "Count of cases",
     Role.IGNORED: "Left out",
 }
 Shown = Qt.ItemDataRole
@@ -80,7 +81,7 @@ class _Header(QHeaderView):
         painter.drawRect(box.adjusted(-1, -1, -1, -1))
         lines = (
             (steps.name, "text" if column else "muted"),
-            (ROLE_NAMES[steps.role] + self._arrow, "accent" if column or steps.role == Role.WEIGHT else "finding"),
+            (ROLE_NAMES[steps.role] + self._arrow, "accent" if column or steps.role.is_weight else "finding"),
             (summary.text if summary else steps.reason.removeprefix("it ").removeprefix("is "), "muted"),
         )
         height = self.fontMetrics().height()
