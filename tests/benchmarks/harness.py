@@ -84,7 +84,12 @@ def compare(title, ours, peers, target, note=""):
 
 
 def bound(title, value, most, unit=""):
-    print(
-        f"{title:58} {value:9.4g}{unit} (target at most {most}{unit}: {'met' if value <= most else 'MISSED'})",
-        flush=True,
-    )
+    _judge(title, value, f"at most {most}", value <= most, unit)
+
+
+def at_least(title, value, least, unit=""):
+    _judge(title, value, f"at least {least}", value >= least, unit)
+
+
+def _judge(title, value, target, met, unit):
+    print(f"{title:58} {value:9.4g}{unit} (target {target}{unit}: {'met' if met else 'MISSED'})", flush=True)
