@@ -18,7 +18,7 @@ from bayesdesk.project.bench import Bench
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.project import Case, Project
 
-VERSION = 2  # each version only adds fields, so one reader serves them all
+VERSION = 3  # each version only adds fields, so one reader serves them all
 
 # A list that holds no other, such as a table's row. A JSON string holds no raw line break.
 _INNERMOST = rb'\[\n(?: *+(?:"(?:[^"\\]++|\\.)*+"|[-\d][^\n,]*+),?\n)++ *+\]'
