@@ -17,7 +17,7 @@ from bayesdesk.engine.learning.score_names import score_title
 from bayesdesk.engine.learning.search.bootstrap import bootstrap
 from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
-from bayesdesk.engine.learning.structure import fit_arcs, named_confidence, named_knowledge
+from bayesdesk.engine.learning.structure import fit_arcs, for_new_arcs, named_confidence, named_knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.networks import Opened, open_project
@@ -51,7 +51,7 @@ def learn(options: Namespace, progress: Progress) -> Result:
         record = {"tables": f"{result['summary']} {fitting}"}
     else:
         method = f"Method: {options.method or 'the default'}. Score: {options.penalty or options.score}."
-        record = {"arcs": f"{method} Seed {options.seed}. {result['summary']}", "tables": str(fitting)}
+        record = {"arcs": f"{method} Seed {options.seed}. {result['summary']}", "tables": str(for_new_arcs(fitting))}
     project = with_record(with_source(project, source), record)
     files, text = written(project, options.output, [*data.notes, *notes], result["summary"])
     return {"rows": len(data), **result, **files}, text
@@ -84,6 +84,8 @@ def _searched(
         found = search(problem, options.method or "auto", options.seed, progress, options.seconds)
         arcs, lines = found.arcs, [describe_search(found, problem, network)]
     network = fit_arcs(network, data, arcs, fitting, progress=progress).network
+    if (used := for_new_arcs(fitting)) != fitting:
+        lines.append(f"New arcs have no present tables to update, so the prior was {used.prior}.")
     part, cases = informed_part(network, data, None, strict=False)
     if cases.complete or not problem.score.is_bayesian:
         result["score"] = sum(score_parts(part, cases, score, FitOptions(Prior(0.0)), progress))

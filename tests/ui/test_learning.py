@@ -1,6 +1,7 @@
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.project import editing, knowledge_edits
 from tests.reference import EXAMPLES
 from tests.user import CONTROL, SHIFT
 
@@ -84,3 +85,29 @@ def test_comparing_with_another_file(user, tmp_path):
         "1 of them missing, 2 extra and 1 reversed" in page.proposal.summary.text()
         and "Snow" in page.proposal.summary.text()
     )
+
+
+@pytest.mark.parametrize("rule", ["forbidden", "tiers", "max_parents"])
+def test_arcs_on_offer_obey_a_rule_that_was_made_since(commuters, rule):
+    user, page = commuters, commuters.page("Arcs")
+    arc = user.network.arc_ids[0]
+    user.document.edit("Delete", editing.remove, (), [arc])
+    page.proposal.offer(frozenset([*user.network.arc_ids, arc]), "")
+    rules = {"forbidden": frozenset([arc]), "tiers": {arc[0]: 2, arc[1]: 1}, "max_parents": 0}
+    user.document.edit("Set Knowledge", knowledge_edits.revise, {rule: rules[rule]})
+    user.press(page.proposal.accept)
+    assert arc not in user.network.arc_ids and user.network.nodes[arc[1]].name in user.message
+    user.command("undo")
+    user.press(page.proposal.accept)
+    assert arc in user.network.arc_ids
+
+
+def test_the_prior_on_record_is_the_one_that_was_used(commuters):
+    user, default = commuters, commuters.document.project
+    user.choose(user.page("Tables").prior, "Update present tables")
+    page = user.page("Arcs")
+    user.press(page.search)
+    user.press(page.proposal.accept)
+    assert "no present tables" in user.message
+    assert user.document.project.learned["tables"] == default.learned["tables"]
+    assert all((user.network.table(name) == default.network.table(name)).all() for name in user.network.names)

@@ -50,14 +50,18 @@ def named_knowledge(
     ), knowledge
 
 
+def for_new_arcs(options: FitOptions) -> FitOptions:
+    """The options that `fit_arcs` really uses. New arcs have no present tables to update, so they get the default."""
+    return replace(options, prior=FitOptions().prior) if options.prior.kind == PriorKind.PRESENT else options
+
+
 def fit_arcs(
     network: Network, data: Dataset, arcs: Collection[Arc], options: FitOptions, *, links: Links | None = None,
     locked: Collection[int] = (), progress: Progress = silent,
 ) -> Fit:  # fmt: skip
     """The nodes that have a column and no lock get these parents and fitted tables. Stop cuts only EM short."""
     learned = link_columns(network, data, links).keys() - set(locked)
-    if options.prior.kind == PriorKind.PRESENT:  # new arcs have no present tables
-        options = replace(options, prior=Prior())
+    options = for_new_arcs(options)
     rewired = with_only_arcs(network, arcs, learned)
     with suppress(Stopped):
         return fit_tables(rewired, data, options, links=links, only=learned, strict=False, progress=progress)

@@ -32,6 +32,21 @@ class Knowledge:
             self, required=required, forbidden=forbidden, tiers={n: t for n, t in self.tiers.items() if n in nodes}
         )
 
+    def breach(self, before: Network, after: Network) -> str:
+        """A sentence on a rule that this change of arcs breaks, or "". What was against the rules before is let be."""
+        old, new, other = set(before.arc_ids), set(after.arc_ids), self.other_tier
+        for arc in sorted(self.required & (old - new)):
+            return "The arc {} → {} is required.".format(*before.names_of(arc))
+        for arc in sorted(new - old - self.required):
+            parent, child = (after.nodes[end] for end in arc)
+            if arc in self.forbidden:
+                return f"The arc {parent.name} → {child.name} is forbidden."
+            if self.tiers.get(parent.id, other) > self.tiers.get(child.id, other):
+                return f"The arc {parent.name} → {child.name} would point from a later tier to an earlier one."
+            if self.max_parents is not None and len(child.parents) > self.max_parents:
+                return f"{child.name} would have more parents than the limit of {self.max_parents}."
+        return ""
+
     def check(self, network: Network) -> None:
         """Refuse knowledge that no network could obey."""
         if self.max_parents is not None and self.max_parents < 0:

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.comparing import difference
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import listed
 from bayesdesk.project import data_edits
 from bayesdesk.project.learned import arranged_for, with_learned
 from bayesdesk.project.project import Change, Project
@@ -37,26 +39,39 @@ def adopt(
 
     def work(project: Project, progress: Progress) -> Any:
         from bayesdesk.engine.learning.reports import describe_fit
-        from bayesdesk.engine.learning.structure import fit_arcs
+        from bayesdesk.engine.learning.structure import fit_arcs, for_new_arcs
 
         assert project.data and project.dataset
+        used = for_new_arcs(options())
         fit = fit_arcs(
             project.network,
             project.dataset,
             arcs,
-            options(),
+            used,
             links=project.data.links,
             locked=project.locked if only is None else project.network.nodes.keys() - set(only),
             progress=progress,
         )
-        how = {"arcs": origin, "tables": f"{describe_fit(fit, project.network, len(project.dataset))} {options()}"}
-        return (fit, arranged_for(project, fit.network, fit.learned), how) if only is None else (fit, None, None)
+        how = {"arcs": origin, "tables": f"{describe_fit(fit, project.network, len(project.dataset))} {used}"}
+        note = "" if used == options() else f"New arcs have no present tables to update, so the prior was {used.prior}."
+        if only is None:
+            return fit, arranged_for(project, fit.network, fit.learned), how, note
+        return fit, None, {"refitted": f"{listed(fit.network.names_of(sorted(fit.learned)))}. {used}"}, note
+
+    def apply(project: Project, *learned: Any) -> Project:
+        """The rules are those of this moment, which may be newer than the arcs on offer."""
+        after = with_learned(project, *learned)
+        if breach := project.knowledge.breach(project.network, after.network):
+            raise BayesDeskError(f"These arcs were not accepted. {breach} Search again, or change that rule.")
+        return after
 
     def done(started: Project, result: Any) -> None:
-        fit, diagram, how = result
-        if page.document.edit(text, with_learned, started, fit.network, fit.learned, diagram, how):
+        fit, diagram, how, note = result
+        if page.document.edit(text, apply, started, fit.network, fit.learned, diagram, how):
             page.bench.show_network(diagram is not None)
             then()
+            if note:
+                page.document.told.emit(note)
 
     page.run("Fitting tables", work, done)
 
