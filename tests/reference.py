@@ -83,13 +83,24 @@ def simulated_evidence(network, seed):
     return {name: case.values(name)[0] for name in chosen.tolist()}
 
 
-def dataset(states, rows, weights=None):
+def dataset(states, rows, tallies=None):
     """Each row is a string with a character per column; ? is a blank."""
     columns = [
         Categories(name, tuple(each), np.array(["".join(each).find(row[at]) for row in rows], np.int8))
         for at, (name, each) in enumerate(states.items())
     ]
-    return Dataset(columns, len(rows), None if weights is None else np.array(weights, float))
+    data = Dataset(columns, len(rows))
+    return data if tallies is None else weighted(data, tallies, tallies=True)
+
+
+def weighted(data, weights, tallies=False):
+    return Dataset(list(data.columns.values()), len(data), np.array(weights, float), tallies=tallies)
+
+
+def coins(columns, rows, seed):
+    """Independent and fair, in columns c0, c1 and so on."""
+    codes = np.random.default_rng(seed).integers(2, size=(columns, rows), dtype=np.int8)
+    return Dataset([Categories(f"c{at}", tuple(BINARY), line) for at, line in enumerate(codes)], rows)
 
 
 def with_blanks(data, share, seed=0, without=()):

@@ -127,4 +127,6 @@ def _reading(command: argparse.ArgumentParser) -> None:
     reading.add_argument("--sheet")
     reading.add_argument("--skip-bad-lines", action="store_true", help="leave out lines with too few or many values")
     reading.add_argument("--missing", metavar="WORD", help="a further word for a missing value", **_MANY)
-    reading.add_argument("--role", metavar="COLUMN=ROLE", help="category, ranges, gaussian, weight or ignored", **_MANY)
+    reading.add_argument(
+        "--role", metavar="COLUMN=ROLE", help="category, ranges, gaussian, weight, tally or ignored", **_MANY
+    )

@@ -209,11 +209,11 @@ def test_pairs_with_a_fold_taken_off_are_those_of_the_other_folds(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_weight_counts_as_that_many_rows(kind):
+def test_a_tally_counts_as_that_many_rows(kind):
     data = rows_of(mixed(8, blanks=0.1), slice(90))
     weights = np.arange(90) % 3
     options = {"attributes": None if kind in ("naive", "gaussian") else data.names[:6], "super_parent": "n1"}
-    weighed = bd.fit_classifier(Dataset(list(data.columns.values()), 90, weights * 1.0), "n0", kind, **options)
+    weighed = bd.fit_classifier(reference.weighted(data, weights, tallies=True), "n0", kind, **options)
     repeated = bd.fit_classifier(rows_of(data, np.repeat(np.arange(90), weights)), "n0", kind, **options)
     assert weighed.predict_proba(data) == pytest.approx(repeated.predict_proba(data))
 
@@ -300,7 +300,7 @@ def test_a_table_of_frequencies_is_validated_and_cut_as_its_cases_are(kind):
         Numbers("x", np.array([1.0, 9.0] * 4)),
     ]
     weights = np.array([400, 40, 100, 10, 10, 100, 40, 400])
-    table = Dataset(columns, 8, weights * 1.0)
+    table = Dataset(columns, 8, weights * 1.0, tallies=True)
     cases = rows_of(Dataset(columns, 8), np.repeat(np.arange(8), weights))
     for figure in ("accuracy", "log_loss"):
         ours, theirs = (bd.cross_validate(each, "C", kind).figure(figure).value for each in (table, cases))

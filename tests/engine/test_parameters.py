@@ -69,7 +69,7 @@ def test_columns_and_states_are_matched_by_name_never_by_position():
 
 
 @pytest.mark.parametrize("blank", ["0", "?"])
-def test_a_weight_counts_as_repeated_rows(blank):
+def test_a_tally_counts_as_repeated_rows(blank):
     network, states = binary(A=0.5, B=("A", [0.5, 0.5])), {"A": BINARY, "B": BINARY}
     weighted = dataset(states, ["11", f"{blank}1", "00", "10"], [3, 2, 1, 0])
     repeated = dataset(states, ["11"] * 3 + [f"{blank}1"] * 2 + ["00"])

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.learning.search import hill_climbing, pc
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.methods import METHODS, search
@@ -16,7 +15,7 @@ from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.comparing import equivalence_distance
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
-from tests.reference import binary, dataset, random_network, with_blanks
+from tests.reference import binary, dataset, random_network, weighted, with_blanks
 
 
 def plain_score(data, arcs, name):
@@ -55,7 +54,7 @@ def neighbours(names, arcs):
 def test_the_search_ends_where_no_single_move_helps(seed, name):
     data = bd.simulate(random_network(seed, nodes=5, density=0.6, zeros=0.4), 333, seed=seed)
     if seed % 2:
-        data = Dataset(list(data.columns.values()), len(data), np.random.default_rng(seed).uniform(0.1, 3, len(data)))
+        data = weighted(data, np.random.default_rng(seed).uniform(0.1, 3, len(data)), tallies=True)
     found = search(pose(column_nodes(data), data, name, Knowledge()), "hill-climb", seed, silent)
     arcs = {(data.names[parent], data.names[child]) for parent, child in found.arcs}
     reached = plain_score(data, arcs, name)

@@ -53,7 +53,7 @@ class Counted(Classifier):
         elif design.kind == "spode" and design.super_parent is not None:
             parents = dependence.star(layout.attribute(design.super_parent), count)
         elif pairs and design.kind == "spode":
-            best = dependence.best_super_parent(pairs, codes, cases.weights, design.laplace, progress)
+            best = dependence.best_super_parent(pairs, codes, cases.weights, cases.tallies, design.laplace, progress)
             parents = dependence.star(best, count)
         kept = pairs if design.kind in ("tan", "aode") else None
         return cls._tallied(design, frame, layout, parents, cases, kept, None, progress)

@@ -41,11 +41,13 @@ def star(centre: int, count: int) -> Parents:
     return tuple(() if attribute == centre else (centre,) for attribute in range(count))
 
 
-def best_super_parent(whole: Pairs, codes: Integers, weights: Floats | None, laplace: float, progress: Progress) -> int:
+def best_super_parent(
+    whole: Pairs, codes: Integers, weights: Floats | None, tallies: bool, laplace: float, progress: Progress
+) -> int:
     """The one with the least log loss in a cross-validation within these rows. Line 0 of `codes` is the class."""
     generator = np.random.default_rng(0)
     count = min(max(_INNER_FOLDS, codes.shape[1] // _INNER_ROWS), _MOST_INNER_FOLDS)
-    rows, folds, parts = stratified_folds(codes[0], weights, count, generator)
+    rows, folds, parts = stratified_folds(codes[0], weights, tallies, count, generator)
     priors, losses = normalised(np.bincount(codes[0], weights).astype(np.float64)), np.zeros(len(codes) - 1)
     for fold in range(_INNER_FOLDS):
         held, weighed = codes.take(rows[folds == fold], axis=1), None if parts is None else parts[folds == fold]

@@ -17,9 +17,11 @@ class Folds(NamedTuple):
     weights: Floats | None
 
 
-def stratified_folds(labels: Integers, weights: Floats | None, count: int, generator: np.random.Generator) -> Folds:
-    """A row with a whole weight stands for that many cases, which are dealt out one by one. Other rows stay whole."""
-    if weights is None or np.any(weights % 1) or weights.sum() >= _MOST_CASES:
+def stratified_folds(
+    labels: Integers, weights: Floats | None, tallies: bool, count: int, generator: np.random.Generator
+) -> Folds:
+    """A row stays in one fold, unless the weights are whole `tallies` of cases, which are dealt out one by one."""
+    if weights is None or not tallies or np.any(weights % 1) or weights.sum() >= _MOST_CASES:
         shuffled = generator.permutation(len(labels))
         folds = np.empty(len(labels), np.int32)
         folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % count

@@ -50,9 +50,9 @@ class Lazy(Classifier):
         new = new.take(frame.labelled_rows(new))
         weights = np.concatenate([np.ones(len(each)) if each.weights is None else each.weights for each in (old, new)])
         codes, numbers = np.hstack([old.codes, new.codes]), np.hstack([old.numbers, new.numbers])
-        return Lazy(
-            self.design, frame, self.rows + new.total, replace(old, codes=codes, numbers=numbers, weights=weights)
-        )
+        tallies = all(each.tallies or each.weights is None for each in (old, new))
+        cases = replace(old, codes=codes, numbers=numbers, weights=weights, tallies=tallies)
+        return Lazy(self.design, frame, self.rows + new.total, cases)
 
     def log_joint(self, cases: Cases, progress: Progress) -> Floats:
         return train(self.design, self.frame, self.cases, progress).log_joint(cases, progress)

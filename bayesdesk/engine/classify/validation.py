@@ -46,7 +46,7 @@ class Trial:
         if len(rows) * frame.class_node.size > MAX_ANSWERS:
             raise BayesDeskError(f"Rows times classes can be at most {MAX_ANSWERS:,}. Test on a smaller file.")
         count = int(folds) if test is None else _TEST_PARTS
-        places, parts, self._weights = stratified_folds(truth, weights, count, generators(seed, 1)[0])
+        places, parts, self._weights = stratified_folds(truth, weights, testing.tallies, count, generators(seed, 1)[0])
         self._splits = int(parts.max()) + 1 if test is None else 1
         if test is None and self._splits < 2:
             raise BayesDeskError("Folds need at least two rows that have a class.")
@@ -54,6 +54,9 @@ class Trial:
         self.tested = Tested(frame.class_node.states, rows[places], truth[places], weights, parts, test is not None)
         left_out, self._classes = len(testing) - len(rows), learning
         self.notes = [f"Left out, for want of a known class: {counted(left_out, 'row')}."] * bool(left_out)
+        if testing.weights is not None and not testing.tallies:
+            worth = counted(round(weights.sum()), "case")
+            self.notes.append(f"With their weights, the rows are worth {worth} (the effective sample size).")
 
     def baseline(self) -> Evaluation:
         """A classifier that knows only how common each class was in training, and so always decides the same."""

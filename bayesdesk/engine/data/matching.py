@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,7 @@ class Cases:
     """Rows in a network's terms. `codes` has a line per discrete node, `numbers` per continuous one, in node order.
 
     `unknown` lists, by node name, the values that are none of its states, with their row counts. They read as missing.
+    `weights` are in cases, so that their sum is the sample size. With `tallies`, a row is that many separate cases.
     """
 
     codes: Integers
@@ -40,6 +41,7 @@ class Cases:
     weights: Floats | None
     lines: Mapping[int, int]
     unknown: Mapping[str, Mapping[str, int]]
+    tallies: bool = False
 
     def __len__(self) -> int:
         return self.codes.shape[1]
@@ -54,7 +56,16 @@ class Cases:
 
     def take(self, rows: Integers) -> "Cases":
         weights = None if self.weights is None else self.weights[rows]
-        return Cases(self.codes.take(rows, axis=1), self.numbers.take(rows, axis=1), weights, self.lines, self.unknown)
+        codes, numbers = self.codes.take(rows, axis=1), self.numbers.take(rows, axis=1)
+        return replace(self, codes=codes, numbers=numbers, weights=weights)
+
+    def resampled(self, generator: np.random.Generator) -> "Cases":
+        """A bootstrap sample, blanks and all. Tallied cases are drawn one by one, and other rows with their weights."""
+        if self.weights is None or not self.tallies:
+            rows = np.arange(len(self)) if self.weights is None else np.flatnonzero(self.weights)
+            return self.take(rows[generator.integers(len(rows), size=len(rows))])
+        tallies = generator.multinomial(max(round(self.total), 1), self.weights / self.total)
+        return replace(self, weights=tallies.astype(np.float64))
 
     def is_blank(self, node: Node) -> Flags:
         line = self.lines[node.id]
@@ -102,13 +113,21 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
         (numbers if node.continuous else codes)[lines[node_id]], strangers = translate(node, data.columns[name])
         if strangers:
             unknown[node.name] = strangers
-    cases = Cases(codes, numbers, data.weights, lines, unknown)
+    cases = Cases(codes, numbers, _weights_in_cases(data), lines, unknown, data.tallies)
     if strict and unknown:
         raise BayesDeskError(
             f"The data holds values that the network does not: {listed(cases.describe_unknown(), most=4)}. "
             "Add those states, rename them, or mark them as missing."
         )
     return cases
+
+
+def _weights_in_cases(data: Dataset) -> Floats | None:
+    """Weights have no unit, unless they are tallies. They are scaled to sum to Kish's effective sample size."""
+    if data.weights is None or data.tallies or not data.weights.any():
+        return data.weights
+    relative = data.weights / data.weights.max()
+    return relative * (relative.sum() / (relative @ relative))
 
 
 def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, int]]:

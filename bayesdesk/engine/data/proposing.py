@@ -12,7 +12,7 @@ import pyarrow as pa
 from bayesdesk.engine.data.cells import CellColumn, Cells, parse_numbers
 from bayesdesk.engine.data.discretising import quantile_cuts
 from bayesdesk.engine.data.preparing import numbers_of, sorted_states, unclear_number
-from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Role
+from bayesdesk.engine.data.recipe import MISSING_WORDS, WEIGHT_HEADINGS, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats
 from bayesdesk.engine.model.network import MAX_STATES
@@ -135,6 +135,9 @@ def _propose(column: CellColumn, missing_words: Sequence[str], likely_comma: boo
 
     if not distinct:
         return replace(steps, role=Role.IGNORED, reason="it is empty")
+    for role, heading in WEIGHT_HEADINGS.items():
+        if column.name == heading and not words.any() and rows == len(column.codes) and values[0] >= 0 and values[-1]:
+            return replace(steps, role=role)
     if _is_id(column.name, distinct, rows, numbers[numeric] if whole and not words.any() else None, whole):
         return replace(steps, role=Role.IGNORED, reason="it looks like an id")
     if not column.declared and (few_words or not words.any()) and (len(values) > MOST_WHOLE_NUMBERS or not whole):

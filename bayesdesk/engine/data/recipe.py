@@ -24,6 +24,10 @@ class Role(StrEnum):
         return self in (Role.WEIGHT, Role.TALLY)
 
 
+# What weights are called in the files that we write. A plain "weight" is more often a variable.
+WEIGHT_HEADINGS = {Role.WEIGHT: "(weight)", Role.TALLY: "(tally)"}
+
+
 @dataclass(frozen=True)
 class ColumnRecipe:
     """`renames` maps spellings to states, so two spellings with one state are merged. `order` lists states.

@@ -12,6 +12,7 @@ from pyarrow import csv as arrow_csv
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset
+from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.text import plain_suffix, writing
@@ -24,10 +25,11 @@ _HARMLESS = r"^([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?)$"
 
 @public
 def write_data(data: Dataset, path: str | Path) -> None:
-    """Write CSV, or TSV if the name says so. A missing value is an empty cell."""
+    """Write CSV, or TSV if the name says so. A missing value is an empty cell. Weights come last."""
     columns = [_array(column) for column in data.columns.values()]
     weights = [] if data.weights is None else [pa.array(data.weights)]
-    _write(Path(path), distinct([*data.names, *["weight"] * len(weights)]), columns + weights)
+    heading = WEIGHT_HEADINGS[Role.TALLY if data.tallies else Role.WEIGHT]
+    _write(Path(path), distinct([*data.names, *[heading] * len(weights)]), columns + weights)
 
 
 def write_cells(cells: Cells, path: Path, extra: Sequence[Column] = ()) -> FileOptions:

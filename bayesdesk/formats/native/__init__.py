@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import by_id
 from bayesdesk.engine.model.intervening import check_settings
@@ -18,7 +19,7 @@ from bayesdesk.project.bench import Bench
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.project import Case, Project
 
-VERSION = 3  # each version only adds fields, so one reader serves them all
+VERSION = 3  # versions differ in little but added fields, so one reader serves them all
 
 # A list that holds no other, such as a table's row. A JSON string holds no raw line break.
 _INNERMOST = rb'\[\n(?: *+(?:"(?:[^"\\]++|\\.)*+"|[-\d][^\n,]*+),?\n)++ *+\]'
@@ -69,6 +70,8 @@ def read_native(content: bytes) -> Project:
     if header.version > VERSION:
         raise BayesDeskError(f"it was saved by a newer BayesDesk (format {header.version}). Upgrade to open it.")
     file: FileRecord = decoded(content, FileRecord, 1)
+    if header.version < 3:
+        _weights_to_tallies(file)
     project = read_nodes(file.nodes, content)
     network, source = project.network.described(file.name, file.note), None
     if file.data:
@@ -84,6 +87,13 @@ def read_native(content: bytes) -> Project:
         cases={name: _case(network, record) for name, record in file.cases.items()},
         bench=_bench(file, content),
     )
+
+
+def _weights_to_tallies(file: FileRecord) -> None:
+    """Up to version 2 a weight was a number of cases."""
+    for record in (*([file.data] if file.data else []), *file.classifiers.values()):
+        columns = (replace(c, role=Role.TALLY) if c.role == Role.WEIGHT else c for c in record.recipe.columns)
+        record.recipe = replace(record.recipe, columns=tuple(columns))
 
 
 def _knowledge(network: Network, record: KnowledgeRecord) -> Knowledge:

@@ -91,15 +91,9 @@ def bootstrap(
 
 def _resample(problem: Problem, method: str, seed: int, numbers: Sequence[int], progress: Progress) -> dict[Arc, float]:
     votes: dict[Arc, float] = {}
-    cases = problem.cases
     for number in numbers:
         generator = np.random.default_rng([seed, number])
-        if cases.weights is None:
-            rows = generator.integers(len(cases), size=len(cases))
-            drawn = replace(cases, codes=cases.codes.take(rows, axis=1), numbers=cases.numbers.take(rows, axis=1))
-        else:
-            weights = generator.multinomial(max(round(cases.total), 1), cases.weights / cases.total)
-            drawn = replace(cases, weights=weights.astype(np.float64))
+        drawn = problem.cases.resampled(generator)
         found = search(replace(problem, cases=drawn), method, int(generator.integers(2**32)), progress)
         if found.stopped:
             raise Stopped
