@@ -54,12 +54,6 @@ def remove(project: Project, nodes: Collection[int], arcs: Iterable[Arc] = ()) -
     return project.with_network(rewiring.remove(project.network, nodes, arcs))
 
 
-def reverse_arcs(project: Project, arcs: Iterable[Arc]) -> Project:
-    for arc in arcs:
-        project = project.with_network(rewiring.reverse_arc(project.network, arc))
-    return project
-
-
 def describe_node(project: Project, node_id: int, field: str, text: str) -> Project:
     """Set a node's name, label or note. A renamed node keeps its column."""
     node = project.network.nodes[node_id]

@@ -117,6 +117,7 @@ ACTIONS = {
     ),
     "link": Action("Draw &Arcs from First Selected", commands.link, ["A"], needs=TWO, on_canvas=True),
     "reverse": Action("&Reverse Arc", commands.reverse, ["R"], needs=ARC, on_canvas=True),
+    "flip": Action("&Flip Arc Only", commands.flip, ["Shift+R"], needs=ARC, on_canvas=True),
     "clear_evidence": Action(
         "Clear &Evidence", lambda w: w.document.edit("Clear Evidence", editing.clear_evidence), ["Ctrl+Shift+E"],
         needs=Need(lambda d: d.project.evidence, "There are no findings."),

@@ -13,7 +13,7 @@ MENUS = {
     ],
     "&Edit": ["undo", "redo", "", "cut", "copy", "copy_picture", "paste", "delete", "", "select_all", "find"],
     "&Network": [
-        "add_node", "rename", "link", "reverse", "", "layout", "align_row", "align_column", "distribute",
+        "add_node", "rename", "link", "reverse", "flip", "", "layout", "align_row", "align_column", "distribute",
     ],
     "&Ask": ["aim", "intervene", "unmeasured", "clear_evidence", "", "put_in_X", "put_in_Y", "put_in_Z"],
     "&Data": [
@@ -29,7 +29,7 @@ MENUS = {
 }
 EXPORT_MENU = [*NETWORK_EXPORTS, "", *PICTURE_EXPORTS, "", *GRAPH_EXPORTS]
 CANVAS_MENU = [
-    "rename", "link", "reverse", "", "aim", "intervene", "unmeasured", "blanket",
+    "rename", "link", "reverse", "flip", "", "aim", "intervene", "unmeasured", "blanket",
     "put_in_X", "put_in_Y", "put_in_Z", "",
     "cut", "copy", "copy_picture", "paste", "delete", "",
     "require", "forbid", "", "add_node", "layout", "fit", "clear_evidence",

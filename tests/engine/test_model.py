@@ -92,13 +92,13 @@ def test_deleting_a_parent_keeps_the_belief_in_its_child():
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_removing_or_reversing_an_arc_gives_conditionals_of_the_old_joint(seed):
+def test_removing_or_flipping_an_arc_gives_conditionals_of_the_old_joint(seed):
     network = random_network(seed, fewest_states=2)
     whole = joint(network)
     for arc in network.arc_ids:
         results = [rewiring.remove(network, arcs=[arc])]
         try:
-            results.append(rewiring.reverse_arc(network, arc))
+            results.append(rewiring.flip_arc(network, arc))
             assert set(results[-1].arc_ids) == set(network.arc_ids) - {arc} | {arc[::-1]}
         except CycleError as refusal:
             assert set(arc) < set(refusal.cycle)
@@ -113,7 +113,7 @@ def test_an_impossible_row_falls_back_on_the_plain_average():
     np.testing.assert_allclose(rewiring.remove(network, [1]).table("C")[:, 1], [0.13, 0.7])
 
 
-def test_removing_and_reversing_gaussian_arcs_keep_means_and_variances():
+def test_removing_and_flipping_gaussian_arcs_keep_means_and_variances():
     network = bd.build_network(
         {"C": ["a", "b"], "X": [], "Y": []}, [("C", "X"), ("X", "Y")], {"X": [[0, 1], [2, 1]], "Y": [1, 3, 0.5]}
     )
@@ -121,5 +121,5 @@ def test_removing_and_reversing_gaussian_arcs_keep_means_and_variances():
     np.testing.assert_allclose(without_c.node("X").distribution.rows, [[1, 2]])
     np.testing.assert_allclose(rewiring.remove(network, [1]).node("Y").distribution.rows, [[4, 18.5]])
     slope = 6 / 18.5
-    reversed_rows = rewiring.reverse_arc(without_c, (1, 2)).node("X").distribution.rows
+    reversed_rows = rewiring.flip_arc(without_c, (1, 2)).node("X").distribution.rows
     np.testing.assert_allclose(reversed_rows, [[1 - 4 * slope, slope, 2 - 6 * slope]])

@@ -50,6 +50,21 @@ def test_reversing_an_arc_applies_bayes_rule(sprinkler):
     assert sprinkler.network.table("Cloudy")[:, 0] == pytest.approx([0.05 / 0.3, 0.45 / 0.7])
 
 
+def test_reversing_names_the_arcs_that_keep_the_beliefs_and_flipping_adds_none(sprinkler):
+    user, before = sprinkler, sprinkler.network
+    wet = before.names[-1]
+    belief = user.bar(wet, before.states(wet)[0])
+    user.click_arc("Rain", wet)
+    user.keys("R")
+    assert f"Added Cloudy → {wet} and Sprinkler → Rain," in user.message
+    assert user.bar(wet, before.states(wet)[0]) == pytest.approx(belief, abs=1e-12)
+    user.command("undo")
+    assert user.network is before
+    user.click_arc("Rain", wet)
+    user.keys("Shift+R")
+    assert len(user.network.arcs) == 4 and (wet, "Rain") in user.network.arcs and "may have changed" in user.message
+
+
 def test_box_select_nudge_align_and_colour(sprinkler):
     user = sprinkler
     user.drag(QPoint(5, 5), user.at("Cloudy", 0, 130))

@@ -27,8 +27,8 @@ def remove(network: Network, nodes: Collection[int] = (), arcs: Iterable[Arc] = 
     return network.with_nodes(*orphans, without=nodes)
 
 
-def reverse_arc(network: Network, arc: Arc) -> Network:
-    """Both ends get their distribution given their new parents, which for a lone arc is Bayes' rule."""
+def flip_arc(network: Network, arc: Arc) -> Network:
+    """Turn an arc and add none. Both ends get their distribution given their new parents, so the joint may change."""
     parent, child = network.nodes[arc[0]], network.nodes[arc[1]]
     family = (*parent.parents, child.id)
     check_parents(network, {parent.id: family, child.id: [each for each in child.parents if each != parent.id]})

@@ -61,6 +61,10 @@ class Distribution(ABC):
         """The same distribution under a new last parent that has no effect yet."""
 
     @abstractmethod
+    def without_idle_parents(self, positions: Sequence[int]) -> Self:
+        """Drop parents that have no effect."""
+
+    @abstractmethod
     def with_parent_order(self, order: Sequence[int]) -> Self: ...
 
     @abstractmethod

@@ -95,6 +95,9 @@ class NoisyMax(Discrete):
     def depends_on(self, position: int) -> bool:
         return self.links[position].depends_on(0)
 
+    def without_idle_parents(self, positions: Sequence[int]) -> Self:
+        return self.without_causes({at: np.eye(1, self.sizes[at])[0] for at in positions})
+
     def without_causes(self, priors: Mapping[int, Floats]) -> Self:
         """The parents at these positions, with these distributions, become part of the leak."""
         leak = self._with_leaks([prior @ self.links[position].values for position, prior in priors.items()])

@@ -92,6 +92,9 @@ class Table(Discrete):
     def depends_on(self, position: int) -> bool:
         return bool(np.any(self.values != self.values.take([0], axis=position)))
 
+    def without_idle_parents(self, positions: Sequence[int]) -> Self:
+        return self.without_parents(positions, None)
+
     def without_parents(self, positions: Sequence[int], joint: Floats | None) -> Self:
         """Average over some parents, weighted by the joint distribution of all the parents.
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
-from bayesdesk.project import arranging, editing, knowledge_edits
+from bayesdesk.project import arranging, editing, knowledge_edits, reversing
 from bayesdesk.project.diagram import TITLE_HEIGHT
 from bayesdesk.project.layout import laid_out
 from bayesdesk.project.project import Project
@@ -46,9 +46,21 @@ def delete(window: MainWindow) -> None:
 
 
 def reverse(window: MainWindow) -> None:
-    arcs = window.document.selection.arcs
-    select = partial(window.document.select, arcs=[(child, parent) for parent, child in arcs])
-    window.document.edit_beside("Reverse Arc", editing.reverse_arcs, arcs, then=select)
+    _turn_arcs(window, "Reverse Arc", reversing.reverse_arcs, reversing.describe_reversal)
+
+
+def flip(window: MainWindow) -> None:
+    _turn_arcs(window, "Flip Arc", reversing.flip_arcs, reversing.describe_flip)
+
+
+def _turn_arcs(window: MainWindow, text: str, turn: Callable[..., Project], describe: Callable[..., str]) -> None:
+    document, before, arcs = window.document, window.document.project, window.document.selection.arcs
+
+    def done() -> None:
+        document.select(arcs=[(child, parent) for parent, child in arcs])
+        document.told.emit(describe(before, document.project, arcs))
+
+    document.edit_beside(text, turn, arcs, then=done)
 
 
 def lay_out(window: MainWindow) -> None:

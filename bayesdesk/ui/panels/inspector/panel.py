@@ -46,7 +46,8 @@ class Inspector(Panel):
                 " → ".join(network.nodes[end].title for end in selection.arcs[0]) if one_arc else " and ".join(parts)
             )
             self._for_nodes.setVisible(bool(selection.nodes))
-            self.reverse.setVisible(bool(selection.arcs))
+            for turning in (self.reverse, self.flip):
+                turning.setVisible(bool(selection.arcs))
             self.swatches.refresh()
             self._pages.setCurrentIndex(2)
         else:
@@ -84,15 +85,19 @@ class Inspector(Panel):
         )
 
     def _group_page(self) -> QWidget:
-        def tool(name: str, text: str) -> QWidget:
-            return button(text, self.bench.actions[name].trigger)
+        def tool(name: str, text: str, hint: str = "") -> QWidget:
+            return button(text, self.bench.actions[name].trigger, hint)
 
         self._group, self.swatches = label(tone="title", wrap=True), Swatches(self.document)
-        self.reverse, self.delete = tool("reverse", "Reverse"), tool("delete", "Delete")
+        self.reverse = tool("reverse", "Reverse", "Keep every probability, by adding the arcs that this needs")
+        self.flip = tool("flip", "Flip only", "Add no arcs. Beliefs may change")
+        self.delete = tool("delete", "Delete")
         aligning = row(tool("align_row", "Row"), tool("align_column", "Column"), tool("distribute", "Even gaps"))
         self._for_nodes = holder(
             column(label("Colour", "heading"), self.swatches, label("Line up", "heading"), aligning, spacing=8)
         )
         return holder(
-            column(self._group, self._for_nodes, row(self.reverse, self.delete), STRETCH, margin=12, spacing=14)
+            column(
+                self._group, self._for_nodes, row(self.reverse, self.flip, self.delete), STRETCH, margin=12, spacing=14
+            )
         )

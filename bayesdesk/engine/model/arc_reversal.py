@@ -1,0 +1,88 @@
+"""Arc reversal (Shachter 1986; for Gaussian nodes Shachter and Kenley 1989), which keeps the joint distribution.
+
+Each end inherits the parents of the other, and Bayes' rule is applied under every configuration of them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, check_size
+from bayesdesk.engine.model.edits import check_parents
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.network import Arc, Network, Node
+from bayesdesk.engine.model.table import Table
+
+
+def first_to_reverse(network: Network, arcs: Iterable[Arc]) -> Arc:
+    """The arc from the lowest parent of the highest child, so that those that wait their turn close no cycle."""
+    place = {node: at for at, node in enumerate(network.order)}
+    return min(arcs, key=lambda arc: (place[arc[1]], -place[arc[0]]))
+
+
+def reverse_arc(network: Network, arc: Arc) -> Network:
+    """The same joint distribution with this arc turned. A parent that has no effect is not handed on."""
+    parent, child = network.nodes[arc[0]], network.nodes[arc[1]]
+    others = [each for each in child.parents if each != parent.id]
+    check_parents(network, {parent.id: [*parent.parents, child.id], child.id: others})
+    if parent.id not in _effective(child):
+        turned = replace(
+            parent, parents=(*parent.parents, child.id), distribution=parent.distribution.with_parent(child.size)
+        )
+        return network.with_nodes(turned, _with_parents(network, child, others))
+
+    shared = [each for each in dict.fromkeys([*_effective(parent), *_effective(child)]) if each != parent.id]
+    above, below = (list(dict.fromkeys(family)) for family in ([*parent.parents, *shared, child.id], others + shared))
+    try:
+        for node, family in ((parent, above), (child, below)):
+            check_size(node.name, network.sizes_of([*family, node.id]))
+    except BayesDeskError as error:
+        raise BayesDeskError(
+            f"The arc {parent.name} → {child.name} cannot be reversed with every probability kept. {error}"
+        ) from None
+    prior, likelihood = _with_parents(network, parent, shared), _with_parents(network, child, [*shared, parent.id])
+    marginal, posterior = (_gaussian_bayes if parent.continuous else _table_bayes)(prior, likelihood)
+    return network.with_nodes(
+        _with_parents(network, replace(parent, parents=(*shared, child.id), distribution=posterior), above),
+        _with_parents(network, replace(child, parents=tuple(shared), distribution=marginal), below),
+    )
+
+
+def _effective(node: Node) -> list[int]:
+    return [parent for at, parent in enumerate(node.parents) if node.distribution.depends_on(at)]
+
+
+def _with_parents(network: Network, node: Node, parents: Sequence[int]) -> Node:
+    """The same distribution under these parents. Those that come and those that go have no effect."""
+    distribution, present = node.distribution, [each for each in node.parents if each in parents]
+    if idle := [at for at, each in enumerate(node.parents) if each not in parents]:
+        distribution = distribution.without_idle_parents(idle)
+    for new in [each for each in parents if each not in present]:
+        distribution = distribution.with_parent(network.nodes[new].size)
+        present.append(new)
+    order = [present.index(each) for each in parents]
+    return replace(node, parents=tuple(parents), distribution=distribution.with_parent_order(order))
+
+
+def _table_bayes(prior: Node, likelihood: Node) -> tuple[Distribution, Distribution]:
+    """From P(x | z) and P(y | z, x) to P(y | z) and P(x | z, y). Where y cannot occur, x keeps its prior."""
+    before, counts = prior.table.values[..., None, :], likelihood.table.counts
+    joint = before * likelihood.table.values.swapaxes(-1, -2)
+    return (
+        Table(joint.sum(axis=-1), None if counts is None else counts.sum(axis=-2)),
+        Table(normalised(joint, fallback=before), None if counts is None else counts.swapaxes(-1, -2)),
+    )
+
+
+def _gaussian_bayes(prior: Node, likelihood: Node) -> tuple[Distribution, Distribution]:
+    """The same for regressions. A mean is a row of an intercept and a weight for each continuous z."""
+    x, y, sizes = prior.distribution.rows, likelihood.distribution.rows, prior.distribution.sizes[:-1]
+    x_mean, x_variance, slope, noise = x[:, :-1], x[:, -1:], y[:, -2:-1], y[:, -1:]
+    y_mean, y_variance = y[:, :-2] + slope * x_mean, noise + slope**2 * x_variance
+    gain, kept = slope * x_variance / y_variance, noise / y_variance
+    posterior: Floats = np.hstack([kept * x_mean - gain * y[:, :-2], gain, kept * x_variance])
+    counts = likelihood.distribution.counts
+    return Gaussian(sizes, np.hstack([y_mean, y_variance]), counts), Gaussian((*sizes, CONTINUOUS), posterior, counts)

@@ -1,0 +1,64 @@
+"""Turning arcs round in a project, and saying what else that changed."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.inference.rewiring import flip_arc
+from bayesdesk.engine.model.arc_reversal import first_to_reverse, reverse_arc
+from bayesdesk.engine.model.network import Arc, Network
+from bayesdesk.engine.wording import listed
+from bayesdesk.project.project import Project
+
+
+def reverse_arcs(project: Project, arcs: Collection[Arc]) -> Project:
+    """The joint distribution is kept, by adding the arcs that this needs."""
+    return _turned(project, arcs, reverse_arc)
+
+
+def flip_arcs(project: Project, arcs: Collection[Arc]) -> Project:
+    """No arc is added, so beliefs may change."""
+    return _turned(project, arcs, flip_arc)
+
+
+def _turned(project: Project, arcs: Collection[Arc], turn: Callable[[Network, Arc], Network]) -> Project:
+    before = after = project.network
+    if locked := before.names_of(sorted(project.locked & {end for arc in arcs for end in arc})):
+        raise BayesDeskError(f"That would rewrite the table of {listed(locked)}, which is locked. Unlock it first.")
+    waiting = set(arcs)
+    while waiting:
+        waiting.remove(arc := first_to_reverse(after, waiting))
+        after = turn(after, arc)
+    # The limit on parents only bounds a search. The other rules say what is known of the arcs.
+    if breach := replace(project.knowledge, max_parents=None).breach(before, after):
+        raise BayesDeskError(
+            f"Turning {_named(before, arcs)} round would break a rule. {breach} Change it under Learning, Knowledge."
+        )
+    return project.with_network(after)
+
+
+def describe_reversal(before: Project, after: Project, arcs: Collection[Arc]) -> str:
+    """What `reverse_arcs` did besides turning these arcs."""
+    old, new = before.network, after.network
+    added = sorted(set(new.arc_ids) - set(old.arc_ids) - {arc[::-1] for arc in arcs})
+    text = f"Added {_named(new, added)}, so that every" if added else "Every"
+    text += " probability stays as it was"
+    text += ", except under interventions, which follow the arcs." if after.intervened else "."
+    return text + _losses(old, new) + " Flip Arc Only adds no arcs." * bool(added)
+
+
+def describe_flip(before: Project, after: Project, arcs: Collection[Arc]) -> str:
+    text = f"Flipped {_named(before.network, arcs)} and added no arc, so beliefs may have changed."
+    return f"{text} Reverse Arc keeps them.{_losses(before.network, after.network)}"
+
+
+def _losses(old: Network, new: Network) -> str:
+    pairs = [(node.title, node.distribution, new.nodes[node.id].distribution) for node in old]
+    expanded = [title for title, was, now in pairs if type(was) is not type(now)]
+    uncounted = [title for title, was, now in pairs if was.counts is not None and now.counts is None]
+    text = f" The noisy table of {listed(expanded)} is now a full one." * bool(expanded)
+    return text + f" For credible intervals, fit {listed(uncounted)} to the data again." * bool(uncounted)
+
+
+def _named(network: Network, arcs: Collection[Arc]) -> str:
+    return listed((" → ".join(network.nodes[end].title for end in arc) for arc in arcs), most=6)
