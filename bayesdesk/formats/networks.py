@@ -12,23 +12,31 @@ from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data_paths import from_folder, is_local, to_folder
 from bayesdesk.formats.notes import Exported, Opened
-from bayesdesk.formats.registry import NATIVE, load, network_format, recognised_format
-from bayesdesk.formats.text import read_bytes, reading, writing
+from bayesdesk.formats.registry import NATIVE, Format, load, network_format, recognised_format
+from bayesdesk.formats.text import check_size, read_bytes, reading, writing
 from bayesdesk.project.project import Project
 
 MAX_BYTES = 2**29
+MAX_PROJECT_BYTES = 2**32  # not for a .gz, which can be a thousand times smaller than its content
 
 
 def open_project(path: Path) -> Opened:
-    named = network_format(path)
+    kind = network_format(path)
     with reading(path):
-        content = read_bytes(path, MAX_BYTES)
-        if named is not NATIVE:
-            return load((recognised_format(content) or named).reader)(content)
-        project: Project = load(NATIVE.reader)(content)
+        project, notes = _parsed(read_bytes(path, _most_bytes(path)), kind)
     if project.data and project.data.path:
         project = replace(project, data=replace(project.data, path=from_folder(project.data.path, path.parent)))
-    return Opened(project)
+    return Opened(project, notes)
+
+
+def _most_bytes(path: Path) -> int:
+    return MAX_PROJECT_BYTES if path.suffix.lower() in NATIVE.suffixes else MAX_BYTES
+
+
+def _parsed(content: bytes, kind: Format) -> Opened:
+    if kind is NATIVE:
+        return Opened(load(NATIVE.reader)(content))
+    return load((recognised_format(content) or kind).reader)(content)
 
 
 def read_project(path: Path) -> Project:
@@ -36,12 +44,23 @@ def read_project(path: Path) -> Project:
 
 
 def write_project(project: Project, path: Path) -> tuple[str, ...]:
-    """Returns sentences that say what the format could not hold."""
+    """Returns sentences that say what the format could not hold.
+
+    What is written is read back first. A project that would not open is refused, so that it replaces no file that does.
+    An export may still serve its own tool, so it gets a note.
+    """
     kind = network_format(path)
     if project.data and project.data.path:
         project = replace(project, data=replace(project.data, path=to_folder(project.data.path, path.parent)))
     written = load(kind.writer)(project)
     content, notes = Exported(written) if kind is NATIVE else written
+    try:
+        check_size(len(content), _most_bytes(path))
+        _parsed(content, kind)
+    except BayesDeskError as error:
+        if kind is NATIVE:
+            raise BayesDeskError(f"Cannot write {path.name}, because it would not open again: {error}") from error
+        notes = (*notes, f"BayesDesk cannot open this file again, so save as .bayesdesk too. The reason: {error}")
     with writing(path) as file:
         file.write(content)
     return notes

@@ -38,17 +38,19 @@ def reading(path: Path) -> Iterator[None]:
         raise BayesDeskError(f"Cannot read {path.name}: {error}") from error
 
 
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise BayesDeskError(f"it holds more than {limit // 2**20:,} MB, which is the limit for this kind of file.")
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content, unpacked if the name ends in .gz."""
-    too_large = BayesDeskError(f"it holds more than {limit // 2**20:,} MB, which is the limit for this kind of file.")
-    if path.stat().st_size > limit:
-        raise too_large
+    check_size(path.stat().st_size, limit)
     if path.suffix.lower() != ".gz":
         return path.read_bytes()
     with gzip.open(path) as packed:
         while packed.read(2**20):  # measured before any of it is kept
-            if packed.tell() > limit:
-                raise too_large
+            check_size(packed.tell(), limit)
     return gzip.decompress(path.read_bytes())
 
 

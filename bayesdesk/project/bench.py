@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Saved:
-    """`recipe` prepares new files as the training data was. A lazy one has no model: it counts the project's data."""
+    """`recipe` prepares new files as the training data was. A lazy one has no model: it counts the project's data.
+
+    One with a model keeps the names that it was saved with. `later_names` lists, for each of its columns that the
+    project has renamed since, the names that it was given in turn.
+    """
 
     target: str
     design: Design
@@ -25,6 +29,29 @@ class Saved:
     recipe: Recipe
     loss: NamedLosses
     model: Classifier | None
+    later_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def reading_recipe(self) -> Recipe:
+        """For a file that may call a column by any name that it has had."""
+        known = self.recipe.columns
+        later = [replace(s, heading=name) for s in known for name in self.later_names.get(s.name, ()) if name != s.name]
+        return replace(self.recipe, columns=(*known, *later))
+
+    def with_column_name(self, old: str, new: str) -> Saved:
+        """A name that passes from one column to another means the second from then on."""
+        if self.model is None:
+            target, *attributes = (new if name == old else name for name in (self.target, *self.attributes))
+            design = replace(self.design, super_parent=new) if self.design.super_parent == old else self.design
+            return replace(self, target=target, attributes=tuple(attributes), design=design)
+        unrenamed = [steps for steps in self.recipe.columns if steps.name not in self.later_names]
+        # Format 2 holds a column's later name as its heading.
+        owners = {steps.heading: steps.name for steps in unrenamed} | {steps.name: steps.name for steps in unrenamed}
+        owners |= {names[-1]: own for own, names in self.later_names.items() if names}
+        if old not in owners:
+            return self
+        later = {own: (*(n for n in names[:-1] if n != new), *names[-1:]) for own, names in self.later_names.items()}
+        return replace(self, later_names=later | {owners[old]: (*later.get(owners[old], ()), new)})
 
 
 @dataclass(frozen=True)
@@ -46,26 +73,9 @@ class Bench:
         return replace(self, losses=losses, saved={**self.saved, **lazy})
 
     def with_column_name(self, old: str, new: str) -> Bench:
-        """A classifier that has its own counts keeps the old name, and takes the new one for it in a file."""
-
-        def follow(name: str) -> str:
-            return new if name == old else name
-
-        def followed(saved: Saved) -> Saved:
-            if saved.model:
-                steps = (
-                    replace(s, heading=new * (new != s.name)) if (s.heading or s.name) == old else s
-                    for s in saved.recipe.columns
-                )
-                return replace(saved, recipe=replace(saved.recipe, columns=tuple(steps)))
-            parent = saved.design.super_parent
-            design = replace(saved.design, super_parent=parent and follow(parent))
-            return replace(
-                saved, target=follow(saved.target), attributes=tuple(map(follow, saved.attributes)), design=design
-            )
-
-        losses = {follow(name): loss for name, loss in self.losses.items()}
-        return Bench(follow(self.target), losses, {title: followed(saved) for title, saved in self.saved.items()})
+        losses = {new if name == old else name: loss for name, loss in self.losses.items()}
+        saved = {title: each.with_column_name(old, new) for title, each in self.saved.items()}
+        return Bench(new if self.target == old else self.target, losses, saved)
 
 
 def matrix_for(classes: Sequence[str], loss: NamedLosses) -> Floats:

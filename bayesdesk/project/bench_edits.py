@@ -47,7 +47,12 @@ def drawn_classifier(project: Project, network: Network, target: str) -> Project
 
 
 def open_on_canvas(project: Project, drawn: Project) -> Project:
-    """The new network takes the place of the old, and of all that belonged to its nodes."""
+    """The new network takes the place of the old, and of all that belonged to its nodes. Its ids are new."""
     source = project.data and replace(project.data, links={})
     learned = {"arcs": f"{drawn.network.name}, from the Classifiers tab."}
-    return replace(drawn, data=source, bench=project.bench, learned=learned)
+    shift, old = project.next_id, drawn.diagram
+    nodes = (replace(n, id=n.id + shift, parents=tuple(parent + shift for parent in n.parents)) for n in drawn.network)
+    positions = {node + shift: point for node, point in old.positions.items()}
+    routes = {(parent + shift, child + shift): bends for (parent, child), bends in old.routes.items()}
+    network, diagram = Network(nodes, drawn.network.name), replace(old, positions=positions, routes=routes)
+    return Project(network, diagram, data=source, bench=project.bench, learned=learned)

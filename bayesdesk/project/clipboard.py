@@ -28,7 +28,7 @@ def paste(project: Project, part: Project, corner: Point, columns: Mapping[str, 
 
     A node gets its column again, if the project has one of that name that no other node uses.
     """
-    ids = {node: new for new, node in enumerate(part.network.nodes, project.network.next_id)}
+    ids = {node: new for new, node in enumerate(part.network.nodes, project.next_id)}
     taken, nodes = set(project.network.ids), []
     for node in part.network:
         name = node.name if node.name not in project.network.ids else unused(node.name, taken | part.network.ids.keys())

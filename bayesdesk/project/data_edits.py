@@ -98,7 +98,7 @@ def add_column_nodes(project: Project, names: Iterable[str]) -> Project:
     """The new nodes have no position yet."""
     assert project.dataset
     taken, nodes, pins = set(project.network.ids), [], {}
-    for node_id, name in enumerate(names, project.network.next_id):
+    for node_id, name in enumerate(names, project.next_id):
         nodes.append(replace(project.dataset.columns[name].new_node(node_id), name=unused(name, taken)))
         taken.add(nodes[-1].name)
         if nodes[-1].name != name:

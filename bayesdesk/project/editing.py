@@ -24,10 +24,10 @@ from bayesdesk.project.project import Case, Project
 
 
 def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> Project:
-    """The new node's id is the old network's `next_id`. A child of a continuous node is continuous."""
+    """The new node's id is the old project's `next_id`. A child of a continuous node is continuous."""
     network = project.network
     states = () if any(network.nodes[parent].continuous for parent in parents) else ("yes", "no")
-    node = edits.new_node(network.next_id, unused("Node", network.ids), states)
+    node = edits.new_node(project.next_id, unused("Node", network.ids), states)
     network = edits.add_arcs(network.with_nodes(node), [(parent, node.id) for parent in parents])
     return replace(project, network=network, diagram=project.diagram.moved({node.id: position}))
 
@@ -37,7 +37,7 @@ def add_hidden_parent(project: Project, children: Collection[int]) -> Project:
     network = project.network
     if not children:
         raise BayesDeskError("A hidden node needs nodes to be the parent of.")
-    node = edits.new_node(network.next_id, unused("Hidden", network.ids), edits.class_names(2))
+    node = edits.new_node(project.next_id, unused("Hidden", network.ids), edits.class_names(2))
     network = edits.add_arcs(network.with_nodes(node), [(node.id, child) for child in sorted(children)])
     if project.diagram.automatic:
         return laid_out(replace(project, network=network))

@@ -33,7 +33,8 @@ class Case:
 class Project:
     """`locked` holds the nodes whose tables learning leaves alone, and `unmeasured` those that cannot be seen.
 
-    `learned` says in a sentence each how the "arcs" and the "tables" were last learned.
+    `learned` says in a sentence each how the "arcs" and the "tables" were last learned. The ids below `spent_ids`
+    may have belonged to nodes that are gone.
     """
 
     network: Network = field(default_factory=Network)
@@ -47,6 +48,12 @@ class Project:
     cases: Mapping[str, Case] = field(default_factory=dict)
     learned: Mapping[str, str] = field(default_factory=dict)
     bench: Bench = field(default_factory=Bench)
+    spent_ids: int = 0
+
+    @property
+    def next_id(self) -> int:
+        """No node has had this id or a higher one, so what still refers to a deleted node finds no other."""
+        return max(self.spent_ids, max(self.network.nodes, default=-1) + 1)
 
     @property
     def case(self) -> Case:
@@ -60,6 +67,12 @@ class Project:
     @cached_property
     def observed(self) -> set[int]:
         return observed_ids(self.evidence)
+
+    def drop_caches(self, current: "Project") -> None:
+        """For a project that only the history holds. What it shares with the `current` one is kept."""
+        vars(self).pop("acting", None)
+        if self.network is not current.network:
+            self.network.drop_caches()
 
     def describe_finding(self, node_id: int) -> str:
         text = describe(self.network.nodes[node_id], self.evidence[node_id])
@@ -94,7 +107,7 @@ class Project:
         knowledge = self.knowledge if old.keys() <= new.keys() else self.knowledge.restricted(network)
         return replace(
             kept, network=network, diagram=self.diagram.restricted(network), data=data, knowledge=knowledge,
-            locked=self.locked.intersection(new), unmeasured=self.unmeasured.intersection(new),
+            locked=self.locked.intersection(new), unmeasured=self.unmeasured.intersection(new), spent_ids=self.next_id,
         )  # fmt: skip
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -57,6 +58,7 @@ class Document(QObject):
         super().__init__(parent)
         self.project = Project()
         self._saved: Project | None = self.project
+        self._earlier: WeakSet[Project] = WeakSet()
         self.selection = Selection()
         self.path: Path | None = None
         self.stamp: int | None = None  # of the file, as it was read or last written
@@ -78,7 +80,8 @@ class Document(QObject):
         """Findings alone are no loss in an example or an imported file, which has no file of its own to keep them."""
         if self._saved is None:
             return True
-        parts = [part.name for part in fields(self.project) if self.path or part.name != "evidence"]
+        unsaved = ("spent_ids",) if self.path else ("spent_ids", "evidence")
+        parts = [part.name for part in fields(self.project) if part.name not in unsaved]
         now, then = ([getattr(project, part) for part in parts] for project in (self.project, self._saved))
         return now != then
 
@@ -171,6 +174,7 @@ class Document(QObject):
         self.history.clear()
         self.select()
         self._show(Project())  # ids of the old project mean nothing in the new one
+        self.project = Project()
         self._saved, self.title, self.path, self.stamp = saved, title, path, stamp
         self._show(project)
         self.stepped.emit()
@@ -188,6 +192,9 @@ class Document(QObject):
             self.selection_changed.emit()
 
     def _show(self, project: Project) -> None:
+        if project.next_id < self.project.next_id:  # a node that was undone has spent its id too
+            project = replace(project, spent_ids=self.project.next_id)
+        self._earlier.add(self.project)
         change, self.project = Change.between(self.project, project), project
         nodes, before = project.network.nodes, self.selection
         self.selection = Selection(
@@ -195,6 +202,9 @@ class Document(QObject):
             tuple(arc for arc in before.arcs if arc[1] in nodes and arc[0] in nodes[arc[1]].parents),
         )
         self.changed.emit(change)
+        for earlier in self._earlier:  # all of them, since a job may have filled a cache after its project was left
+            if earlier is not self.project:
+                earlier.drop_caches(self.project)
         if self.selection != before:
             self.selection_changed.emit()
 

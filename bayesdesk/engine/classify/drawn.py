@@ -40,7 +40,8 @@ class Drawn(Classifier):
             network = with_blank_families(network, seasoned)
             network = fit(network, cases, FitOptions(Prior(design.laplace)), free, progress).network
             progress(Update("Fitted"))  # EM answers Stop with its best so far, which must not be validated
-        return cls(design, replace(frame, network=network), cases.total, cases.complete and not len(cases.numbers))
+        is_counted = bool(cases.complete) and not len(cases.numbers)
+        return cls(design, replace(frame, network=network), cases.total, is_counted)
 
     @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "Drawn":

@@ -95,11 +95,15 @@ def class_frame(data: Dataset, target: str) -> Frame:
 
 
 def data_frame(data: Dataset, target: str, attributes: Sequence[str] | None = None) -> Frame:
-    """A column of numbers is a continuous attribute, whatever its ranges in the recipe: they saw the test rows."""
+    """Ranges that were computed from the data saw the test rows, so their column is a continuous attribute.
+
+    Ranges that the user typed are the attribute's states.
+    """
     names = [name for name in dict.fromkeys(data.names if attributes is None else attributes) if name != target]
     nodes = list(class_frame(data, target).network)
     for number, column in enumerate(map(data.column, names), 1):
-        nodes.append(column.new_node(number) if isinstance(column, Categories) else new_node(number, column.name, ()))
+        has_states = isinstance(column, Categories) or (column.typed_cuts and column.cuts)
+        nodes.append(column.new_node(number) if has_states else new_node(number, column.name, ()))
     if not names:
         raise BayesDeskError(f"There is no column besides {target} to classify by.")
     return Frame(Network(nodes), 0)

@@ -154,15 +154,18 @@ class Network:
             children[parent].append(child)
         return children
 
-    @property
-    def next_id(self) -> int:
-        return max(self.nodes, default=-1) + 1
-
     def derived(self, build: Callable[["Network"], Derived]) -> Derived:
-        """What `build` makes of this network, made once and kept as long as the network is."""
-        if build not in self._derived:
-            self._derived[build] = build(self)
-        return self._derived[build]
+        """What `build` makes of this network, made once and kept until `drop_caches`."""
+        kept = self._derived  # another thread may drop it meanwhile
+        if build not in kept:
+            kept[build] = build(self)
+        return kept[build]
+
+    def drop_caches(self) -> None:
+        """Free all that can be worked out again, which includes a copy of every table."""
+        self._derived = {}
+        for name in ("ids", "arc_ids", "children"):
+            vars(self).pop(name, None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_derived": {}}

@@ -31,7 +31,7 @@ def score_with(project: Project, saved: Saved, source: Path, output: Path, progr
     if output.resolve() in (source.resolve(), project.data and project.data.path and project.data.path.resolve()):
         raise BayesDeskError(f"{output.name} holds data that is in use. Write the answers under another name.")
     model = saved.model or Candidate.of(project, saved.design, saved.target, saved.attributes).fit(progress)
-    recipe = saved.recipe if saved.model or not project.data else project.data.pinned_recipe
+    recipe = saved.reading_recipe if saved.model or not project.data else project.data.pinned_recipe
     cells, data, remarks = _read_leniently(source, recipe, progress)
     columns, notes = scored_columns(model, data, matrix_for(model.classes, saved.loss), progress)
     taken = {column.name for column in cells.columns}

@@ -13,6 +13,7 @@ from bayesdesk.engine.classify.task import Frame, checked_class
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Network, parents_first
+from bayesdesk.formats.native.arrays import restored, stored
 from bayesdesk.formats.native.nodes import node_records, read_nodes
 from bayesdesk.formats.native.records import ClassifierRecord, CountsRecord, FittedRecord, VariableRecord
 from bayesdesk.project.bench import Saved
@@ -22,15 +23,16 @@ from bayesdesk.project.project import Project
 def classifier_record(saved: Saved) -> ClassifierRecord:
     loss = [(*pair, value) for pair, value in saved.loss.items()]
     record = ClassifierRecord(saved.target, saved.design, list(saved.attributes), saved.recipe, loss)
+    record.later_names = dict(saved.later_names)
     if isinstance(model := saved.model, Counted):
         record.counts = CountsRecord(
             [VariableRecord(node.name, list(node.states), list(node.cuts)) for node in model.frame.network],
             [list(each) for each in model.parents],
-            [model.families.view(line).reshape(-1).tolist() for line in range(len(model.families))],
+            [stored(model.families.view(line).reshape(-1)) for line in range(len(model.families))],
             None if model.layout.cuts is None else [list(each) for each in model.layout.cuts],
             model.densities.origins.tolist(),
-            model.densities.sums.reshape(-1).tolist(),
-            None if model.pairs is None else _short(model.pairs.counts.reshape(-1)),
+            stored(model.densities.sums.reshape(-1)),
+            None if model.pairs is None else stored(_short(model.pairs.counts.reshape(-1))),
         )
     elif isinstance(model, Drawn):
         frame = model.frame
@@ -40,9 +42,11 @@ def classifier_record(saved: Saved) -> ClassifierRecord:
     return record
 
 
-def _short(counts: np.ndarray) -> list[float]:
-    """Whole numbers are written without a decimal point, which halves a large file."""
-    return (counts.astype(np.int64) if np.array_equal(counts, counts.round()) else counts).tolist()
+def _short(counts: np.ndarray) -> np.ndarray:
+    """Whole numbers are written without a decimal point."""
+    return (
+        counts.astype(np.int64) if np.array_equal(counts, counts.round()) and counts.max(initial=0) < 2**53 else counts
+    )
 
 
 def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Saved:
@@ -59,7 +63,7 @@ def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Save
             model = Drawn(record.design, frame, record.network.rows, record.network.counted and has_counts)
     except (ValueError, IndexError, KeyError):
         raise BayesDeskError(f"the counts of the classifier “{name}” do not fit its variables.") from None
-    return Saved(record.target, record.design, tuple(record.attributes), record.recipe, loss, model)
+    return Saved(record.target, record.design, tuple(record.attributes), record.recipe, loss, model, record.later_names)
 
 
 def _counted(design: Design, record: CountsRecord) -> Counted:
@@ -72,12 +76,15 @@ def _counted(design: Design, record: CountsRecord) -> Counted:
     if len(parents) != len(sizes) or len(record.families) != len(layout.sizes):
         raise ValueError
     shapes = [[], *([*(sizes[p] for p in each), size] for each, size in zip(parents, sizes))]
-    given = [np.reshape(each, [classes, *shape]) for each, shape in zip(record.families, shapes)]
+    given = [restored(each, [classes, *shape], are_counts=True) for each, shape in zip(record.families, shapes)]
     families = Families(layout.sizes, parents)
     for line, counts in enumerate(given):
         families.view(line)[:] = counts
     count = len(layout.continuous)
-    sums = np.reshape(record.sums, [3, classes, *[count] * (1 + (design.kind == "gaussian"))])
-    pairs = Pairs(sizes, classes, np.array(record.pairs, np.float64)) if design.kind in ("tan", "aode") else None
+    sums = restored(record.sums, [3, classes, *[count] * (1 + (design.kind == "gaussian"))])
+    pairs = None
+    if design.kind in ("tan", "aode"):
+        cells = sum(sizes) * (sum(sizes) + 1) // 2 * classes
+        pairs = Pairs(sizes, classes, restored(record.pairs, [cells], are_counts=True))
     densities = Densities(np.reshape(record.origins, count), sums, design.unbiased)
     return Counted(design, frame, float(given[0].sum()), layout, families, densities, pairs)

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import msgspec
-import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
 from bayesdesk.engine.model.gaussian import Gaussian
@@ -18,7 +17,8 @@ from bayesdesk.engine.model.network import Arc, Node
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import Draft, DraftNode
-from bayesdesk.formats.native.records import FindingRecord, NodeRecord, Rows, decoded
+from bayesdesk.formats.native.arrays import restored, stored
+from bayesdesk.formats.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded
 from bayesdesk.project.diagram import Point
 from bayesdesk.project.project import Project
 
@@ -34,7 +34,8 @@ def finding_record(found: Finding) -> FindingRecord:
 def _record(project: Project, node: Node) -> NodeRecord:
     diagram, distribution, found = project.diagram, node.distribution, project.evidence.get(node.id)
     noisy = distribution if isinstance(distribution, NoisyMax) else None
-    rows, parents = distribution.rows.tolist(), project.network.names_of(node.parents)
+    values, parents = distribution.rows, project.network.names_of(node.parents)
+    rows = stored(values)
     routes = {name: diagram.routes.get((parent, node.id)) for parent, name in zip(node.parents, parents)}
     return NodeRecord(
         node.name, node.label, node.note, list(node.states), list(node.cuts), parents,
@@ -42,8 +43,8 @@ def _record(project: Project, node: Node) -> NodeRecord:
         gaussian=rows if node.continuous else None,
         noisy_max=rows if noisy else None,
         ranking=[node.states[state] for state in noisy.ranking] if noisy else [],
-        counts=None if distribution.counts is None else distribution.counts.reshape(len(rows), -1).tolist(),
-        loss=None if node.loss is None else node.loss.tolist(),
+        counts=None if distribution.counts is None else stored(distribution.counts.reshape(len(values), -1)),
+        loss=None if node.loss is None else stored(node.loss),
         locked=node.id in project.locked,
         unmeasured=node.id in project.unmeasured,
         finding=None if found is None else finding_record(found),
@@ -69,21 +70,24 @@ def read_nodes(raws: Sequence[msgspec.Raw], content: bytes) -> Project:
     return _with_extras(draft, records)
 
 
+def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int, width: int) -> Floats:
+    try:
+        return restored(rows, (height, width), are_counts=field == "counts")
+    except ValueError:
+        damaged = ", and its packed numbers are damaged or do not fit" * isinstance(rows, Packed)
+        problem = f"“{field}” of {node.name} needs {height:,} rows of {width:,} numbers{damaged}."
+        raise LineError(node.line, problem) from None
+
+
 def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribution:
     is_noisy = record.noisy_max is not None and bool(node.states)
     sizes = draft.family_sizes(node.line, node.parents, node.name, NoisyMax if is_noisy else Table)
     if node.states and CONTINUOUS in sizes:
         raise LineError(node.line, f"{node.name} has states, so it cannot have a continuous parent.")
     height = sum(sizes[:-1]) + 1 if is_noisy else math.prod(size for size in sizes[:-1] if size != CONTINUOUS)
-
-    def array(rows: Rows | None, what: str, width: int) -> Any:
-        if rows is None or len(rows) != height or any(len(row) != width for row in rows):
-            raise LineError(node.line, f"“{what}” of {node.name} needs {height:,} rows of {width:,} numbers.")
-        return np.array(rows)
-
-    counts = None if record.counts is None else array(record.counts, "counts", sizes[-1] or 1)
+    counts = None if record.counts is None else _array(node, record.counts, "counts", height, sizes[-1] or 1)
     field = "noisy_max" if is_noisy else "table" if node.states else "gaussian"
-    rows = array(getattr(record, field), field, sizes[-1] or sizes.count(CONTINUOUS) + 1)
+    rows = _array(node, getattr(record, field), field, height, sizes[-1] or sizes.count(CONTINUOUS) + 1)
     try:
         if is_noisy:
             ranking = [node.states.index(state) if state in node.states else -1 for state in record.ranking]
@@ -102,11 +106,14 @@ def _with_extras(draft: Draft, records: list[NodeRecord]) -> Project:
     routes: dict[Arc, tuple[Point, ...]] = {}
     for node, record in zip(network, records):
         routes |= {(ids[name], node.id): tuple(bends) for name, bends in record.bends.items() if name in record.parents}
+        loss: Rows | Floats | Packed | None = record.loss
+        if isinstance(loss, Packed):
+            loss = _array(draft.nodes[node.name], loss, "loss", node.size, node.size)
         try:
             if record.finding is not None:
                 evidence[node.id] = finding(node, record.finding)
-            if record.loss is not None:
-                deciding.append(replace(node, loss=loss_matrix(node.states, record.loss)))
+            if loss is not None:
+                deciding.append(replace(node, loss=loss_matrix(node.states, loss)))
             check_settings(network, evidence, [node.id] * record.intervened)
         except BayesDeskError as error:
             raise LineError(draft.nodes[node.name].line, str(error)) from None

@@ -14,7 +14,8 @@ from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram import COLOUR, MAX_COORDINATE
 
 Coordinate = Annotated[float, Meta(gt=-MAX_COORDINATE, lt=MAX_COORDINATE)]
-Count = Annotated[float, Meta(ge=0, lt=1e100)]
+MAX_COUNT = 1e100
+Count = Annotated[float, Meta(ge=0, lt=MAX_COUNT)]
 Rows = list[list[float]]
 FindingRecord = list[float] | float
 LossRecord = list[tuple[str, str, float]]  # decision, truth, loss
@@ -24,6 +25,12 @@ class Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
     pass
 
 
+class Packed(Record):
+    """A large array; see arrays.py."""
+
+    packed: bytes
+
+
 class NodeRecord(Record):
     name: str
     label: str = ""
@@ -31,12 +38,12 @@ class NodeRecord(Record):
     states: list[str] = []
     cuts: list[float] = []
     parents: list[str] = []
-    table: Rows | None = None
-    gaussian: Rows | None = None
-    noisy_max: Rows | None = None
+    table: Rows | Packed | None = None
+    gaussian: Rows | Packed | None = None
+    noisy_max: Rows | Packed | None = None
     ranking: list[str] = []
-    counts: list[list[Count]] | None = None
-    loss: Rows | None = None
+    counts: list[list[Count]] | Packed | None = None
+    loss: Rows | Packed | None = None
     locked: bool = False
     unmeasured: bool = False
     finding: FindingRecord | None = None
@@ -75,11 +82,11 @@ class VariableRecord(Record):
 class CountsRecord(Record):
     variables: list[VariableRecord]
     parents: list[list[Annotated[int, Meta(ge=0)]]]
-    families: list[list[Count]]
+    families: list[list[Count] | Packed]
     cuts: Rows | None = None
     origins: list[float] = []
-    sums: list[float] = []
-    pairs: list[Count] | None = None
+    sums: list[float] | Packed = []
+    pairs: list[Count] | Packed | None = None
 
 
 class FittedRecord(Record):
@@ -98,6 +105,7 @@ class ClassifierRecord(Record):
     loss: LossRecord = []
     counts: CountsRecord | None = None
     network: FittedRecord | None = None
+    later_names: dict[str, tuple[str, ...]] = {}
 
 
 class Header(Struct):

@@ -60,7 +60,7 @@ class Canvas(Viewport):
 
     def add_node(self, point: QPointF, parents: list[int] | None = None) -> None:
         """With its name ready to type. Naming it is part of the same undo step."""
-        node_id, step = self._document.network.next_id, object()
+        node_id, step = self._document.project.next_id, object()
         position = (round(point.x()), round(point.y() - TITLE_HEIGHT / 2))
         if self._document.edit("Add Node", editing.add_node, position, parents or [], merge=step):
             self._document.select([node_id])

@@ -88,10 +88,10 @@ def _paste(window: MainWindow) -> None:
 
 
 def _land(window: MainWindow, columns: dict[str, str], part: Project) -> None:
-    document, canvas, first = window.document, window.canvas, window.document.network.next_id
+    document, canvas, first = window.document, window.canvas, window.document.project.next_id
     window.show_network()
     pointer, area = canvas.mapToScene(canvas.mapFromGlobal(QCursor.pos())), canvas.visible_area()
     at = pointer if area.contains(pointer) else area.center()
     corner = arranging.free_spot(document.project, next(iter(part.network)), (round(at.x()), round(at.y())), (30, 30))
     if document.edit("Paste", clipboard.paste, part, corner, columns):
-        document.select(range(first, document.network.next_id))
+        document.select(range(first, document.project.next_id))

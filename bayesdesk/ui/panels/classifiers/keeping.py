@@ -132,7 +132,7 @@ class Keeping(QWidget):
             from bayesdesk.formats.data.scoring import read_like
 
             assert source and saved.model
-            return saved.model.updated(read_like(source, saved.recipe, progress).dataset, progress=progress)
+            return saved.model.updated(read_like(source, saved.reading_recipe, progress).dataset, progress=progress)
 
         def done(model: Classifier) -> None:
             if source and self._document.project.bench.saved.get(name) is saved:

@@ -118,7 +118,7 @@ class TablesPage(Page):
         self._run("Fitting tables", work, done)
 
     def add_hidden_node(self) -> None:
-        document, node_id = self.document, self.document.network.next_id
+        document, node_id = self.document, self.document.project.next_id
         selected = document.selection.nodes
         if document.edit(
             "Add Hidden Node",

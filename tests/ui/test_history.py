@@ -1,0 +1,69 @@
+"""A step of the history costs what it changed, and no id comes back for another node."""
+
+import gc
+import tracemalloc
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QObject
+
+import bayesdesk as bd
+from bayesdesk.engine.model.table import Table
+from bayesdesk.project import bench_edits, clipboard, editing
+from bayesdesk.project.layout import placed
+from bayesdesk.project.learned import with_learned
+from bayesdesk.project.project import Project
+from bayesdesk.ui.document import Document
+from tests.reference import binary
+
+
+@pytest.fixture
+def document(qapp):
+    owner = QObject()
+    yield Document(owner)
+
+
+@pytest.mark.parametrize("intervening", [False, True])
+def test_editing_a_small_table_keeps_no_copy_of_a_large_one(user, intervening):
+    states = {**dict.fromkeys("abc", tuple(f"s{at}" for at in range(50))), "small": "yn", "set": "yn"}
+    user.document.open(placed(Project(bd.build_network(states, [("a", "c"), ("b", "c")]))), "Wide")
+    if intervening:
+        user.document.edit("Set", editing.toggle_intervention, 4, 0)
+
+    def edit(shares):
+        for share in shares:
+            user.document.edit("Edit", editing.set_distribution, 3, Table([share, 1 - share]))
+            user.wait()
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before, after = edit([0.1, 0.2]), edit(np.linspace(0.3, 0.9, 10))
+    finally:
+        tracemalloc.stop()
+    assert after - before < user.network.table("c").nbytes
+    user.document.undo()
+    user.wait()
+    assert user.scene.cards[3].belief[0] == pytest.approx(0.9 - 0.6 / 9)
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_result_for_a_node_that_is_gone_does_not_land_on_a_new_one(document, undone):
+    document.open(placed(Project(binary(A=0.3))), "")
+    document.edit("Add", editing.add_node, (0, 200))
+    started = document.project
+    learned = editing.set_distribution(started, 1, Table([0.9, 0.1])).network
+    document.undo() if undone else document.edit("Delete", editing.remove, [1])
+    assert document.modified != undone
+    document.edit("Add", editing.add_node, (0, 200))
+    with pytest.raises(bd.BayesDeskError, match="in the meantime"):
+        with_learned(document.project, started, learned, [1])
+
+
+def test_pasted_nodes_and_a_drawn_classifier_get_new_ids():
+    project = placed(Project(bd.build_network(dict.fromkeys("AB", "yn"), [("A", "B")])))
+    pasted = clipboard.paste(editing.remove(project, [0, 1]), project, (0, 0))
+    drawn = bench_edits.open_on_canvas(pasted, bench_edits.drawn_classifier(project, project.network, "A"))
+    assert pasted.network.arc_ids == [(2, 3)] and drawn.network.arc_ids == [(4, 5)]
+    assert drawn.diagram.positions.keys() == {4, 5}
