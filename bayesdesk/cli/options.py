@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesdesk.engine.classify.kinds import KINDS
-from bayesdesk.engine.learning.score_names import SCORES
+from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, SCORES
 from bayesdesk.engine.learning.search.method_names import METHODS
 
 # Each command is the function of its name in this module.
@@ -74,7 +74,7 @@ def _learn(learn: argparse.ArgumentParser) -> None:
     learn.add_argument("--network", type=Path, help="keep this network's arcs, and fit only its tables")
     searching = learn.add_argument_group("searching for arcs")
     searching.add_argument("--method", help=f"{', '.join(METHODS)} (default: auto, or hill-climb with --bootstrap)")
-    searching.add_argument("--score", default="bic", help=f"{', '.join(SCORES)} (default: bic)")
+    searching.add_argument("--score", default=DEFAULT_SCORE, help=f"{', '.join(SCORES)} (default: {DEFAULT_SCORE})")
     searching.add_argument(
         "--penalty", type=float, help="score by likelihood with this penalty for each free parameter"
     )

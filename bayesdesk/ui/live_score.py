@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.score_names import score_title
+from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, score_title
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Change, Project
@@ -29,7 +29,7 @@ class LiveScore(QObject):
         self._document, self._beliefs_first = document, live.lane.join
         self._adviser: tuple[object, Adviser] | None = None
         self.lane = Lane(self)
-        self.score: str | float = "bic"
+        self.score: str | float = DEFAULT_SCORE
         self.text, self.detail = "", ""
         self.advice: Advice | None = None
         document.changed.connect(self._follow)

@@ -1,4 +1,4 @@
-"""Hill climbing and the default search under BIC, on simulated rows with shuffled columns. Reading is not timed."""
+"""Hill climbing and the default search under EBIC, on simulated rows with shuffled columns. Reading is not timed."""
 
 from functools import partial
 
@@ -61,7 +61,7 @@ def run():
         compare(f"{name} {rows:,}, climbing", fastest(partial(bd.learn_structure, data, "hill-climb")), peers, 25)
         learned = bd.learn_structure(data)
         gap, ours = bd.score(learned, data) - bd.score(truth, data), errors(learned.arcs, truth)
-        note = f"BIC less the true graph's {gap:+,.0f} ({'met' if gap < 0.01 else 'MISSED'})"
+        note = f"score less the true graph's {gap:+,.0f} ({'met' if gap < 0.01 else 'MISSED'})"
         note += f"; errors {ours}, tabu's {tabu_errors}"
         compare(f"{name} {rows:,}, default", fastest(partial(bd.learn_structure, data), budget=1), peers, 1, note)
         summed += [ours, tabu_errors] if at < TARGETED else 0

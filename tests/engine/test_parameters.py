@@ -162,4 +162,4 @@ def test_latent_classes_reach_the_published_likelihoods(corpus):
     compared = compare_class_counts(latent_classes(data, 2), data, 0, [2, 3, 4], FitOptions())
     assert [each.log_likelihood for each in compared] == pytest.approx([-317.2568, -293.705, -289.2858], abs=2e-4)
     assert [each.parameters for each in compared] == [15, 23, 31]
-    assert bd.score(latent_classes(data, 3), data) == pytest.approx(293.705 + 11.5 * math.log(118), abs=1e-3)
+    assert bd.score(latent_classes(data, 3), data, "bic") == pytest.approx(293.705 + 11.5 * math.log(118), abs=1e-3)

@@ -15,7 +15,7 @@ from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.comparing import equivalence_distance
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
-from tests.reference import binary, dataset, random_network, weighted, with_blanks
+from tests.reference import binary, coins, dataset, random_network, weighted, with_blanks
 
 
 def plain_score(data, arcs, name):
@@ -33,7 +33,8 @@ def plain_score(data, arcs, name):
             total += sum(math.lgamma(n + size * prior) - math.lgamma(size * prior) for n in rows.values())
             total -= sum(math.lgamma(n + prior) - math.lgamma(prior) for n in cells.values())
         else:
-            total += {"bic": math.log(weights.sum()) / 2, "aic": 1, "none": 0}[name] * configurations * (size - 1)
+            total += {"aic": 1, "none": 0}.get(name, math.log(weights.sum()) / 2) * configurations * (size - 1)
+            total += (name == "ebic") * (len(family) - 1) * math.log(len(data.names))
             total -= sum(n * math.log(n / rows[values[:-1]]) for values, n in cells.items())
     return total
 
@@ -49,7 +50,7 @@ def neighbours(names, arcs):
                 yield changed
 
 
-@pytest.mark.parametrize("name", ["bic", "aic", "none", "k2", "bdeu"])
+@pytest.mark.parametrize("name", ["ebic", "bic", "aic", "none", "k2", "bdeu"])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_search_ends_where_no_single_move_helps(seed, name):
     data = bd.simulate(random_network(seed, nodes=5, density=0.6, zeros=0.4), 333, seed=seed)
@@ -85,7 +86,7 @@ def test_published_scores_of_the_coronary_data(corpus):
 @pytest.mark.parametrize(("file", "best"), [("coronary.csv", 6717.265), ("sachs_discrete.txt", 36943.409)])
 def test_the_default_search_reaches_the_known_optima(file, best, corpus):
     data = bd.read_data(corpus / "tables" / file)
-    assert bd.score(bd.learn_structure(data), data) == pytest.approx(best, abs=1e-3)
+    assert bd.score(bd.learn_structure(data, score="bic"), data, "bic") == pytest.approx(best, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["alarm", "insurance", "win95pts"])
@@ -104,7 +105,7 @@ def all_dags(names):
             yield arcs
 
 
-@pytest.mark.parametrize("score", ["bic", "aic", "none", "k2", "bdeu", 0.3])
+@pytest.mark.parametrize("score", ["ebic", "bic", "aic", "none", "k2", "bdeu", 0.3])
 @pytest.mark.parametrize("seed", range(2))
 def test_the_exact_search_agrees_with_trying_every_dag(seed, score):
     data = bd.simulate(random_network(seed, nodes=4, density=0.8, zeros=0.4, fewest_states=2), 150, seed=seed)
@@ -140,6 +141,12 @@ def test_the_equivalence_class_is_recovered(method):
 def test_a_constant_column_gets_no_arc(method):
     data = dataset({"A": "ab", "B": "xy", "C": "c"}, ["axc", "byc"] * 20)
     assert [set(arc) for arc in bd.learn_structure(data, method).arcs] == [{"A", "B"}]
+
+
+def test_many_independent_columns_get_next_to_no_arcs():
+    data = coins(200, 300, seed=0)
+    assert len(bd.learn_structure(data).arcs) <= 5
+    assert len(bd.learn_structure(data, "hill-climb", "bic").arcs) > 200
 
 
 def test_chi_square_tails_agree_with_printed_tables():
@@ -186,7 +193,7 @@ def test_gaussian_columns_are_searched_as_such(blanks):
     )
     data = with_blanks(bd.simulate(truth, 4000, seed=1), blanks)
     assert sorted(bd.learn_structure(data).arcs) == arcs
-    found = search(pose(column_nodes(data), data, "bic", Knowledge()), "hill-climb", 0, silent)
+    found = search(pose(column_nodes(data), data, "ebic", Knowledge()), "hill-climb", 0, silent)
     named = [(data.names[a], data.names[b]) for a, b in found.arcs]
     assert blanks or found.score == pytest.approx(bd.score(with_arcs(data, named), data))
 

@@ -16,15 +16,15 @@ def commuters(user):
 
 def test_the_score_is_on_show_and_the_best_move_mends_a_deleted_arc(commuters):
     user, data, learned = commuters, commuters.document.project.dataset, commuters.network
-    assert user.window.workspace.score_label.text().startswith(f"BIC {bd.score(learned, data):,.1f} = fit")
+    assert user.window.workspace.score_label.text().startswith(f"EBIC {bd.score(learned, data):,.1f} = fit")
     arc = learned.arc_ids[0]
     worth = user.window.score.about(arc)
     user.click_arc(*learned.names_of(arc))
     user.keys("Del")
     loss = f"{bd.score(user.network, data) - bd.score(learned, data):,.1f}"
     assert (worth, user.window.score.about(arc)) == (
-        f"This arc gains {loss} in BIC.",
-        f"This arc would gain {loss} in BIC.",
+        f"This arc gains {loss} in EBIC.",
+        f"This arc would gain {loss} in EBIC.",
     )
     page = user.page("Next moves")
     assert page.moves.rows[0][1] == loss

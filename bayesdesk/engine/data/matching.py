@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,7 @@ class Cases:
 
     `unknown` lists, by node name, the values that are none of its states, with their row counts. They read as missing.
     `weights` are in cases, so that their sum is the sample size. With `tallies`, a row is that many separate cases.
+    `measured` holds, by node id, the numbers that were cut into a node's ranges, where a score is to judge them.
     """
 
     codes: Integers
@@ -42,6 +43,7 @@ class Cases:
     lines: Mapping[int, int]
     unknown: Mapping[str, Mapping[str, int]]
     tallies: bool = False
+    measured: Mapping[int, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.codes.shape[1]
@@ -57,7 +59,8 @@ class Cases:
     def take(self, rows: Integers) -> "Cases":
         weights = None if self.weights is None else self.weights[rows]
         codes, numbers = self.codes.take(rows, axis=1), self.numbers.take(rows, axis=1)
-        return replace(self, codes=codes, numbers=numbers, weights=weights)
+        measured = {node: values[rows] for node, values in self.measured.items()}
+        return replace(self, codes=codes, numbers=numbers, weights=weights, measured=measured)
 
     def resampled(self, generator: np.random.Generator) -> "Cases":
         """A bootstrap sample, blanks and all. Tallied cases are drawn one by one, and other rows with their weights."""

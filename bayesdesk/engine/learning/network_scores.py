@@ -7,7 +7,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.parameters import FitOptions, family_counts, fit, informed_part
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.regression import Regression
-from bayesdesk.engine.learning.score_names import Score, named_score
+from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, Score, named_score
 from bayesdesk.engine.learning.scores import table_score
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network
@@ -25,7 +25,7 @@ def free_parameters(network: Network) -> int:
 
 @public
 def score(
-    network: Network, data: Dataset, score: str | float = "bic", *, seed: int = 0, progress: Progress = silent
+    network: Network, data: Dataset, score: str | float = DEFAULT_SCORE, *, seed: int = 0, progress: Progress = silent
 ) -> float:
     """How well the graph explains the data; lower is better. It is taken at the best fit, whatever the tables say."""
     part, cases = informed_part(network, data, None, strict=True)
@@ -36,10 +36,10 @@ def score_parts(
     network: Network, cases: Cases, score: str | float, em: FitOptions, progress: Progress
 ) -> tuple[float, float]:
     """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says."""
-    rule = named_score(score, cases.total)
+    rule = named_score(score, cases.total, len(network))
     if rule.is_bayesian and (not cases.complete or len(cases.numbers)):
         raise BayesDeskError("BDeu and K2 need discrete data without blanks or hidden nodes. Use BIC or AIC.")
-    penalty = rule.penalty * free_parameters(network)
+    penalty = rule.penalty * free_parameters(network) + rule.arc_cost * len(network.arc_ids)
     if not cases.complete:
         return -(fit(network, cases, em, None, progress).log_likelihood or 0.0), penalty
     counts = [family_counts(node, cases) for node in network if not node.continuous]

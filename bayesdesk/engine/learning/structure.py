@@ -11,6 +11,7 @@ from bayesdesk.engine.data.matching import Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import Prior, PriorKind
+from bayesdesk.engine.learning.score_names import DEFAULT_SCORE
 from bayesdesk.engine.learning.search.bootstrap import Confidence, bootstrap
 from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
@@ -72,7 +73,7 @@ def fit_arcs(
 
 @public
 def learn_structure(
-    data: Dataset, method: str = "auto", score: str | float = "bic", seed: int = 0, *, prior: float = 1.0,
+    data: Dataset, method: str = "auto", score: str | float = DEFAULT_SCORE, seed: int = 0, *, prior: float = 1.0,
     required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
     max_parents: int | None = None, start: Network | None = None, seconds: float | None = None,
     progress: Progress = silent,
@@ -108,8 +109,8 @@ def named_confidence(confidence: Confidence) -> dict[tuple[str, str], tuple[floa
 
 @public
 def arc_confidence(
-    data: Dataset, resamples: int = 100, method: str = "hill-climb", score: str | float = "bic", seed: int = 0, *,
-    required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
+    data: Dataset, resamples: int = 100, method: str = "hill-climb", score: str | float = DEFAULT_SCORE,
+    seed: int = 0, *, required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
     max_parents: int | None = None, executor: Executor | None = None, progress: Progress = silent,
 ) -> ArcConfidence:  # fmt: skip
     """Search resampled rows many times, on threads or on the given executor."""

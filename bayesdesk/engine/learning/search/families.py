@@ -73,7 +73,10 @@ def family(scorer: Scorer, child: int, parents: Flags) -> int:
             cells *= data.starts[parent + 1] - data.starts[parent]
         by_bits = cells * data.bits.shape[1] * (len(data.bits) - len(parents)) if not len(data.weights) else np.inf
         scorer.work[0] += min(by_bits, 2.5 * data.rows.size) + 8 * cells * len(data.bits) + 5000
+    arc_cost = scorer.score.arc_cost
+    scorer.scores[slot] += arc_cost * len(members)
     for variable in range(len(parents)):
+        gains[variable] += arc_cost if parents[variable] else -arc_cost
         if not scorer.allowed[child, variable] or (len(members) >= scorer.most_parents and not parents[variable]):
             gains[variable] = -np.inf
     scorer.keys[slot] = key

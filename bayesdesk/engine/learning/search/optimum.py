@@ -33,7 +33,7 @@ def optimum(run: Run) -> Flags:
         raise BayesDeskError(f"The exact search takes at most {MAX_EXACT} columns, and there are {count}. Use auto.")
     hill_climb(run)  # so that Stop has something to keep
     sets, bits = np.arange(2**count), 1 << np.arange(count)
-    cells = np.ones(1)
+    cells, members = np.ones(1), np.bitwise_count(sets).astype(np.float64)
     for size in problem.sizes:
         cells = np.concatenate([cells, cells * size])
     # Under K2 a row's prior is the child's number of states, so the parents' term is needed for each such number.
@@ -44,8 +44,9 @@ def optimum(run: Run) -> Flags:
         size, needed = problem.sizes[child], bits[problem.required[child]].sum()
         local = terms[factors.index(size) if len(factors) > 1 else 0] - terms[0, sets | bits[child]]
         legal = (sets & needed == needed) & (sets & ~(bits[problem.allowed[child]].sum() | needed) == 0)
-        legal &= (np.bitwise_count(sets) <= problem.most_parents) & ~np.isnan(local)
-        return np.where(legal, local + problem.score.penalty * cells * (size - 1), np.inf)
+        legal &= (members <= problem.most_parents) & ~np.isnan(local)
+        local += problem.score.penalty * cells * (size - 1) + problem.score.arc_cost * members
+        return np.where(legal, local, np.inf)
 
     within = np.empty((count, 2**count))  # each child's best score with parents from within each set
     for child, best in enumerate(within):

@@ -118,7 +118,7 @@ def pose(
     replace(knowledge, required=knowledge.required | kept).check(network)
     nodes = Network(new_node(n.id, n.name, n.states, n.cuts) for n in network if n.id in linked)
     cases = match(nodes, data, linked, strict=False)
-    rule = named_score(score, cases.total)
+    rule = named_score(score, cases.total, len(nodes))
     if rule.is_bayesian and len(cases.numbers):
         raise BayesDeskError("BDeu and K2 need every column to have states. Use BIC or AIC.")
 
