@@ -10,6 +10,7 @@ import bayesdesk as bd
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import by_id, describe
 from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.model.state_lookup import state_of
 from bayesdesk.engine.numerals import decimal, from_log, parse_number, percentages
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted
@@ -91,7 +92,7 @@ def _evidence(network: Network, findings: list[str], likelihoods: list[str]) -> 
     for text in [*findings, *likelihoods]:
         node, rules_out, value = _split(network, text)
         if rules_out and isinstance(evidence.get(node.name, []), list):
-            node.state_index(value)
+            value = node.states[state_of(node, value)]
             evidence[node.name] = [state for state in evidence.get(node.name, node.states) if state != value]
         elif node.name in evidence and evidence[node.name] != value:
             raise BayesDeskError(f"There is more than one finding on {node.name}.")

@@ -15,7 +15,7 @@ from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.table import Table
-from bayesdesk.engine.numerals import decimal, parse_number
+from bayesdesk.engine.numerals import decimal, parse_all
 from bayesdesk.engine.wording import listed
 
 Cell = tuple[int, int]
@@ -155,15 +155,13 @@ class Sheet:
                 f"The pasted cells are {height:,} by {width:,}, but from this cell there is room for "
                 f"{len(self.rows) - rows.start:,} by {len(self.columns) - columns.start:,}."
             )
-        cells = (
-            (down, across, cell) for down, line in enumerate(lines) for across, cell in enumerate(line) if cell.strip()
-        )
-        return self.enter(
-            {
-                (rows.start + down, columns.start + across): parse_number(cell.rstrip(","))
-                for down, across, cell in cells
-            }
-        )
+        cells = {
+            (rows.start + down, columns.start + across): cell.rstrip(",")
+            for down, line in enumerate(lines)
+            for across, cell in enumerate(line)
+            if cell.strip()
+        }
+        return self.enter(dict(zip(cells, parse_all(list(cells.values())))))
 
     def _is_labelled(self, line: list[str], row: int) -> bool:
         """Whether a pasted line starts with this row's parent states."""

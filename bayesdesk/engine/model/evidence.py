@@ -1,15 +1,16 @@
 """Findings: what is known about a node."""
 
-import math
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.numerals import decimal, parse_number
+from bayesdesk.engine.model.state_lookup import state_of, value_of
+from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.wording import listed
 
 
@@ -63,36 +64,18 @@ def by_id(network: Network, evidence: Mapping[str, object] | None) -> dict[int, 
 
 def finding(node: Node, given: object) -> Finding:
     if node.continuous:
-        return _value(node, given)
-    if isinstance(given, str):
-        return Likelihood.among([_state(node, given)], node.size)
-    if isinstance(given, Real):
-        return Likelihood.among(
-            [bisect_right(node.cuts, _value(node, given)) if node.cuts else _state(node, str(given))], node.size
-        )
+        return value_of(node, given)
+    if isinstance(given, str | Real | np.bool_):
+        return Likelihood.among([state_of(node, given)], node.size)
     if isinstance(given, Mapping):
-        weights = {node.state_index(state): weight for state, weight in given.items()}
+        weights = {state_of(node, state): weight for state, weight in given.items()}
         given = [weights.get(state, 0.0) for state in range(node.size)]
     items: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     if all(isinstance(item, str) for item in items):
-        return likelihood(node, Likelihood.among(map(node.state_index, items), node.size).weights)
-    if all(isinstance(item, Real) for item in items):
+        return likelihood(node, Likelihood.among((state_of(node, item) for item in items), node.size).weights)
+    if all(isinstance(item, Real | np.bool_) for item in items):
         return likelihood(node, items)
     raise BayesDeskError(f"Evidence on {node.name} must be a state, a list of states, or a likelihood per state.")
-
-
-def _state(node: Node, text: str) -> int:
-    """The state of that name or, for ranges of a number, the one in which that number falls."""
-    if node.cuts and text not in node.states and text.lstrip("+-.")[:1].isdigit():
-        return bisect_right(node.cuts, parse_number(text))
-    return node.state_index(text)
-
-
-def _value(node: Node, given: object) -> float:
-    value = parse_number(given) if isinstance(given, str) else float(given) if isinstance(given, Real) else math.nan
-    if not abs(value) < 1e100:
-        raise BayesDeskError(f"Evidence on {node.name} must be a number between -1e100 and 1e100.")
-    return value
 
 
 def describe(node: Node, found: Finding) -> str:
