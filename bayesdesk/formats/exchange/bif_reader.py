@@ -12,7 +12,7 @@ from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import DraftNode
-from bayesdesk.formats.exchange.importing import NO_NETWORK, Import
+from bayesdesk.formats.exchange.importing import NO_NETWORK, Import, without_dust
 from bayesdesk.formats.exchange.passages import Passage, blanked, text_of, without_comments
 from bayesdesk.formats.exchange.properties import describe_network, describe_node, split_property
 from bayesdesk.formats.notes import Opened
@@ -148,7 +148,7 @@ class _TableBody:
         if sources.min() < 0:
             raise LineError(self._line, f"{self._describe(int(sources.argmin()))} is missing.")
         try:
-            self._node.distribution = Table(values.reshape(self._sizes))
+            self._node.distribution = Table(without_dust(values).reshape(self._sizes))
         except BadRow as error:
             raise self._draft.bad_row(self._line_of(sources[error.row]), self._node, error) from None
 

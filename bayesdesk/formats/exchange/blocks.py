@@ -1,7 +1,7 @@
 """The grammar that Hugin and Netica share: blocks in braces that hold `key = value;` fields and further blocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from bayesdesk.engine.errors import LineError
@@ -14,10 +14,16 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _HEAD = re.compile(rf'[\s;\x1a]*+((?:[^{{}};="]++|{_STRING})*+)(.?)', re.DOTALL)
 _VALUE = re.compile(rf'((?:[^{{}};="]++|{_STRING}|==|(?<=[<>!])=)*+)(.?)', re.DOTALL)
 _STRINGS = re.compile(rf'{_STRING}|([^\s(),"]++)', re.DOTALL)
-# Netica continues a string after a backslash, and marks with \| where the blanks of the next line begin to count.
-_ESCAPE = re.compile(r"\\(?:\n[ \t]*+(?:\\\|)?|(.))")
+_STRINGS_AND_GAPS = re.compile(rf"{_STRINGS.pattern}|(?<=[(,])\s*+(?=,)|(?<=,)\s*+(?=\))", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:\n[ \t]*+|(.))")
 _TOO_DEEP = re.compile(r"\((?:\s*+\(){100}")
 _PUNCTUATION = str.maketrans("(),", "   ")
+
+
+def unescaped(text: str) -> str:
+    """From what stands between the quotation marks."""
+    meanings = {None: "", "n": "\n", "r": "", "t": "\t", '"': '"', "\\": "\\"}
+    return _ESCAPE.sub(lambda found: meanings.get(found[1], found[0]), text)
 
 
 @dataclass
@@ -25,6 +31,7 @@ class Block:
     """The head `node A` has the kind `node` and the name `A`."""
 
     line: int
+    unescaped: Callable[[str], str]
     kind: str = ""
     name: str = ""
     fields: dict[str, Passage] = field(default_factory=dict)
@@ -40,10 +47,11 @@ class Block:
             raise LineError(line, f"“{key}” of {self.name[:80]} is nested far more deeply than any table.")
         return Passage(line, text.translate(_PUNCTUATION))
 
-    def strings(self, key: str) -> list[str]:
-        """A field's strings and bare words."""
+    def strings(self, key: str, with_gaps: bool = False) -> list[str]:
+        """A field's strings and bare words. `with_gaps` gives "" for each place that a list leaves empty."""
         text = self.fields[key].text if key in self.fields else ""
-        found = (each[1] or _ESCAPE.sub(_unescaped, each[0][1:-1]) for each in _STRINGS.finditer(text))
+        matches = (_STRINGS_AND_GAPS if with_gaps else _STRINGS).finditer(text)
+        found = (each[1] or self.unescaped(each[0].strip()[1:-1]) for each in matches)
         return [string for string, _ in zip(found, range(_MOST_STATEMENTS))]
 
     def text(self, key: str) -> str:
@@ -53,18 +61,14 @@ class Block:
         return {key: self.text(key) for key in self.fields if key.startswith(prefix)}
 
 
-def _unescaped(found: re.Match[str]) -> str:
-    return {None: "", "n": "\n", "r": "", "t": "\t", '"': '"', "\\": "\\"}.get(found[1], found[0])
-
-
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
-def parse(content: bytes, comment: str) -> Block:
+def parse(content: bytes, comment: str, unescaped: Callable[[str], str] = unescaped) -> Block:
     """The whole file as a block. `comment` is a pattern for the format's comments."""
     text = without_comments(text_of(content), re.compile(rf"{_STRING}?|{comment}", re.DOTALL))
-    open_blocks = [Block(1)]
+    open_blocks = [Block(1, unescaped)]
     line, counted_to, position = 1, 0, 0
     for _ in range(_MOST_STATEMENTS):
         statement = _HEAD.match(text, position)
@@ -94,6 +98,6 @@ def parse(content: bytes, comment: str) -> Block:
             if len(open_blocks) > _DEEPEST:
                 raise LineError(line, "blocks are nested far more deeply than in any network.")
             kind = re.split(r"\W", head, maxsplit=1)[0]
-            open_blocks[-1].blocks.append(block := Block(line, kind, head[len(kind) :].strip()))
+            open_blocks[-1].blocks.append(block := Block(line, unescaped, kind, head[len(kind) :].strip()))
             open_blocks.append(block)
     raise LineError(line, f"the file has more than {_MOST_STATEMENTS:,} fields and blocks, which no network needs.")

@@ -1,6 +1,7 @@
 """Reads GeNIe's XDSL: the nodes and their probabilities."""
 
 import math
+import re
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import DraftNode
 from bayesdesk.formats.exchange import extras
 from bayesdesk.formats.exchange.genie_drawing import read_drawing, unescaped
-from bayesdesk.formats.exchange.importing import EQUATION, NO_NETWORK, UTILITY, Import
+from bayesdesk.formats.exchange.importing import EQUATION, NO_NETWORK, UTILITY, Import, without_dust
 from bayesdesk.formats.exchange.markup import Element, parse, passage_in, text_in
 from bayesdesk.formats.exchange.passages import Passage
 from bayesdesk.formats.notes import Opened
@@ -20,6 +21,17 @@ _UNMODELLED = {"utility": UTILITY, "mau": UTILITY, "maux": UTILITY, "equation": 
 _OTHER_KIND = "Nodes of kinds that BayesDesk does not model were left out: {}."
 _LAST_SLICE = "Nodes that follow the last time slice were left out: {}."
 _FIRST_SLICE = "Only the first time slice was opened, without the tables that these nodes have in later ones: {}."
+# Against GeNIe's rule, aGrUM lets the first parent change fastest. Every version up to this one is taken to do so.
+_LAST_KNOWN_AGRUM = (3, 3, 1)
+_AGRUM = re.compile(rb"(?:aGrUM|created by pyAgrum) (\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?", re.IGNORECASE)
+_AGRUM_ORDER = (
+    "pyAgrum wrote this file with the first parent changing fastest, against GeNIe's rule, so these tables were read "
+    "as pyAgrum means them and not as GeNIe would: {}."
+)
+_NEWER_AGRUM = (
+    "Up to version 3.3.1, pyAgrum writes tables with the first parent changing fastest. This file is from a later "
+    "version and was read by GeNIe's rule, so check these tables, or save it from pyAgrum as BIF: {}."
+)
 _PARTS_OF_A_NODE = {"state", "parents", "probabilities", "resultingstates", "strengths", "parameters", "property"}
 
 
@@ -34,10 +46,11 @@ def read(content: bytes) -> Opened:
         draft.link(element.sourceline, name, Passage(element.sourceline, text_in(element, "parents")).words(name))
     for element in root.iterfind("dynamic/*"):
         draft.remark(_FIRST_SLICE, element.get("id", ""))
+    agrum = _agrum_version(root, content)
     for node in draft.modelled():
         element = elements[node.name]
         if element.tag == "cpt":
-            draft.fill(node, passage_in(element, "probabilities", node.name))
+            _fill_table(draft, node, passage_in(element, "probabilities", node.name), agrum)
         elif element.tag == "deterministic":
             states = {state: at for at, state in enumerate(node.states)}
             draft.fill_outcomes(node, passage_in(element, "resultingstates", node.name), states)
@@ -45,6 +58,28 @@ def read(content: bytes) -> Opened:
             node.distribution = _noisy_max(draft, node, element)
     _describe(draft, root, elements)
     return draft.opened()
+
+
+def _agrum_version(root: Element, content: bytes) -> tuple[int, ...] | None:
+    """Of the aGrUM that saved the file, if it did. It signs the drawing, and also a comment before the network."""
+    app = next((genie.get("app") for genie in root.iterfind("extensions/genie")), None)
+    found = _AGRUM.match(app.encode()) if app else _AGRUM.search(content[:1000].partition(b"<smile")[0])
+    return tuple(int(part or 0) for part in found.groups()) if found else None
+
+
+def _fill_table(draft: Import, node: DraftNode, passage: Passage, agrum: tuple[int, ...] | None) -> None:
+    if not agrum or len(node.parents) < 2:
+        draft.fill(node, passage)
+    elif agrum > _LAST_KNOWN_AGRUM:
+        draft.fill(node, passage)
+        draft.remark(_NEWER_AGRUM, node.name)
+    else:
+        node.parents.reverse()
+        draft.fill(node, passage)
+        node.parents.reverse()
+        assert node.distribution
+        node.distribution = node.distribution.with_parent_order(range(len(node.parents))[::-1])
+        draft.remark(_AGRUM_ORDER, node.name)
 
 
 def _add_node(draft: Import, element: Element) -> DraftNode:
@@ -76,7 +111,7 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
     parameters = passage_in(element, "parameters", node.name)
     rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
     try:
-        links, leak = NoisyMax.split(Table(rows).values, sizes)
+        links, leak = NoisyMax.split(Table(without_dust(rows)).values, sizes)
     except BadRow as error:
         line = parameters.line_of(error.row * sizes[-1])
         raise LineError(line, f"row {error.row + 1} of the parameters of {node.name} {error.problem}.") from None

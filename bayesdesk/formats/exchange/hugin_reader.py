@@ -7,8 +7,9 @@ from itertools import islice
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.gaussian import Gaussian
-from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.model.table import ROW_SUM_TOLERANCE, Table
 from bayesdesk.formats.drafts import DraftNode
 from bayesdesk.formats.exchange import extras
 from bayesdesk.formats.exchange.blocks import Block, parse
@@ -21,6 +22,7 @@ from bayesdesk.formats.exchange.importing import (
     TABLE_ONLY,
     UTILITY,
     Import,
+    without_dust,
 )
 from bayesdesk.formats.exchange.passages import NUMBER, Passage
 from bayesdesk.formats.notes import Opened
@@ -36,6 +38,8 @@ _UNDERSTOOD = re.compile(
 )
 _UNSET = ("", "false", "AUXILIARY", "Root Submodel", "include whole CPT")  # what SamIam writes on every node
 _SLICES = "The file's time slices were opened as they stand, and do not repeat from {}."
+_SCALED = "Tables that hold counts or weights were scaled so that each row sums to 1, as Hugin does: {}."
+_EMPTY_ROWS = "Rows of nothing but zeros were made uniform in {}."
 _NO_NORMAL = "Continuous nodes without a distribution were left out: {}."
 
 
@@ -120,12 +124,27 @@ def _fill_table(draft: Import, node: DraftNode, block: Block) -> None:
         draft.fill_uniform(node)
         draft.remark(NO_TABLE, node.name)
         return
-    draft.fill(node, block.items("data"))
+    passage = block.items("data")
+    values = without_dust(draft.listed_table(node, passage))
+    if _are_counts(values):
+        draft.remark(_SCALED, node.name)
+        if not values.any(axis=-1).all():
+            draft.remark(_EMPTY_ROWS, node.name)
+        values = normalised(values)
+    draft.set_table(node, values, passage, values.shape[-1])
     if "experience" in block.fields and isinstance(table := node.distribution, Table):
         cases = block.items("experience").numbers(node.name, len(table.rows))
         if not np.all(cases < math.inf):
             raise LineError(block.fields["experience"].line, f"the experience of {node.name} must be finite.")
         node.distribution = Table(table.values, table.rows * np.maximum(cases, 0)[:, None])
+
+
+def _are_counts(values: Floats) -> bool:
+    """Hugin scales any row. But fractions that miss 1, such as .5 .3 .1, are a slip that the user should hear of."""
+    if not (values.min() >= 0 and 0 < values.max() < 1e100):
+        return False
+    rows = values[np.abs(values.sum(axis=-1) - 1) > ROW_SUM_TOLERANCE]
+    return bool(len(rows)) and bool(rows.max() > 1 or not np.any(rows % 1))
 
 
 def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:

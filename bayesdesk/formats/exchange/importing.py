@@ -23,6 +23,7 @@ from bayesdesk.formats.notes import Opened
 from bayesdesk.project.diagram import COLOUR
 
 NO_NETWORK = "there is no network in this file."
+_DUST = 1e-5
 UNKNOWN = -1  # in place of a state: any of them
 
 # Remarks. Each is told once, with the names of all that it applies to.
@@ -41,6 +42,11 @@ _DEPENDENT = "Nodes that depend on one that was left out were left out too: {}."
 _NO_CUTS = "Cut points that do not increase, or do not fit the states, were left out: {}."
 _NO_FINDING = "Findings that could not be read were left out: {}."
 _SETTINGS = "Settings that BayesDesk has no use for were left out: {}."
+
+
+def without_dust(values: Floats) -> Floats:
+    """A tool that works out a row's last entry in single precision may leave it just below zero."""
+    return np.where((values < 0) & (values > -_DUST), 0.0, values)
 
 
 class Import(Draft):
@@ -121,16 +127,19 @@ class Import(Draft):
                 line, f"with {node.name}, the file asks for over {MAX_CELLS:,} cells that it does not list."
             )
 
-    def fill(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> None:
-        """From a list of probabilities in which, of the parents, the last changes fastest."""
+    def listed_table(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> Floats:
+        """From a list of numbers in which, of the parents, the last changes fastest."""
         sizes = self.reserve(node, passage.line)
         values = passage.numbers(node.name, math.prod(sizes))
-        rows = values.reshape(sizes[-1], -1).T if own_state_slowest else values
-        self.set_table(node, rows.reshape(sizes), passage, 1 if own_state_slowest else sizes[-1])
+        return (values.reshape(sizes[-1], -1).T if own_state_slowest else values).reshape(sizes)
+
+    def fill(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> None:
+        values = self.listed_table(node, passage, own_state_slowest)
+        self.set_table(node, values, passage, 1 if own_state_slowest else values.shape[-1])
 
     def set_table(self, node: DraftNode, values: Floats, passage: Passage, words_per_row: int) -> None:
         try:
-            node.distribution = Table(values)
+            node.distribution = Table(without_dust(values))
         except BadRow as error:
             raise self.bad_row(passage.line_of(error.row * words_per_row), node, error) from None
 

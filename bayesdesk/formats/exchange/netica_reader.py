@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain, repeat
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.network import MAX_STATES, check_node_count
@@ -18,6 +19,7 @@ from bayesdesk.formats.exchange.importing import (
     Import,
 )
 from bayesdesk.formats.exchange.netica_tables import fill_table, state_spellings
+from bayesdesk.formats.exchange.netica_text import unescaped
 from bayesdesk.formats.exchange.passages import Passage
 from bayesdesk.formats.notes import Opened
 
@@ -36,7 +38,7 @@ _TITLED = "States are called by their titles, and their short names were left ou
 
 
 def read(content: bytes) -> Opened:
-    nets = list(parse(content, r"//[^\n]*+|/\*.*?(?:\*/|\Z)").of_kind("bnet"))
+    nets = list(parse(content, r"//[^\n]*+|/\*.*?(?:\*/|\Z)", unescaped).of_kind("bnet"))
     if not nets:
         raise LineError(1, NO_NETWORK)
     draft, net = Import(len(content)), nets[0]
@@ -119,14 +121,14 @@ def _name_states(draft: Import, node: DraftNode, block: Block, levels: list[floa
         draft.remark(STATE_VALUES, node.name)
     elif levels:
         node.states = [f"{level:.12g}" for level in levels]
-    titles = [title.strip() for title in block.strings("statetitles")]
+    titles = [title.strip() for title in block.strings("statetitles", with_gaps=True)]
     if not node.states:
-        count = len(titles) or block.items("numstates").numbers(node.name).sum()
+        count = block.items("numstates").numbers(node.name).sum() or len(titles)
         if not 0 < count <= MAX_STATES:
             raise LineError(node.line, f"{node.name} needs from 1 to {MAX_STATES:,} states.")
         node.states = [f"state {at}" for at in range(int(count))]
     if titles and "old_states" not in _extras(draft, block):
-        titled = [title or state for title, state in zip(titles, node.states)]
+        titled = [title or state for title, state in zip(chain(titles, repeat("")), node.states)]
         if len(set(titled)) != len(node.states):
             draft.passed_over(["statetitles"])
         elif titled != node.states:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from bayesdesk.formats.exchange.importing import NO_TABLE, TABLE_ONLY, UNKNOWN, 
 from bayesdesk.formats.exchange.passages import NUMBER, Passage
 
 _UNDEFINED = re.compile(r"\*|@undef\w*|@imposs\w*")
+_UNDEFINED_ROW = re.compile(rf"\(\s*+(?:{_UNDEFINED.pattern})\s*+\)")
+_STATE = re.compile(r"(?<![^\s(,])[#A-Za-z]\w*+")
 _INNERMOST = re.compile(r"\(([^()]*+)\)")
 _INCOMPLETE = "Rows that the file leaves undefined were made uniform in {}."
 
@@ -26,7 +29,9 @@ def fill_table(draft: Import, node: DraftNode, block: Block) -> None:
     if undefined := set(_UNDEFINED.findall(passage.text)):
         draft.remark(_INCOMPLETE, node.name)
     if key == "probs":
-        _fill_probabilities(draft, node, passage, block.fields[key].text, bool(undefined))
+        sizes = draft.reserve(node, passage.line)
+        block = replace(block, fields=block.fields | {key: _spelled_out(node, block, sizes)})
+        _fill_probabilities(draft, node, sizes, block, bool(undefined))
     else:
         states = state_spellings(node, block, (word[0] for word in re.finditer(r"\S+", passage.text)))
         draft.fill_outcomes(node, passage, states | dict.fromkeys(undefined, UNKNOWN))
@@ -36,8 +41,22 @@ def fill_table(draft: Import, node: DraftNode, block: Block) -> None:
         draft.passed_over(["the experience behind learned tables"])
 
 
-def _fill_probabilities(draft: Import, node: DraftNode, passage: Passage, lists: str, has_gaps: bool) -> None:
-    sizes = draft.reserve(node, passage.line)
+def _spelled_out(node: DraftNode, block: Block, sizes: list[int]) -> Passage:
+    """In `probs`, a state stands for a row in which it is certain, and a lone * for a row that is undefined."""
+    (line, text), states = block.fields["probs"], state_spellings(node, block, [])
+    height, width = math.prod(sizes[:-1]), sizes[-1]
+
+    def certain(found: re.Match[str]) -> str:
+        at = states.get(found[0])
+        return found[0] if at is None else "0 " * at + "1" + " 0" * (width - at - 1)
+
+    # No more rows are spelled out than the table has room for.
+    text = _UNDEFINED_ROW.sub(f"({'* ' * width})", text, height)
+    return Passage(line, _STATE.sub(certain, text, height))
+
+
+def _fill_probabilities(draft: Import, node: DraftNode, sizes: list[int], block: Block, has_gaps: bool) -> None:
+    passage, lists = block.items("probs"), block.fields["probs"].text
     height, width = math.prod(sizes[:-1]), sizes[-1]
     text = _UNDEFINED.sub("nan", passage.text) if has_gaps else passage.text
     # Only a row in parentheses of its own can be seen to be short. In one long list, a whole row may be missing.

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.formats.exchange.blocks import quoted
 from bayesdesk.formats.exchange.exporting import Dialect, Export, joined_lines, nested, spelled_rows
 from bayesdesk.formats.exchange.extras import PREFIX, prefixed
+from bayesdesk.formats.exchange.netica_text import quoted
 from bayesdesk.formats.notes import Exported
 from bayesdesk.project.project import Project
 
