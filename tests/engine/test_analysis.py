@@ -217,7 +217,8 @@ def test_thirty_parents_are_analysed_and_learned_around_without_a_table():
     data = reference.with_blanks(bd.simulate(network, 3000), 0.1)
     learned = bd.learn_parameters(network, data, nodes=network.names[:-1])
     assert learned.table("Cause 1")[0] == pytest.approx(0.02, abs=0.01)
-    assert bd.complete(network, data).columns["Effect"].blanks == 0
+    with pytest.warns(bd.BayesDeskWarning, match="approximate"):
+        assert bd.complete(network, data).columns["Effect"].blanks == 0
 
 
 def test_the_mixture_of_a_continuous_target_leaves_out_what_lies_below_it():

@@ -92,11 +92,19 @@ def collect(steps: Steps, offsets: Offsets, values: Floats, scales: Floats, logs
                     values[out + lane] = -math.inf if logs else 0.0
                 for k in range(summed):
                     at, line = base + offsets[steps[s, SMALL_SUMMED] + k], tile + k * lanes
-                    if logs:
+                    if logs == LOGS:
                         for lane in range(lanes):
                             term = values[at + offsets[small_lane + lane]] + values[line + lane]
-                            so_far = values[out + lane]
-                            values[out + lane] = max(so_far, term) if logs == MAXIMA else _log_sum(so_far, term)
+                            values[out + lane] = _log_sum(values[out + lane], term)
+                    elif logs and varies:
+                        for lane in range(lanes):
+                            term = values[at + offsets[small_lane + lane]] + values[line + lane]
+                            values[out + lane] = term if term > values[out + lane] else values[out + lane]
+                    elif logs:
+                        weight = values[at]
+                        for lane in range(lanes if weight > -math.inf else np.uint64(0)):
+                            term = weight + values[line + lane]
+                            values[out + lane] = term if term > values[out + lane] else values[out + lane]
                     elif varies:
                         for lane in range(lanes):
                             values[out + lane] += values[at + offsets[small_lane + lane]] * values[line + lane]

@@ -13,13 +13,14 @@ from bayesdesk.engine.inference import propagation
 from bayesdesk.engine.inference.incidence import Incidence, Indices
 from bayesdesk.engine.inference.propagation import Offsets, Steps
 from bayesdesk.engine.kernels import kernel, kernel_calling
-from bayesdesk.engine.model.arrays import Flags, Floats, Integers, Whole
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
+EXPECT, DRAW, MAXIMISE = range(3)  # what to do with a row's blanks
 
 
 class Tree(NamedTuple):
-    """A junction tree over the same factors, and its buffers. It has no steps if the network is too wide."""
+    """A junction tree over the variables that have blanks, and its buffers. It has no steps if it is too wide."""
 
     steps: Steps
     offsets: Offsets
@@ -29,6 +30,16 @@ class Tree(NamedTuple):
     slopes: Floats
     scales: Floats
     chosen: Offsets
+
+
+class Slicing(NamedTuple):
+    """The tree has the `varying` variables. Its copy of factor f has the cells at `places[starts[f] : starts[f + 1]]`,
+    counted from the cell that the row's other variables select. A factor with no such variable has none.
+    """
+
+    varying: Flags
+    starts: Indices
+    places: Offsets
 
 
 class Scratch(NamedTuple):
@@ -76,9 +87,12 @@ def _find_groups(graph: Incidence, row: Integers, scratch: Scratch) -> tuple[int
 @kernel_calling(propagation)
 def _list_group(
     group: int, graph: Incidence, log_table: Floats, weight: float, scratch: Scratch, masses: Floats, row: Integers,
-    uniform: float,
+    uniform: float, maximise: bool,
 ) -> float:  # fmt: skip
-    """Add the group's posterior to `masses`, draw it into `row` unless `uniform` is negative; return its log total."""
+    """Add the group's posterior to `masses`, draw it into `row` unless `uniform` is negative; return its log total.
+
+    With `maximise`, put its likeliest states into `row` and return their logarithm.
+    """
     sizes, link_starts, link_factors, strides = graph.sizes, graph.link_starts, graph.factors, graph.strides
     cells, variables, factors, digits = scratch.cells, scratch.variables, scratch.factors, scratch.digits
     ends, weights = scratch.ends, scratch.weights
@@ -106,6 +120,13 @@ def _list_group(
                     cells[link_factors[link]] += change * strides[link]
                 if change == _ONE:
                     break
+        if maximise:
+            picked = np.uint64(np.argmax(weights[:states]))
+            log_total = weights[picked]
+            for at in range(ends[group, 0], ends[group + 1, 0]):
+                size = np.uint64(sizes[variables[at]])
+                row[variables[at]], picked = picked % size, picked // size
+            break
         if not adding:
             log_total, total = propagation.exponentiate(weights, _ZERO, states), 0.0
             if log_total == -math.inf:
@@ -120,73 +141,80 @@ def _list_group(
 
 @kernel_calling(propagation)
 def _propagate_row(
-    tree: Tree, table: Floats, log_table: Floats, own_start: Whole, own_cells: Whole, shared_cells: Whole,
-    weight: float, masses: Floats, row: Integers, generator: np.random.Generator, fill: bool,
+    tree: Tree, slicing: Slicing, cells: Indices, table: Floats, log_table: Floats, weight: float, masses: Floats,
+    row: Integers, generator: np.random.Generator, task: int,
 ) -> float:  # fmt: skip
-    values, starts, first = tree.values, tree.state_starts, np.int64(tree.state_starts[-1])
-    logs, log_total = np.int64(propagation.PLAIN), 0.0
-    for source in (table, log_table):
-        one, zero = (0.0, -math.inf) if logs else (1.0, 0.0)
+    """The same for all of a row's blanks at once. `cells` says where each factor's slice begins."""
+    values, starts, first = tree.values, tree.state_starts, np.uint64(tree.state_starts[-1])
+    varying, slice_starts, places = slicing.varying, slicing.starts, slicing.places
+    logs, log_total = np.int64(propagation.MAXIMA if task == MAXIMISE else propagation.PLAIN), 0.0
+    for _ in range(2):
+        source = log_table if logs else table
+        one, zero, at = 0.0 if logs else 1.0, -math.inf if logs else 0.0, 0
         for variable in range(len(row)):
-            for state in range(starts[variable], starts[variable + 1]):
-                values[state] = one if row[variable] < 0 or state - starts[variable] == row[variable] else zero
-        for cell in range(shared_cells):
-            values[np.uint64(first + cell)] = source[cell]
-        for cell in range(own_cells):
-            values[first + shared_cells + cell] = source[own_start + cell]
-        for cell in range(first + shared_cells + own_cells, tree.factor_end):
-            values[cell] = one
+            if varying[variable]:
+                for state in range(starts[at], starts[at + 1]):
+                    values[state] = one if row[variable] < 0 or state - starts[at] == row[variable] else zero
+                at += 1
+        for factor in range(len(cells)):
+            for cell in range(slice_starts[factor], slice_starts[factor + 1]):
+                values[first + cell] = source[cells[factor] + places[cell]]
+        values[first + slice_starts[-1] : tree.factor_end] = one
         log_total = propagation.collect(tree.steps, tree.offsets, values, tree.scales, logs)
         if log_total != propagation.NEEDS_LOGS:
             break
         logs = np.int64(propagation.LOGS)
-    if log_total > -math.inf and fill:
+    if log_total > -math.inf and task != EXPECT:
         propagation.draw(tree.steps, tree.offsets, values, logs, generator, tree.chosen)
+        at = 0
         for variable in range(len(row)):
-            row[variable] = tree.chosen[variable]
+            if varying[variable]:
+                row[variable] = tree.chosen[at]
+                at += 1
     elif log_total > -math.inf:
         slopes = tree.slopes
         propagation.distribute(tree.steps, tree.offsets, values, tree.scales, logs, slopes, tree.factor_end)
-        for cell in range(shared_cells):
-            masses[cell] += weight * slopes[np.uint64(first + cell)]
-        for cell in range(own_cells):
-            masses[own_start + cell] += weight * slopes[first + shared_cells + cell]
+        for factor in range(len(cells)):
+            for cell in range(slice_starts[factor], slice_starts[factor + 1]):
+                masses[cells[factor] + places[cell]] += weight * slopes[first + cell]
     return log_total
 
 
 @kernel_calling(propagation)
 def expect(
     graph: Incidence, shared: int, table: Floats, log_table: Floats, rows: Integers, weights: Floats, tree: Tree,
-    scratch: Scratch, most_work: float, generator: np.random.Generator, fill: bool, masses: Floats, log_totals: Floats,
+    slicing: Slicing, scratch: Scratch, most_work: float, generator: np.random.Generator, task: int, masses: Floats,
+    log_totals: Floats,
 ) -> None:  # fmt: skip
-    """Add each row's weighted posteriors to `masses` or, with `fill`, draw its blanks. NaN marks a row out of reach.
+    """Add each row's weighted posteriors to `masses`, or fill in its blanks. NaN marks a row out of reach.
 
     The first `shared` factors are the same for all rows. The cells of the others follow, once for each row.
     """
     link_starts, link_factors, strides, starts = graph.link_starts, graph.factors, graph.strides, graph.factor_starts
-    cells, seen = scratch.cells, scratch.seen
-    shared_cells, own_cells = np.int64(starts[shared]), np.int64(starts[-1] - starts[shared])
+    cells, seen, varying, slice_starts = scratch.cells, scratch.seen, slicing.varying, slicing.starts
+    own_cells = np.int64(starts[-1] - starts[shared])
     for number in range(len(rows)):
         row, weight = rows[number], weights[number]
         seen[:] = False
         groups, work = _find_groups(graph, row, scratch)
-        if work > most_work:
-            own_start = shared_cells + number * own_cells
-            log_totals[number] = math.nan if not len(tree.steps) else _propagate_row(
-                tree, table, log_table, own_start, own_cells, shared_cells, weight, masses, row, generator, fill
-            )  # fmt: skip
+        by_tree = work > most_work
+        if by_tree and not len(tree.steps):
+            log_totals[number] = math.nan
             continue
         for factor in range(len(cells)):
             cells[factor] = starts[factor] + np.uint64(number * own_cells if factor >= shared else 0)
         for variable in range(len(row)):
-            for link in range(link_starts[variable], link_starts[variable + 1]):
-                cells[link_factors[link]] += np.uint64(max(row[variable], 0)) * strides[link]
+            if row[variable] > 0 and not (by_tree and varying[variable]):
+                for link in range(link_starts[variable], link_starts[variable + 1]):
+                    cells[link_factors[link]] += np.uint64(row[variable]) * strides[link]
         log_total = 0.0
         for factor in range(len(cells)):
-            if not seen[len(row) + factor]:
+            if slice_starts[factor] == slice_starts[factor + 1] if by_tree else not seen[len(row) + factor]:
                 log_total += log_table[cells[factor]]
                 masses[cells[factor]] += weight
-        for group in range(groups):
-            uniform = generator.random() if fill else -1.0
-            log_total += _list_group(group, graph, log_table, weight, scratch, masses, row, uniform)
+        if by_tree:
+            log_total += _propagate_row(tree, slicing, cells, table, log_table, weight, masses, row, generator, task)
+        for group in range(0 if by_tree else groups):
+            uniform = generator.random() if task == DRAW else -1.0
+            log_total += _list_group(group, graph, log_table, weight, scratch, masses, row, uniform, task == MAXIMISE)
         log_totals[number] = log_total

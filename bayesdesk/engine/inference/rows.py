@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference import row_kernels
 from bayesdesk.engine.inference.continuous import Cluster, clusters
+from bayesdesk.engine.inference.elimination import Scope
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.inference.incidence import incidence, indices
 from bayesdesk.engine.inference.junction_tree import JunctionTree
 from bayesdesk.engine.inference.propagation import NO_STEPS
-from bayesdesk.engine.model.arrays import Floats, Integers, from_logs, to_logs
+from bayesdesk.engine.model.arrays import Flags, Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
 
@@ -48,13 +50,14 @@ class RowInference:
     """Prepared for a graph and its data, and then run under any parameters. Several threads may run it at once.
 
     `codes` and `numbers` have a line per discrete and per continuous node. `asked` lists the discrete nodes whose
-    posterior is wanted row by row.
+    posterior is wanted row by row. `factors` takes the place of the network's usual ones.
     """
 
     def __init__(
-        self, network: Network, codes: Integers, numbers: Floats, weights: Floats | None, asked: Sequence[int] = ()
-    ) -> None:
-        factors = network.derived(Factors)
+        self, network: Network, codes: Integers, numbers: Floats, weights: Floats | None, asked: Sequence[int] = (),
+        factors: Factors | None = None,
+    ) -> None:  # fmt: skip
+        factors = factors or network.derived(Factors)
         self.rows = np.full((codes.shape[1], len(factors.ids)), -1, np.int16)  # helper nodes are never seen
         self.rows[:, : len(codes)] = codes.T
         self.weights = np.ones(len(self.rows)) if weights is None else weights
@@ -67,16 +70,29 @@ class RowInference:
         self.table_starts = self._graph.factor_starts[: self._shared + 1].astype(np.int64)
         self._own_starts = self._graph.factor_starts[self._shared :].astype(np.int64) - self.table_starts[-1]
         self._tree: JunctionTree | None = None
-        with suppress(TooWide):
-            self._tree = JunctionTree(factors.sizes, scopes)
+        self._slicing = _slicing(factors.sizes, [], np.zeros(len(factors.sizes), np.bool_))
+        if (varying := (self.rows < 0).any(axis=0)).any():
+            # A variable that every row gives only selects a slice of each table, and is left out of the tree.
+            numbered = {variable: at for at, variable in enumerate(np.flatnonzero(varying).tolist())}
+            narrowed = (tuple(numbered[v] for v in scope if v in numbered) for scope in scopes)
+            with suppress(TooWide):
+                self._tree = JunctionTree([factors.sizes[v] for v in numbered], [scope for scope in narrowed if scope])
+                self._slicing = _slicing(factors.sizes, scopes, varying)
         tree_work = self._tree.cells + 40 * len(self._tree.plan.steps) if self._tree else _MOST_LISTED
         self._most_listed = float(min(tree_work, _MOST_LISTED))
         blanks = float((self.rows < 0).mean()) if self.rows.size else 0.0
         row_work = 10 * len(scopes) + 10 * self._own_starts[-1] * (1 + len(numbers)) + tree_work * blanks
         self._slice_rows = max(8, int(_SLICE_WORK / (row_work + 1)))
 
-    def run(self, tables: Floats, network: Network, fill: np.random.Generator | None = None) -> Iterator[RowSlice]:
-        """`tables` holds all tables end to end, and `network` the Gaussians. `fill` draws the blanks in `rows`."""
+    def run(
+        self, tables: Floats, network: Network, fill: np.random.Generator | None = None, likeliest: bool = False
+    ) -> Iterator[RowSlice]:
+        """`tables` holds all tables end to end, and `network` the Gaussians.
+
+        `fill` draws the blanks in `rows`. `likeliest` puts their most probable states there instead, and the
+        log-likelihoods are then those of the filled rows.
+        """
+        task = row_kernels.MAXIMISE if likeliest else row_kernels.DRAW if fill else row_kernels.EXPECT
         groups = clusters(network, self._always_known) if self._numbers else []
         tree, scratch, log_tables = self._buffers(), self._scratch(), to_logs(tables)
         for start in range(0, len(self.rows), self._slice_rows):
@@ -96,7 +112,8 @@ class RowInference:
             masses = np.zeros_like(table)
             row_kernels.expect(
                 self._graph, self._shared, table, np.concatenate([log_tables, own_logs.reshape(-1)]), self.rows[rows],
-                self.weights[rows], tree, scratch, self._most_listed, fill or _NO_DRAWS, bool(fill), masses, log_totals,
+                self.weights[rows], tree, self._slicing, scratch, self._most_listed, fill or _NO_DRAWS, task,
+                masses, log_totals,
             )  # fmt: skip
             if np.isnan(log_totals).any():
                 raise TooWide(
@@ -127,6 +144,19 @@ class RowInference:
         cells, listed, touched, digits = (np.zeros(n, np.uint64) for n in (factors, variables, factors, variables))
         ends, seen = np.zeros((variables + 1, 2), np.uint64), np.zeros(variables + factors, np.bool_)
         return row_kernels.Scratch(cells, listed, touched, ends, seen, digits, np.empty(int(self._most_listed) + 1))
+
+
+def _slicing(sizes: Sequence[int], scopes: Sequence[Scope], varying: Flags) -> row_kernels.Slicing:
+    places = []
+    for scope in scopes:
+        stride, offsets = 1, np.zeros(1, np.uint32)
+        for variable in reversed(scope):
+            if varying[variable]:
+                offsets = np.add.outer(stride * np.arange(sizes[variable], dtype=np.uint32), offsets).reshape(-1)
+            stride *= sizes[variable]
+        places.append(offsets if any(varying[variable] for variable in scope) else offsets[:0])
+    starts = indices([0, *accumulate(map(len, places))])
+    return row_kernels.Slicing(varying, starts, np.concatenate([np.empty(0, np.uint32), *places]))
 
 
 _NO_DRAWS = np.random.default_rng(0)  # the kernel wants a generator even when it draws nothing

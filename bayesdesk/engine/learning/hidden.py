@@ -1,15 +1,14 @@
 """Questions about what the data does not show: how many hidden classes there are, and what each row's blanks hold."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers
+from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import Links, link_columns, match
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.rows import RowInference, all_tables
+from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
+from bayesdesk.engine.inference.completion import most_probable_rows, state_posteriors
 from bayesdesk.engine.learning.network_scores import free_parameters
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit, informed_part
 from bayesdesk.engine.learning.priors import Prior
@@ -17,6 +16,11 @@ from bayesdesk.engine.learning.score_names import named_score
 from bayesdesk.engine.model.edits import class_names, restate
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
+
+_APPROXIMATE = (
+    "The noisy nodes are too wide for tables, so the filling of rows with several blanks is approximate. "
+    "Each can occur, but another may be likelier."
+)
 
 
 @dataclass(frozen=True)
@@ -65,52 +69,36 @@ def compare_class_counts(
 
 
 def completed_columns(
-    network: Network,
-    data: Dataset,
-    *,
-    links: Links | None = None,
-    fill_blanks: bool = True,
-    progress: Progress = silent,
-) -> list[Column]:
-    """For each node with blanks, its likeliest state or its mean in every row; for a hidden one, probabilities too.
+    network: Network, data: Dataset, *, links: Links | None = None, progress: Progress = silent
+) -> tuple[list[Column], list[str]]:
+    """The columns of each row's most probable completion, and notes on where that is approximate.
 
-    A column is named as in the data. Rows that the network holds impossible stay blank.
+    There is one for each node that has blanks or is hidden, named as in the data. A hidden node also gets the
+    probability of each state. Rows that the network holds impossible keep their blanks.
     """
     linked = link_columns(network, data, links)
     cases = match(network, data, links, strict=False)
-    lines = {n.id: (cases.numbers if n.continuous else cases.codes)[cases.lines[n.id]] for n in network}
-    wanted = [n for n in network if n.id not in linked or (fill_blanks and data.columns[linked[n.id]].blanks)]
-    asked = [node for node in wanted if not node.continuous]
-    probabilities = {node.id: np.empty((len(data), node.size)) for node in asked if node.id not in linked}
-    inference = RowInference(network, cases.codes, cases.numbers, None, [node.id for node in asked])
-    for part in inference.run(all_tables(network), network):
-        progress(Update("Inferring each row", part.rows.stop / len(data)))
-        possible = part.log_likelihoods > -np.inf
-        for node, posterior in zip(asked, part.asked):
-            lines[node.id][part.rows] = np.where(possible, posterior.argmax(axis=1), MISSING)
-            if node.id in probabilities:
-                probabilities[node.id][part.rows] = np.where(possible[:, None], posterior, np.nan)
-        for each in part.continuous:
-            means = np.einsum("rc,rcm->mr", each.weights, each.means)
-            for member, mean in zip(each.cluster.members, means):
-                fillable = np.isnan(lines[member][each.rows]) & possible[each.rows - part.rows.start]
-                lines[member][each.rows[fillable]] = mean[fillable]
+    filled, exact = most_probable_rows(network, cases, progress)
+    hidden = [node.id for node in network if node.id not in linked and not node.continuous]
+    probabilities = dict(zip(hidden, state_posteriors(network, cases, hidden, progress)))
     columns: list[Column] = []
-    for node in wanted:
-        name = linked.get(node.id, node.name)
+    for node in (n for n in network if n.id not in linked or data.columns[linked[n.id]].blanks):
+        name, line = linked.get(node.id, node.name), cases.lines[node.id]
         columns.append(
-            Numbers(name, lines[node.id]) if node.continuous else Categories(name, node.states, lines[node.id])
+            Numbers(name, filled.numbers[line])
+            if node.continuous
+            else Categories(name, node.states, filled.codes[line])
         )
         if node.id in probabilities:
             columns += (Numbers(f"P({name} = {s})", p) for s, p in zip(node.states, probabilities[node.id].T.copy()))
-    return columns
+    return columns, [] if exact else [_APPROXIMATE]
 
 
 @public
 def complete(network: Network, data: Dataset, *, progress: Progress = silent) -> Dataset:
-    """The data with blanks filled in, and with columns added for the nodes that it lacks."""
-    columns = {
-        **data.columns,
-        **{column.name: column for column in completed_columns(network, data, progress=progress)},
-    }
+    """The data with each row's most probable completion, and with columns added for the nodes that it lacks."""
+    filled, notes = completed_columns(network, data, progress=progress)
+    for note in notes:
+        warnings.warn(note, BayesDeskWarning, stacklevel=3)
+    columns = {**data.columns, **{column.name: column for column in filled}}
     return Dataset(list(columns.values()), len(data), data.weights, tallies=data.tallies)

@@ -82,21 +82,21 @@ def export(window: MainWindow, completed: bool = False) -> None:
     stem = f"{source.path.stem if source.path else document.title} {'completed' if completed else 'prepared'}"
     path = dialogs.file_to_write(window, "Export data", Path(stem), TEXT_TABLE) if document.is_free() else None
 
-    def work(progress: Progress) -> None:
+    def work(progress: Progress) -> list[str]:
         from bayesdesk.formats.data.writing import write_cells, write_data
 
         assert path and source and source.cells and source.dataset
         spare_own_data(source.path, path)
         if not completed:
-            return write_data(source.dataset, path)
+            write_data(source.dataset, path)
+            return []
         from bayesdesk.engine.learning.hidden import completed_columns
 
-        write_cells(
-            source.cells,
-            path,
-            completed_columns(project.network, source.dataset, links=source.links, progress=progress),
-        )
-        return None
+        columns, notes = completed_columns(project.network, source.dataset, links=source.links, progress=progress)
+        write_cells(source.cells, path, columns)
+        return notes
 
     if path:
-        document.run("Exporting", work, lambda _: document.told.emit(f"Exported to {path.name}."))
+        document.run(
+            "Exporting", work, lambda notes: document.told.emit(" ".join([f"Exported to {path.name}.", *notes]))
+        )

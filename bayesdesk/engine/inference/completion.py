@@ -1,0 +1,94 @@
+"""The most probable completion of each row of data: its blanks are maximised together (max-product, Dawid 1992)."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdesk.engine.data.matching import Cases
+from bayesdesk.engine.errors import TooWide
+from bayesdesk.engine.inference.factors import Factors
+from bayesdesk.engine.inference.rows import RowInference, all_tables
+from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import Progress, Update
+
+_EXPANDED = 2**21  # cells of all noisy nodes' tables together
+
+
+class Completion(NamedTuple):
+    """Not `exact` if a noisy node is too wide for a table: the states can then occur, but others may be likelier."""
+
+    cases: Cases
+    exact: bool
+
+
+def most_probable_rows(network: Network, cases: Cases, progress: Progress) -> Completion:
+    """Blank states are the likeliest combination given the rest of the row, and blank numbers their means given that.
+
+    A row that the network holds impossible stays as it is.
+    """
+    codes, exact = _likeliest_states(network, cases, progress)
+    numbers = cases.numbers.copy()
+    if np.isnan(numbers).any():
+        for part in RowInference(network, codes, cases.numbers, None).run(all_tables(network), network):
+            progress(Update("Filling in the numbers", part.rows.stop / len(cases)))
+            for each in part.continuous:
+                possible = part.log_likelihoods[each.rows - part.rows.start] > -np.inf
+                for member, mean in zip(each.cluster.members, np.einsum("rc,rcm->mr", each.weights, each.means)):
+                    line = numbers[cases.lines[member]]
+                    fillable = np.isnan(line[each.rows]) & possible
+                    line[each.rows[fillable]] = mean[fillable]
+    return Completion(replace(cases, codes=codes, numbers=numbers), exact)
+
+
+def state_posteriors(network: Network, cases: Cases, nodes: list[int], progress: Progress) -> list[Floats]:
+    """Rows × states for each of these nodes. A row that is impossible has NaN."""
+    posteriors = [np.empty((len(cases), network.nodes[node].size)) for node in nodes]
+    if nodes:
+        for part in RowInference(network, cases.codes, cases.numbers, None, nodes).run(all_tables(network), network):
+            progress(Update("Inferring each row", part.rows.stop / len(cases)))
+            impossible = part.rows.start + np.flatnonzero(part.log_likelihoods == -np.inf)
+            for whole, asked in zip(posteriors, part.asked):
+                whole[part.rows], whole[impossible] = asked, np.nan
+    return posteriors
+
+
+def _likeliest_states(network: Network, cases: Cases, progress: Progress) -> tuple[Integers, bool]:
+    if cases.codes.min(initial=0) >= 0:
+        return cases.codes, True
+    chained = network.derived(Factors)
+    if not chained.helpers:
+        return _maximised(chained, cases, progress), True
+    # A chain's maximum also picks which cause was at work, so noisy nodes are spelled out where they can be.
+    cells = sum(math.prod(network.nodes[n].distribution.sizes) for n in {n for n, _ in chained.helpers.values()})
+    if cells <= _EXPANDED:
+        with suppress(TooWide):
+            return _maximised(Factors(network, _EXPANDED), cases, progress), True
+
+    # Otherwise each row takes the likelier of that maximum and its blanks' own likeliest states, which for a single
+    # blank is the answer.
+    together, apart = _maximised(chained, cases, progress), cases.codes.copy()
+    nodes = [node.id for node in network if not node.continuous and cases.is_blank(node).any()]
+    for node, posterior in zip(nodes, state_posteriors(network, cases, nodes, progress)):
+        np.copyto(apart[cases.lines[node]], posterior.argmax(axis=1), "unsafe", ~np.isnan(posterior[:, 0]))
+    scores = [_log_likelihoods(network, codes, cases.numbers, progress) for codes in (together, apart)]
+    return np.where(scores[1] > scores[0], apart, together), bool((cases.codes < 0).sum(axis=0).max() <= 1)
+
+
+def _maximised(factors: Factors, cases: Cases, progress: Progress) -> Integers:
+    inference, codes = RowInference(factors.network, cases.codes, cases.numbers, None, (), factors), cases.codes.copy()
+    for part in inference.run(factors.flat_tables, factors.network, likeliest=True):
+        progress(Update("Filling in each row", part.rows.stop / len(cases)))
+        np.copyto(codes[:, part.rows], inference.rows[part.rows, : len(codes)].T, where=part.log_likelihoods > -np.inf)
+    return codes
+
+
+def _log_likelihoods(network: Network, codes: Integers, numbers: Floats, progress: Progress) -> Floats:
+    logs = np.empty(codes.shape[1])
+    for part in RowInference(network, codes, numbers, None).run(all_tables(network), network):
+        progress(Update("Weighing each row", part.rows.stop / len(logs)))
+        logs[part.rows] = part.log_likelihoods
+    return logs
