@@ -2,7 +2,9 @@
 
 import random
 import re
+import tempfile
 import threading
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
@@ -32,7 +34,9 @@ from bayesdesk.ui.examples import EXAMPLES
 from bayesdesk.ui.jobs import THREAD_NAME
 from bayesdesk.ui.panels.sampling.session import Session
 from bayesdesk.ui.window import MainWindow
+from bayesdesk.ui.workspace import PAGES
 from tests import reference
+from tests.reopening import assert_reopens, untidy_project
 from tests.user import CONTROL, LEFT, PLAIN, SHIFT
 
 _CONTROLS = (QAbstractButton, QComboBox, QSpinBox, QSlider, QLineEdit, QTabBar, QAbstractItemView)
@@ -43,13 +47,17 @@ _MOST_NODES = 16
 
 
 class RandomUser:
-    def __init__(self, user, monkeypatch, folder, seed):
+    def __init__(self, user, monkeypatch, folder, seed, untidy=False):
+        """With `untidy`, the work is on data with blanks, and mostly in the tabs."""
         self.user, self.folder, self.rng = user, folder, random.Random(seed)
         monkeypatch.setattr(QFileDialog, "getOpenFileName", self._to_open)
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._to_write)
         monkeypatch.setattr(dialogs, "ask", lambda _, __, buttons: self.rng.choice(list(buttons)))
         monkeypatch.setattr(dialogs, "simulation", lambda _: (200, self.rng.randrange(9)))
         self._moves = {self._canvas: 30, self._control: 40, self._command: 18, self._history: 11, self._reopen: 1}
+        self._untidy, self._checked = untidy, None
+        if untidy:
+            self._moves |= {self._canvas: 12, self._page: 5, self._keep_classifier: 2, self._control: 70}
 
     def act(self):
         """One action. Half the time the next follows while its work is still running."""
@@ -70,6 +78,14 @@ class RandomUser:
         self.check_bars()
         if self.rng.random() < 0.5:
             self.settle()
+        self.check_saving()
+
+    def check_saving(self):
+        """Whatever the window has made can be saved, and opens as it was."""
+        if (project := self.user.document.project) is not self._checked:
+            with tempfile.TemporaryDirectory() as folder:
+                assert_reopens(project, Path(folder))
+            self._checked = project
 
     def settle(self, patience=20):
         """What runs for longer than a few turns of the event loop is stopped."""
@@ -168,6 +184,20 @@ class RandomUser:
         elif not isinstance(part.parent(), QSpinBox):
             self._type(part)
 
+    def _page(self):
+        workspace, name = self.user.window.workspace, self.rng.choice([*PAGES, *PAGES, "Learning", "Analysis"])
+        workspace.show_view(name) if name in PAGES else workspace.show_panel(name)
+
+    def _keep_classifier(self):
+        """Too many steps for chance to find often."""
+        self.user.window.workspace.show_view("Classifiers")
+        page = self.user.window.workspace.part("Classifiers")
+        self.rng.choice(list(page.setup.kinds.values())).click()
+        for part in (page.setup.run, page.table, page.keeping.save):
+            self.settle(patience=2000)
+            page.table.pick(self.rng.randrange(len(page.table.rows) or 1)) if part is page.table else part.click()
+        self.settle(patience=2000)
+
     def _type(self, field):
         if isinstance(field, QLineEdit):
             field.selectAll()
@@ -188,7 +218,10 @@ class RandomUser:
         if self.rng.random() < 0.15:
             user.window.close()
             self._keep_one_window()
-        files.open_example(user.window, self.rng.choice(EXAMPLES))
+        if self._untidy:
+            user.document.open(untidy_project(self.folder), "Untidy")
+        else:
+            files.open_example(user.window, self.rng.choice(EXAMPLES))
 
     def _to_open(self, _, __, ___, kinds):
         known = [*reference.EXAMPLES.glob("*.csv"), *self.folder.iterdir()]
