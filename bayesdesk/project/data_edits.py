@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from bayesdesk.engine.data import placeholders
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column
 from bayesdesk.engine.data.matching import Links, link_columns, state_places, translate
 from bayesdesk.engine.data.recipe import Recipe
@@ -11,7 +12,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.graph import with_ancestors
-from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.data_source import DataSource, following
@@ -86,7 +87,8 @@ def rename_column(project: Project, old: str, typed: str) -> Project:
     renamed = replace(project, network=network, data=source, bench=bench.with_column_name(old, new))
     pins = {node: new for node, column in source.links.items() if column == old}
     by_name = links(set_links(renamed, pins))
-    return set_links(renamed, pins | {node: name for node, name in kept.items() if by_name.get(node) != name})
+    renamed = set_links(renamed, pins | {node: name for node, name in kept.items() if by_name.get(node) != name})
+    return without_placeholders(renamed, by_name.keys() - kept.keys())
 
 
 def unlinked_columns(project: Project) -> list[str]:
@@ -116,16 +118,57 @@ def with_source(project: Project, source: DataSource) -> Project:
 def attach(project: Project, source: DataSource) -> Project:
     """An empty network gets a node for each column. Otherwise the columns pair up with the nodes there are."""
     attached = with_source(project, source)
-    return attached if len(project.network) else add_column_nodes(attached, unlinked_columns(attached))
+    if len(project.network):
+        return without_placeholders(attached, attached.network.nodes)
+    return add_column_nodes(attached, unlinked_columns(attached))
+
+
+def without_placeholders(project: Project, nodes: Iterable[int]) -> Project:
+    """Those of these nodes whose yes and no are untouched take the states of their columns."""
+    if not project.dataset:
+        return project
+    free = set(nodes) - _relied_on(project)
+    columns = {node: name for node, name in links(project).items() if node in free}
+    return _restated(project, placeholders.without_placeholders(project.network, project.dataset, columns))
+
+
+def match_column(project: Project, node_id: int, name: str | None) -> Project:
+    """Give a node this column, which any other node loses. States that it only had from its last column go."""
+    assert project.dataset
+    present, network, columns = links(project), project.network, project.dataset.columns
+    node = network.nodes[node_id]
+    matched = set_links(project, {**{n: None for n, column in present.items() if column == name}, node_id: name})
+    borrowed = node_id in present and node.states == columns[present[node_id]].new_node(0).states
+    is_free = node_id not in _relied_on(project) and placeholders.is_untouched(network, node)
+    if name and borrowed and is_free and translate(node, columns[name])[1]:
+        return _restated(matched, placeholders.with_column_states(network, node, columns[name]))
+    return without_placeholders(matched, [node_id])
+
+
+def _relied_on(project: Project) -> set[int]:
+    """The nodes that are locked, or whose states a saved case names."""
+    return {*project.locked, *(node for case in project.cases.values() for node in case.evidence)}
+
+
+def _restated(project: Project, network: Network) -> Project:
+    """A finding on states that gave way goes with them."""
+    if network is project.network:
+        return project
+    same = {node.id for node in project.network if node.states == network.nodes[node.id].states}
+    return project.with_findings(lambda found: {n: f for n, f in found.items() if n in same}).with_network(network)
 
 
 def add_unknown_states(project: Project, node_id: int) -> Project:
     """Give a node a state, impossible until the tables are fitted, for each value of its column that it lacks."""
     assert project.dataset
-    node = project.network.nodes[node_id]
-    new = list(translate(node, project.dataset.columns[links(project)[node_id]])[1])
-    sources = [*range(node.size), *[None] * len(new)]
-    return project.with_network(edits.set_states(project.network, node_id, [*node.states, *new], sources))
+    if (replaced := without_placeholders(project, [node_id])) is not project:
+        return replaced
+    network, node = project.network, project.network.nodes[node_id]
+    column = project.dataset.columns[links(project)[node_id]]
+    gone = [] if node_id in _relied_on(project) else placeholders.unused_placeholders(network, node, column)
+    kept, new = [state for state in node.states if state not in gone], list(translate(node, column)[1])
+    sources = [*map(node.states.index, kept), *[None] * len(new)]
+    return project.with_states(edits.set_states(network, node_id, [*kept, *new], sources), node_id, sources)
 
 
 def _with_recipe(project: Project, recipe: Recipe) -> Project:
@@ -159,6 +202,7 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
             changed = _following(changed, node, after, became)
     if _weight_steps(source.recipe) != _weight_steps(recipe):
         outdated |= changed.network.nodes.keys()
+    changed = without_placeholders(changed, [n for n, name in links(changed).items() if name not in old.columns])
     fresh = [name for name in unlinked_columns(changed) if name not in old.columns]
     return add_column_nodes(changed, fresh), outdated & changed.network.nodes.keys()
 

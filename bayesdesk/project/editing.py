@@ -10,14 +10,14 @@ from bayesdesk.engine.model import edits, eliciting
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, with_finding
 from bayesdesk.engine.model.losses import loss_matrix
-from bayesdesk.engine.model.network import Arc
+from bayesdesk.engine.model.network import PLACEHOLDERS, Arc
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.arranging import free_spot
-from bayesdesk.project.data_edits import with_links_pinned, with_values_renamed
+from bayesdesk.project.data_edits import with_links_pinned, with_values_renamed, without_placeholders
 from bayesdesk.project.diagram import Point
 from bayesdesk.project.layout import laid_out
 from bayesdesk.project.project import Case, Project
@@ -26,7 +26,7 @@ from bayesdesk.project.project import Case, Project
 def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> Project:
     """The new node's id is the old project's `next_id`. A child of a continuous node is continuous."""
     network = project.network
-    states = () if any(network.nodes[parent].continuous for parent in parents) else ("yes", "no")
+    states = () if any(network.nodes[parent].continuous for parent in parents) else PLACEHOLDERS
     node = edits.new_node(project.next_id, unused("Node", network.ids), states)
     network = edits.add_arcs(network.with_nodes(node), [(parent, node.id) for parent in parents])
     return replace(project, network=network, diagram=project.diagram.moved({node.id: position}))
@@ -55,12 +55,13 @@ def remove(project: Project, nodes: Collection[int], arcs: Iterable[Arc] = ()) -
 
 
 def describe_node(project: Project, node_id: int, field: str, text: str) -> Project:
-    """Set a node's name, label or note. A renamed node keeps its column."""
+    """Set a node's name, label or note. A renamed node keeps its column, and one without may find one."""
     node = project.network.nodes[node_id]
     texts: dict[str, Any] = {field: text if field == "note" else " ".join(text.split())}
     if getattr(node, field) == texts[field]:
         return project
-    return with_links_pinned(project, [node_id]).with_network(project.network.with_nodes(replace(node, **texts)))
+    named = with_links_pinned(project, [node_id]).with_network(project.network.with_nodes(replace(node, **texts)))
+    return named if field == "note" else without_placeholders(named, [node_id])
 
 
 def describe_network(project: Project, name: str, note: str) -> Project:
@@ -91,7 +92,7 @@ def set_continuous(project: Project, node_id: int, continuous: bool) -> Project:
         raise BayesDeskError(
             f"A continuous node cannot be a parent of one with states, so first change or unlink {listed(clashing)}."
         )
-    return project.with_network(edits.restate(network, node_id, () if continuous else ("yes", "no")))
+    return project.with_network(edits.restate(network, node_id, () if continuous else PLACEHOLDERS))
 
 
 def reorder_parents(project: Project, node_id: int, order: Sequence[int]) -> Project:

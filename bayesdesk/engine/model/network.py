@@ -15,6 +15,7 @@ from bayesdesk.engine.wording import listed, suggestion
 
 MAX_NODES = 20_000
 MAX_STATES = 10_000
+PLACEHOLDERS = ("yes", "no")  # the states of a node that was just drawn
 
 Derived = TypeVar("Derived")
 Arc = tuple[int, int]

@@ -89,9 +89,7 @@ class MatchDialog(QDialog):
         self.add_states.setVisible(bool(unknown) and not node.continuous)
 
     def _link(self) -> None:
-        name = self.column.currentData()
-        freed = {node: None for node, column in self._links.items() if column == name}
-        self._document.edit("Match Column", data_edits.set_links, {**freed, self._node: name})
+        self._document.edit("Match Column", data_edits.match_column, self._node, self.column.currentData())
 
     def _add_states(self) -> None:
         self._document.edit("Add States", data_edits.add_unknown_states, self._node)

@@ -1,0 +1,66 @@
+"""A new node is given the states yes and no. While nothing rests on them, they give way to those of its column."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from bayesdesk.engine.data.dataset import Column, Dataset, Numbers
+from bayesdesk.engine.data.matching import translate
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.edits import blank_distribution, check_parents, is_blank
+from bayesdesk.engine.model.network import PLACEHOLDERS, Network, Node
+
+
+def is_untouched(network: Network, node: Node) -> bool:
+    """Whether no number was typed or learned for its states, in its own table or a child's."""
+    children = map(network.nodes.__getitem__, network.children[node.id])
+    matters = any(child.distribution.depends_on(child.parents.index(node.id)) for child in children)
+    return is_blank(node) and node.loss is None and not matters
+
+
+def unused_placeholders(network: Network, node: Node, column: Column) -> list[str]:
+    """Those of an untouched node that no row has, if the column has other values instead."""
+    places = [at for at, pair in enumerate(zip(node.states, PLACEHOLDERS)) if pair[0] == pair[1]]
+    if not places or not is_untouched(network, node):
+        return []
+    codes, unknown = translate(node, column)
+    return [node.states[at] for at in places if unknown and not (codes == at).any()]
+
+
+def without_placeholders(network: Network, data: Dataset, links: Mapping[int, str]) -> Network:
+    """Each of these nodes that is still as it was made takes its column's states, or ranges, or becomes continuous."""
+    for node_id in reversed(network.order):  # a node can become continuous only after its children
+        node = network.nodes[node_id]
+        if node_id in links and node.states == PLACEHOLDERS:
+            column = data.columns[links[node_id]]
+            if unused_placeholders(network, node, column):
+                network = with_column_states(network, node, column)
+    return network
+
+
+def with_column_states(network: Network, node: Node, column: Column) -> Network:
+    """For an untouched node; its children keep their numbers. Nothing changes if the tables or arcs cannot take it."""
+    children = [network.nodes[child] for child in network.children[node.id]]
+    if isinstance(column, Numbers) and column.cuts and not all(child.continuous for child in children):
+        column = replace(column, gaussian=False)
+    with suppress(BayesDeskError):
+        model = column.new_node(node.id)
+        alone = replace(node, states=model.states, cuts=model.cuts, parents=(), distribution=model.distribution)
+        cut = network.with_nodes(alone, *(_without(child, node.id) for child in children))
+        check_parents(cut, {each.id: each.parents for each in (node, *children)})
+        blank = blank_distribution(cut.sizes_of([*node.parents, node.id]))
+        return cut.with_nodes(
+            replace(alone, parents=node.parents, distribution=blank),
+            *(_under(child, cut.nodes[child.id], alone) for child in children),
+        )
+    return network
+
+
+def _without(child: Node, parent: int) -> Node:
+    distribution = child.distribution.without_idle_parents([child.parents.index(parent)])
+    return replace(child, parents=tuple(each for each in child.parents if each != parent), distribution=distribution)
+
+
+def _under(child: Node, orphan: Node, parent: Node) -> Node:
+    order = [(*orphan.parents, parent.id).index(each) for each in child.parents]
+    return replace(child, distribution=orphan.distribution.with_parent(parent.size).with_parent_order(order))
