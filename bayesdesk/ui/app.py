@@ -12,7 +12,7 @@ from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bayesdesk.ui.memory import look_after_memory
-from bayesdesk.ui.theme import icon, theme
+from bayesdesk.ui.theme import drawing, theme
 from bayesdesk.ui.window import MainWindow
 
 _REPORT = "fault report"
@@ -21,7 +21,7 @@ _REPORT = "fault report"
 def prepare(application: QApplication) -> None:
     application.setOrganizationName("BayesDesk")
     application.setApplicationName("BayesDesk")
-    application.setWindowIcon(icon("app"))
+    application.setWindowIcon(drawing("app"))
     application.setStyle("Fusion")
     theme.apply()
     application.styleHints().colorSchemeChanged.connect(theme.apply)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton
 
 from bayesdesk.ui.examples import EXAMPLES, Example
 from bayesdesk.ui.recent import recent_files
-from bayesdesk.ui.theme import icon
+from bayesdesk.ui.theme import drawing
 from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, empty, holder, label, row
 
 _ACROSS = 4
@@ -36,7 +36,7 @@ class StartPage(QFrame):
         self._fill(starts, [(title, text, partial(run, name)) for name, (title, text, _) in _STARTS.items()], True)
         self._fill(examples, [(each.title, each.summary, partial(open_example, each)) for each in EXAMPLES])
         logo, self._recent_heading = label(), label("Recent", "heading")
-        logo.setPixmap(icon("app").pixmap(54, 54))
+        logo.setPixmap(drawing("app").pixmap(54, 54))
         heading = row(
             logo,
             column(
@@ -87,6 +87,6 @@ class StartPage(QFrame):
                 label(),
             )
             if large:
-                picture.setPixmap(icon(list(_STARTS.values())[at][2]).pixmap(26, 26))
+                picture.setPixmap(drawing(list(_STARTS.values())[at][2]).pixmap(26, 26))
             tile.setLayout(row(*[picture] * large, texts, margin=12, spacing=10, grow=texts))
             grid.addWidget(tile, at // _ACROSS, at % _ACROSS)

@@ -128,11 +128,19 @@ class Theme(QObject):
 theme = Theme()
 
 
+def drawing(name: str) -> QIcon:
+    """Sharp at any size."""
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
 @cache
 def icon(name: str) -> QIcon:
-    """In a grey that suits both themes."""
-    made = QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
-    made.addPixmap(QPixmap.fromImage(glyph(name, "#50808898")), QIcon.Mode.Disabled)
+    """In a grey that suits both themes. When disabled it fades into whatever is behind it."""
+    drawn, made = drawing(name), QIcon()
+    # Pixmaps alone: an icon that holds the SVG lightens it at any size for which it has no disabled pixmap.
+    for side in (16, 18, 24, 32, 48, 64):
+        made.addPixmap(pixmap := drawn.pixmap(QSize(side, side), 1.0))
+        made.addPixmap(QPixmap.fromImage(_tinted(pixmap.toImage(), QColor("#60808898"))), QIcon.Mode.Disabled)
     return made
 
 

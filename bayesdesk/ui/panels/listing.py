@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView, QToolButton
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QToolButton, QWidget
 
 from bayesdesk.ui.table_export import EXACT, Rounded, offer_csv_export
 from bayesdesk.ui.widgets import ROOT, Index, icon_button, tip
 
-Edited = Callable[[int, int, str], object]
+Edited = Callable[[int, int, str], object]  # False says that the text was refused
 
 
 class _Model(QAbstractTableModel):
@@ -18,6 +19,7 @@ class _Model(QAbstractTableModel):
     ) -> None:
         super().__init__(view)
         self.rows: Sequence[Sequence[str]] = []
+        self.typed: tuple[int, int] | None = None  # the cell last typed in, unless that was refused or moved the rows
         self._headers, self._editable, self._edited = headers, editable, edited
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -50,8 +52,10 @@ class _Model(QAbstractTableModel):
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self._editable else flags
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if self._edited and value != self.data(index):
-            self._edited(index.row(), index.column(), value)
+        edited = self._edited if value != self.data(index) else None
+        rows, place = len(self.rows), (index.row(), index.column())
+        accepted = not edited or edited(*place, value) is not False
+        self.typed = place if accepted and rows == len(self.rows) else None
         return True
 
 
@@ -60,12 +64,17 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 
 class Listing(QTableView):
-    """The first column takes the room that the others leave. It is as tall as its rows, up to `most_rows`."""
+    """The first column takes the room that the others leave. It is as tall as its rows, up to `most_rows`.
+
+    Enter moves down. Typing on after the last name calls `extend`, which adds a row and starts editing it.
+    """
 
     def __init__(
-        self, headers: Sequence[str], editable: Collection[int] = (), edited: Edited | None = None, most_rows: int = 8
-    ) -> None:
+        self, headers: Sequence[str], editable: Collection[int] = (), edited: Edited | None = None, most_rows: int = 8,
+        extend: Callable[[], object] | None = None,
+    ) -> None:  # fmt: skip
         super().__init__()
+        self._editable, self._extend, self._past_end = editable, extend, False
         self.setAccessibleName(headers[0])
         self._model, self._most_rows = _Model(self, headers, editable, edited), most_rows
         self.setModel(self._model)
@@ -131,6 +140,47 @@ class Listing(QTableView):
         self._model.modelReset.connect(enable)
         enable()
         return up, down
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and self._model.typed:
+            self._step_down(*self._model.typed)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        here, is_text = self.currentIndex(), bool(event.text().strip()) and event.text().isprintable()
+        if self.state() == QTableView.State.EditingState or not self._editable:
+            super().keyPressEvent(event)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and here.isValid():
+            self._step_down(here.row(), here.column())
+        elif self._past_end and is_text:
+            self._type_on(event)
+        else:
+            self._past_end &= event.key() not in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+            super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        if self._past_end and (event.commitString() or event.preeditString()):
+            self._type_on(event)
+        else:
+            super().inputMethodEvent(event)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        self._past_end = False
+        super().currentChanged(current, previous)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._past_end = False
+        super().mousePressEvent(event)
+
+    def _type_on(self, event: QEvent) -> None:
+        if self._extend and self.currentIndex().column() == 0:
+            self._extend()
+            if editor := self.indexWidget(self.currentIndex()):
+                QApplication.sendEvent(editor, event)
+
+    def _step_down(self, row: int, column: int) -> None:
+        self.setCurrentIndex(self._model.index(min(row + 1, len(self.rows) - 1), column))
+        self._past_end = row == len(self.rows) - 1
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

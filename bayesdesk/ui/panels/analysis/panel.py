@@ -133,6 +133,7 @@ class AnalysisPanel(Panel):
             for at, name in enumerate(_KINDS):
                 self.tabs.setTabVisible(at, name in own)
             self.tabs.setCurrentIndex(list(_KINDS).index(next(iter(own))))
+        self.tabs.updateGeometry()  # Qt keeps the old width when tabs are shown or hidden
         self.tabs.setVisible(len(own) > 1)
         self.invalidate()
 

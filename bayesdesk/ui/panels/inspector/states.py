@@ -19,7 +19,7 @@ class StateList(QWidget):
         super().__init__()
         self._document, self._live = bench.document, bench.live
         self._node: Node | None = None
-        self.listing = Listing(["State", "Belief", "Likelihood"], (0, 2), self._edited)
+        self.listing = Listing(["State", "Belief", "Likelihood"], (0, 2), self._edited, extend=self._add)
         self.add, self.remove = (
             icon_button("plus", "Add a state", self._add),
             icon_button("minus", "Remove the state", self._remove),
@@ -53,14 +53,12 @@ class StateList(QWidget):
         states = [names[at] if at in names else node.states[source] for at, source in enumerate(sources)]
         return self._document.edit(text, editing.set_states, node.id, states, sources, merge=merge)
 
-    def _edited(self, state: int, field: int, text: str) -> None:
-        assert self._node
+    def _edited(self, state: int, field: int, text: str) -> bool:
+        node = self._node
+        assert node
         if field:
-            self._document.edit("Set Likelihood", editing.type_likelihood, self._node.id, state, text)
-        else:
-            self._set(
-                "Rename State", list(range(self._node.size)), {state: text}, merge=("state", self._node.id, state)
-            )
+            return self._document.edit("Set Likelihood", editing.type_likelihood, node.id, state, text)
+        return self._set("Rename State", list(range(node.size)), {state: text}, merge=("state", node.id, state))
 
     def _add(self) -> None:
         node = self._node
