@@ -1,5 +1,6 @@
 """Where independent repeats run: on threads, or on a Dask cluster."""
 
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -23,4 +24,6 @@ def executor(address: str | None) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise BayesDeskError(f"Cannot reach the cluster at {address}: {error}") from None
     with client:
+        if not client.nthreads():  # it may start some on demand
+            print(f"bayesdesk: The cluster at {address} has no workers yet. Waiting for one.", file=sys.stderr)
         yield client.get_executor(pure=False)

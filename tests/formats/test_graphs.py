@@ -1,3 +1,4 @@
+import html
 import re
 import xml.etree.ElementTree as ET
 from dataclasses import replace
@@ -56,3 +57,16 @@ def test_dagitty_gets_each_name_as_one_quoted_word(written):
     names = [re.fullmatch(r'"([^"\\]+)" \[pos="[-\d.]+,[-\d.]+"\]', line)[1] for line in lines[1 : 1 + len(NAMES)]]
     assert (lines[0], lines[-1]) == ("dag {", "}") and names[3:7] == ["晴", "node_", *NAMES[5:7]]
     assert lines[1 + len(NAMES) : -1] == [f'"{names[0]}" -> "{name}"' for name in names[1:]]
+
+
+@pytest.mark.parametrize("letter", "x&晴")
+def test_a_very_long_name_is_cut_short_in_drawings_and_whole_in_the_reports_tables(letter, tmp_path):
+    names = [letter * 20_000 + end for end in "ab"]
+    network = bd.build_network(dict.fromkeys(names, ("yes", "no")), [tuple(names)])
+    bd.write_report(network, tmp_path / "report.html")
+    assert names[1] in html.unescape((tmp_path / "report.html").read_text("utf-8"))
+    project = Project(network, Diagram({0: (0, 0), 1: (0, 200)}))
+    for kind in (TIKZ, DOT):
+        assert "cut to 200 characters" in write_graph(project, kind, tmp_path / "graph")[0]
+        assert (tmp_path / "graph").stat().st_size < 4000
+    assert len(pygraphviz.AGraph(str(tmp_path / "graph")).edges()) == 1

@@ -1,26 +1,30 @@
 """Writes Graphviz's DOT. `dot` lays the graph out afresh, and `neato -n` keeps the canvas's positions."""
 
-from bayesdesk.formats.graphs.shared import Written, centres, one_line
+import re
+
+from bayesdesk.formats.graphs.shared import LONGEST_CAPTION, Written, captions, centres
 from bayesdesk.formats.identifiers import identifiers
 from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
 
 # In a label, Graphviz gives a meaning to backslashes and to HTML's entities.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_IDENTIFIER = re.compile(rf"[A-Za-z_][A-Za-z0-9_]{{0,{LONGEST_CAPTION}}}")
 _TINT = "4d"  # the opacity with which the canvas shows a card's colour
 
 
 def write_dot(project: Project) -> Written:
     network, places, hidden = project.network, centres(project), unseen_nodes(project)
-    names = dict(zip(network.nodes, identifiers(network.names, "node", ())))
+    names = dict(zip(network.nodes, identifiers(network.names, "node", (), _IDENTIFIER)))
+    titles, notes = captions(project)
     lines = ['node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica]']
     for node in network:
         x, y = places[node.id]
-        attributes = [f'label="{one_line(node.title).translate(_ESCAPES)}"', f'pos="{x:.1f},{-y:.1f}"']
+        attributes = [f'label="{titles[node.id].translate(_ESCAPES)}"', f'pos="{x:.1f},{-y:.1f}"']
         if colour := project.diagram.colours.get(node.id):
             attributes.append(f'fillcolor="{colour}{_TINT}"')
         if node.id in hidden:
             attributes.append('style="rounded,filled,dashed"')
         lines.append(f'"{names[node.id]}" [{", ".join(attributes)}]')
     lines += [f'"{names[parent]}" -> "{names[child]}"' for parent, child in network.arc_ids]
-    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n", ()
+    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n", notes

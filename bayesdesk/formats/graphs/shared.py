@@ -7,10 +7,18 @@ from bayesdesk.project.project import Project
 from bayesdesk.project.routing import Obstacles
 
 Written = tuple[str, tuple[str, ...]]  # the text, and notes on what had to be changed
+LONGEST_CAPTION = 200  # Graphviz reads no string of over 16,384 bytes, and TeX sets no box that large
 
 
 def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def captions(project: Project) -> tuple[dict[int, str], tuple[str, ...]]:
+    """Each node's title on one line, and notes on those that were cut short."""
+    titles = {node.id: one_line(node.title) for node in project.network}
+    cut = {node: title[: LONGEST_CAPTION - 3] + "..." for node, title in titles.items() if len(title) > LONGEST_CAPTION}
+    return titles | cut, tuple(f"“{title[:40]}…” was cut to {LONGEST_CAPTION} characters." for title in cut.values())
 
 
 def centres(project: Project) -> dict[int, Point]:

@@ -1,7 +1,7 @@
 """Writes a TikZ picture, to be included in a LaTeX document. It needs no TikZ library."""
 
 from bayesdesk.engine.tex import tex
-from bayesdesk.formats.graphs.shared import Written, centres, one_line
+from bayesdesk.formats.graphs.shared import Written, captions, centres
 from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.diagram import Point
 from bayesdesk.project.project import Project
@@ -27,7 +27,7 @@ def write_tikz(project: Project) -> Written:
     def at(point: Point) -> str:
         return f"({(point[0] - left) / per_cm:.2f}, {(top - point[1]) / per_cm:.2f})"
 
-    lines = []
+    lines, (titles, notes) = [], captions(project)
     for node in network:
         style = [
             "card",
@@ -37,10 +37,10 @@ def write_tikz(project: Project) -> Written:
         if colour := project.diagram.colours.get(node.id):
             lines.append(rf"\definecolor{{tint{node.id}}}{{HTML}}{{{colour[1:].upper()}}}")
             style.append(f"fill=tint{node.id}!30")
-        text = tex(one_line(node.title))
+        text = tex(titles[node.id])
         lines.append(rf"\node[{', '.join(style)}] (n{node.id}) at {at(places[node.id])} {{{text}}};")
     obstacles = Obstacles(network, project.diagram)
     for arc in network.arc_ids:
         stops = [f"(n{arc[0]})", *map(at, obstacles.bends(arc)), f"(n{arc[1]})"]
         lines.append(rf"\draw[influence] {' -- '.join(stops)};")
-    return _OPENING + "".join(f"  {line}\n" for line in lines) + "\\end{tikzpicture}\n", ()
+    return _OPENING + "".join(f"  {line}\n" for line in lines) + "\\end{tikzpicture}\n", notes

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bayesdesk.engine.learning.search.orienting import oriented
 from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update, silent
+from bayesdesk.engine.remote import remote_result, submit_remote
 
 MAX_RESAMPLES = 100_000
 _DECIDED = 0.7  # the share of one direction from which the data is taken to favour it
@@ -74,11 +76,12 @@ def bootstrap(
     # A task for another machine carries the data, so there are few of them.
     tasks = resamples if here else min(resamples, 16 * (os.cpu_count() or 1))
     shares = [range(first, resamples, tasks) for first in range(tasks)]
-    futures = [pool.submit(_resample, problem, method, seed, share, report if here else silent) for share in shares]
+    submit = pool.submit if here else partial(submit_remote, pool)
+    futures = [submit(_resample, problem, method, seed, share, report if here else silent) for share in shares]
     try:
         with suppress(Stopped):
             for share, future in zip(shares, futures):
-                votes.update(future.result())
+                votes.update(future.result() if here else remote_result(future, partial(report, Update(""))))
                 done += len(share)
                 report(Update(""))
     finally:
