@@ -31,7 +31,7 @@ def learn(options: Namespace, progress: Progress) -> Result:
     network_format(options.output)
     if options.cluster and not options.bootstrap:
         raise BayesDeskError("--cluster goes with --bootstrap.")
-    fitting = FitOptions(Prior(options.prior, options.prior_kind), options.seed, restarts=options.restarts)
+    fitting = FitOptions(Prior.named(options.prior, options.prior_kind), options.seed, restarts=options.restarts)
     source = data_source(options, progress)
     data = source.dataset
     assert data is not None

@@ -89,8 +89,8 @@ def _learn(learn: argparse.ArgumentParser) -> None:
     searching.add_argument("--bootstrap", type=int, metavar="N", help="average the arcs found in N resamples")
     searching.add_argument("--threshold", type=float, default=0.5, help="the share of resamples that an arc needs")
     searching.add_argument("--cluster", metavar="ADDRESS", help="send the data to this Dask scheduler to resample")
-    learn.add_argument("--prior", type=float, default=1.0, help="1 is Laplace (default), 0 maximum likelihood")
-    learn.add_argument("--prior-kind", default="cell", help="cell (default), bdeu, or present with --network")
+    learn.add_argument("--prior", type=float, help="1 is Laplace, 0 maximum likelihood (default: adaptive)")
+    learn.add_argument("--prior-kind", help="cell (default with --prior), bdeu, or present with --network")
     learn.add_argument("--restarts", type=int, help="starts of EM, if there are blanks or hidden nodes")
     _reading(learn)
 

@@ -30,7 +30,8 @@ class NoisySheet(Sheet):
         self._places = np.flatnonzero(~idle).tolist()
         self._labels = [labels[place] for place in self._places]
         self.parents = [Heading(title, texts) for title, texts in zip(("Cause", "State"), zip(*self._labels))]
-        self.columns, self.rows, self.counts = list(node.states), every[self._places], None
+        self.columns, self.rows = list(node.states), every[self._places]
+        self.counts = None if self.noisy.counts is None else self.noisy.counts[self._places]
 
     def row_of(self, place: int) -> int:
         return self._places.index(place) if place in self._places else 0
@@ -47,7 +48,7 @@ class NoisySheet(Sheet):
     def distribution_of(self, rows: Floats) -> Distribution:
         every = self.noisy.rows
         every[self._places] = rows
-        return NoisyMax(*NoisyMax.split(every, self.noisy.sizes), self.noisy.ranking)
+        return NoisyMax.from_stacked(self.noisy.stacked.with_values(every), self.noisy.sizes, self.noisy.ranking)
 
 
 def sheet_kind(node: Node) -> type[Sheet]:

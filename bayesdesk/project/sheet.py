@@ -14,7 +14,6 @@ from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.numerals import decimal, parse_all
 from bayesdesk.engine.wording import listed
 
@@ -66,7 +65,9 @@ class Sheet:
 
     def distribution_of(self, rows: Floats) -> Distribution:
         sizes = self.node.distribution.sizes
-        return Table(rows.reshape(sizes), self.counts) if sizes[-1] else Gaussian(sizes[:-1], rows, self.counts)
+        if self.node.continuous:
+            return Gaussian(sizes[:-1], rows, self.counts)
+        return self.node.table.with_values(rows.reshape(sizes))
 
     def parent_states(self, row: int) -> list[str]:
         places = np.unravel_index(row, [len(parent.states) for parent in self.parents]) if self.parents else ()

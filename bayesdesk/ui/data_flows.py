@@ -89,7 +89,7 @@ def refit(document: Document, nodes: set[int], text: str, step: object) -> None:
     def apply(fit: Fit) -> None:
         if document.project.dataset is started.dataset:  # or else the step was undone meanwhile
             names = listed(fit.network.names_of(sorted(fit.learned)))
-            how = {"refitted": f"{names}, with the Laplace correction, after the preparation changed."}
+            how = {"refitted": f"{names}, with adaptive smoothing, after the preparation changed."}
             document.edit(text, with_learned, started, fit.network, fit.learned, None, how, merge=step)
 
     document.lane.start(Job(_REFITTING, partial(fitted, started, None, nodes), apply, document.refused.emit, nodes))

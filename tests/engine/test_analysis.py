@@ -135,7 +135,9 @@ def nudged(network, entry, value):
     rows[entry.row, entry.column] = value
     sizes = node.distribution.sizes
     noisy = isinstance(node.distribution, NoisyMax)
-    changed = NoisyMax(*NoisyMax.split(rows, sizes), node.distribution.ranking) if noisy else Table(rows.reshape(sizes))
+    changed = (
+        NoisyMax.from_stacked(Table(rows), sizes, node.distribution.ranking) if noisy else Table(rows.reshape(sizes))
+    )
     return edits.set_distribution(network, node.id, changed)
 
 
@@ -161,7 +163,7 @@ def test_the_tornado_agrees_with_changing_each_entry(seed):
 
 def test_a_credible_interval_is_that_of_the_beta_posterior():
     data = reference.dataset({"A": "01", "B": "01"}, ["11"] * 3 + ["10"] * 7 + ["00"] * 90)
-    network = bd.learn_parameters(reference.binary(A=0.5, B=("A", [0.5, 0.5])), data)
+    network = bd.learn_parameters(reference.binary(A=0.5, B=("A", [0.5, 0.5])), data, prior=1.0)
     low, high = bd.credible_intervals(network, {"A": "1"}, draws=4000)["B"][:, 1]
     assert (low, high) == pytest.approx((0.1093, 0.6097), abs=0.015)  # Beta(4, 8)
     assert bd.infer(network, {"A": "1"})["B"][1] == pytest.approx(1 / 3)

@@ -29,7 +29,7 @@ def test_priors_and_a_row_without_data():
         bd.build_network(SPARSE, [("A", "B")], {"B": [[0.2, 0.2, 0.6]] * 3}),
         dataset(SPARSE, ["ax", "ay", "bz"]),
     )
-    laplace = bd.learn_parameters(network, data)
+    laplace = bd.learn_parameters(network, data, 1.0)
     np.testing.assert_allclose(laplace.table("B")[[0, 2]], [[0.4, 0.4, 0.2], [1 / 3] * 3])
     assert laplace.node("B").table.counts.sum(axis=1).tolist() == [2, 1, 0]
     np.testing.assert_allclose(
@@ -49,7 +49,7 @@ def test_only_the_chosen_nodes_are_fitted_and_an_unseen_leaf_is_left_alone():
         binary(A=0.5, B=("A", [0.1, 0.2]), C=("B", [0.3, 0.4])),
         dataset({"A": BINARY, "B": BINARY}, ["11", "1?"]),
     )
-    fitted = bd.learn_parameters(network, data, nodes=["A"])
+    fitted = bd.learn_parameters(network, data, 1.0, nodes=["A"])
     assert fitted.table("A")[1] == pytest.approx(0.75)
     assert fitted.node("B") is network.node("B")
     assert bd.learn_parameters(network, data).node("C") is network.node("C")

@@ -5,8 +5,9 @@ import numpy as np
 from bayesdesk.engine.analysis.situation import Situation
 from bayesdesk.engine.arguments import whole
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factors import Factors
+from bayesdesk.engine.inference.factors import chained_factors
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators
 
@@ -21,18 +22,15 @@ def credible_intervals(
 ) -> dict[str, Floats]:
     """For each node with states, a lower and an upper row. They are estimated from random draws of the tables.
 
-    Each learned row is drawn from a Dirichlet distribution around its numbers, as firm as its data plus one case for
-    each state: under the Laplace correction that is its posterior. Other tables and Gaussians are taken as certain.
+    Each learned row is drawn from a Dirichlet distribution. Other tables and Gaussians are taken as certain.
     """
     draws = whole(draws, "The number of draws")
     if not (0 < level < 1 and 10 <= draws <= MAX_DRAWS):
         raise BayesDeskError(f"The level must lie between 0 and 1, and the draws be from 10 to {MAX_DRAWS:,}.")
-    factors, tables = situation.network.derived(Factors), situation.network.derived(Factors).flat_tables.copy()
-    shapes = np.zeros(len(tables))
+    factors = situation.network.derived(chained_factors)
+    tables, shapes = factors.flat_tables.copy(), np.zeros(len(factors.flat_tables))
     for variable, node in enumerate(map(factors.unrolled.nodes.__getitem__, factors.ids)):
-        if (counts := node.distribution.counts) is not None:
-            firmness = counts.sum(axis=-1, keepdims=True) + node.size
-            shapes[factors.cells(variable)] = np.maximum(node.table.values * firmness, _LEAST_COUNT).reshape(-1)
+        shapes[factors.cells(variable)] = _dirichlet(node.table).reshape(-1)
     learned = np.flatnonzero(shapes)
     if not len(learned):
         raise BayesDeskError("No table here was learned from data, so nothing says how sure its numbers are.")
@@ -45,3 +43,13 @@ def credible_intervals(
         answers[draw] = situation.inference.under_tables(factors, situation.evidence, tables)
     bounds = np.quantile(answers, [(1 - level) / 2, (1 + level) / 2], axis=0)
     return {node.name: bounds[:, factors.slices[node.id]] for node in situation.network if not node.continuous}
+
+
+def _dirichlet(table: Table) -> Floats:
+    """Parameters around each row's numbers, as firm as its data and its prior. Zeros if it was never learned."""
+    if table.counts is None:
+        return np.zeros(table.sizes)
+    cases = (table.counts if table.effective is None else table.effective).sum(axis=-1, keepdims=True)
+    if table.smoothing is None:  # one case for each state, which under the Laplace correction gives the posterior
+        return np.maximum(table.values * (cases + table.sizes[-1]), _LEAST_COUNT)
+    return table.values * (cases + table.smoothing)

@@ -10,9 +10,8 @@ import numpy as np
 
 from bayesdesk.engine.analysis.situation import Situation
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factors import Factors
+from bayesdesk.engine.inference.factors import Factors, chained_factors
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.progress import Progress, Update
 
@@ -42,16 +41,11 @@ class Tornado:
     entries: list[Entry]
 
 
-def _factors(network: Network) -> Factors:
-    """Every noisy node as a chain, in which its own numbers are ordinary tables."""
-    return Factors(network, 0)
-
-
 def tornado(situation: Situation, target: int, state: int, odds: float, most: int, progress: Progress) -> Tornado:
     """The widest swings first. Entries of 0 and 1 are definitions, and stay as they are."""
     if not 1 < odds < 1e12:
         raise BayesDeskError("The factor on the odds must be above 1.")
-    node, factors = situation.with_states(target), situation.network.derived(_factors)
+    node, factors = situation.with_states(target), situation.network.derived(chained_factors)
     probability = float(situation.beliefs().of(target)[state])
     if probability == 0:
         return Tornado(0.0, [])

@@ -12,7 +12,9 @@ from bayesdesk.engine.classify.working import Line, family_factor, with_rest
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.parameters import FitOptions, family_counts, fit
+from bayesdesk.engine.learning.counts import family_counts
+from bayesdesk.engine.learning.noisy_max import noisy_nodes
+from bayesdesk.engine.learning.parameters import FitOptions, fit
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.edits import with_blank_families
@@ -37,10 +39,12 @@ class Drawn(Classifier):
         if free := network.nodes.keys() - frame.locked:
             # Tables that were learned have seen the test rows, so EM must not start from them.
             seasoned = {n: network.nodes[n].parents for n in free if network.nodes[n].distribution.counts is not None}
-            network = with_blank_families(network, seasoned)
+            idle = {n: each.idle(each.sizes, each.ranking) for n, each in noisy_nodes(network).items() if n in seasoned}
+            network = with_blank_families(network, {n: each for n, each in seasoned.items() if n not in idle})
+            network = network.with_nodes(*(replace(network.nodes[n], distribution=each) for n, each in idle.items()))
             network = fit(network, cases, FitOptions(Prior(design.laplace)), free, progress).network
             progress(Update("Fitted"))  # EM answers Stop with its best so far, which must not be validated
-        is_counted = bool(cases.complete) and not len(cases.numbers)
+        is_counted = bool(cases.complete) and not len(cases.numbers) and free.isdisjoint(noisy_nodes(network))
         return cls(design, replace(frame, network=network), cases.total, is_counted)
 
     @public
@@ -50,8 +54,8 @@ class Drawn(Classifier):
         cases = cases.take(frame.labelled_rows(cases))
         if not (self.is_counted and cases.complete):
             raise BayesDeskError(
-                "With blanks, hidden nodes or continuous nodes a network's tables are not plain counts, so rows "
-                "cannot be added to them. Fit it again on all the rows, or make the classifier lazy."
+                "With blanks, or hidden, noisy or continuous nodes, a network's tables are not plain counts, so "
+                "rows cannot be added to them. Fit it again on all the rows, or make the classifier lazy."
             )
         nodes = []
         for node in (
@@ -80,10 +84,10 @@ class Drawn(Classifier):
             if not np.any(case.is_blank(node))
         }
         involved = map(network.nodes.__getitem__, sorted(with_ancestors(network, [target, *known])))
-        lines, rest = [], []
+        lines, rest, uncounted = [], [], {*self.frame.locked, *noisy_nodes(network)}
         for node in involved:
             if known.keys() >= {*node.parents, node.id} - {target}:
-                laplace = None if node.id in self.frame.locked else self.design.laplace
+                laplace = None if node.id in uncounted else self.design.laplace
                 lines.append(family_factor(network, node, target, known, laplace))
             else:
                 rest.append(node)

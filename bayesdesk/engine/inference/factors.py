@@ -71,6 +71,11 @@ class Factors:
         return masses / np.bincount(self._owners, masses)[self._owners]
 
 
+def chained_factors(network: Network) -> Factors:
+    """Every noisy node as a chain, in which its own numbers are ordinary tables."""
+    return Factors(network, 0)
+
+
 class ContinuousPart:
     """The factors that the continuous nodes lay on their discrete parents, under given evidence."""
 

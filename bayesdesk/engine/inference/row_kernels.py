@@ -180,16 +180,58 @@ def _propagate_row(
     return log_total
 
 
+@kernel
+def _measure_row(
+    graph: Incidence, shared: int, table: Floats, row: Integers, weight: float, masses: Floats, spots: Indices,
+    measured: Floats,
+) -> None:  # fmt: skip
+    """Take one row's posteriors out of `masses`.
+
+    A cell's missing information is the variance of its score given the row (Louis 1982), over its probability.
+    """
+    sizes, members, member_starts = graph.sizes, graph.members, graph.member_starts
+    for factor in range(shared):
+        last = member_starts[factor + 1] - _ONE
+        width = stride = sizes[members[last]]
+        first, found, spots[0] = graph.factor_starts[factor], _ONE, 0
+        for back in range(last - member_starts[factor]):  # list the table's rows that the data allows
+            parent = members[last - back - _ONE]
+            if row[parent] >= 0:
+                first += np.uint64(row[parent]) * stride
+            else:
+                for at in range(found, found * sizes[parent]):
+                    spots[at] = spots[at - found] + stride
+                found *= sizes[parent]
+            stride *= sizes[parent]
+        if found == _ONE and row[members[last]] >= 0:
+            cell = first + np.uint64(row[members[last]])
+            measured[0, cell], masses[cell] = measured[0, cell] + masses[cell], 0.0
+            continue
+        for at in range(found):
+            start, total = first + spots[at], 0.0
+            for cell in range(start, start + width):
+                total += masses[cell]
+            for cell in range(start, start + width if total > 0 else start):
+                mass, chance = masses[cell], table[cell]
+                if chance > 0:
+                    square, mean = mass * (1 - 2 * chance) + chance * chance * total, mass - chance * total
+                    measured[1, cell] += (square - mean * mean / weight) / chance
+                measured[0, cell], masses[cell] = measured[0, cell] + mass, 0.0
+
+
 @kernel_calling(propagation)
 def expect(
     graph: Incidence, shared: int, table: Floats, log_table: Floats, rows: Integers, weights: Floats, tree: Tree,
     slicing: Slicing, scratch: Scratch, most_work: float, generator: np.random.Generator, task: int, masses: Floats,
-    log_totals: Floats,
+    log_totals: Floats, measured: Floats,
 ) -> None:  # fmt: skip
     """Add each row's weighted posteriors to `masses`, or fill in its blanks. NaN marks a row out of reach.
 
     The first `shared` factors are the same for all rows. The cells of the others follow, once for each row.
+    If `measured` has two lines and not none, the shared cells' masses go to the first, and their missing information
+    to the second.
     """
+    spots = np.empty(measured.shape[1], np.uint64)
     link_starts, link_factors, strides, starts = graph.link_starts, graph.factors, graph.strides, graph.factor_starts
     cells, seen, varying, slice_starts = scratch.cells, scratch.seen, slicing.varying, slicing.starts
     own_cells = np.int64(starts[-1] - starts[shared])
@@ -218,3 +260,5 @@ def expect(
             uniform = generator.random() if task == DRAW else -1.0
             log_total += _list_group(group, graph, log_table, weight, scratch, masses, row, uniform, task == MAXIMISE)
         log_totals[number] = log_total
+        if len(measured) and weight > 0:
+            _measure_row(graph, shared, table, row, weight, masses, spots, measured)

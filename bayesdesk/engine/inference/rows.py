@@ -44,6 +44,7 @@ class RowSlice:
     counts: Floats  # summed over the rows, for all tables end to end
     asked: list[Floats]  # rows × states
     continuous: list[ClusterRows]
+    missing: Floats | None  # the information that blanks cost each cell, if it was measured
 
 
 class RowInference:
@@ -85,12 +86,13 @@ class RowInference:
         self._slice_rows = max(8, int(_SLICE_WORK / (row_work + 1)))
 
     def run(
-        self, tables: Floats, network: Network, fill: np.random.Generator | None = None, likeliest: bool = False
-    ) -> Iterator[RowSlice]:
+        self, tables: Floats, network: Network, fill: np.random.Generator | None = None, likeliest: bool = False,
+        measure: bool = False,
+    ) -> Iterator[RowSlice]:  # fmt: skip
         """`tables` holds all tables end to end, and `network` the Gaussians.
 
         `fill` draws the blanks in `rows`. `likeliest` puts their most probable states there instead, and the
-        log-likelihoods are then those of the filled rows.
+        log-likelihoods are then those of the filled rows. `measure` also finds the missing information.
         """
         task = row_kernels.MAXIMISE if likeliest else row_kernels.DRAW if fill else row_kernels.EXPECT
         groups = clusters(network, self._always_known) if self._numbers else []
@@ -109,11 +111,11 @@ class RowInference:
                     peaks[alike] += peak
                     conditioned.append((cluster, cells, alike, given))
             table = np.concatenate([tables, from_logs(own_logs).reshape(-1)])
-            masses = np.zeros_like(table)
+            masses, measured = np.zeros_like(table), np.zeros((2, len(tables)) if measure else (0, 0))
             row_kernels.expect(
                 self._graph, self._shared, table, np.concatenate([log_tables, own_logs.reshape(-1)]), self.rows[rows],
                 self.weights[rows], tree, self._slicing, scratch, self._most_listed, fill or _NO_DRAWS, task,
-                masses, log_totals,
+                masses, log_totals, measured,
             )  # fmt: skip
             if np.isnan(log_totals).any():
                 raise TooWide(
@@ -126,7 +128,8 @@ class RowInference:
                 for cluster, cells, alike, given in conditioned
             ]
             asked = [posteriors[:, cells] for cells in own[: self._asked]]
-            yield RowSlice(rows, log_totals + peaks, masses[: len(tables)], asked, continuous)
+            counts, missing = measured if measure else (masses[: len(tables)], None)
+            yield RowSlice(rows, log_totals + peaks, counts, asked, continuous, missing)
 
     def _buffers(self) -> row_kernels.Tree:
         if not self._tree:

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bayesdesk.engine.data.counting import count
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factors import Factors
-from bayesdesk.engine.inference.rows import ClusterRows, RowInference, all_tables
+from bayesdesk.engine.inference.factors import Factors, chained_factors
+from bayesdesk.engine.inference.rows import ClusterRows, RowInference
+from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
+from bayesdesk.engine.learning.noisy_max import NoisyParts, noisy_nodes
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.regression import Regression
+from bayesdesk.engine.learning.smoothing import adaptive_prior
 from bayesdesk.engine.model.arrays import Floats, normalised, to_logs
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators, thread_pool
@@ -25,6 +26,7 @@ from bayesdesk.engine.seeds import generators, thread_pool
 DEFAULT_ITERATIONS = 2000
 MAX_RESTARTS = 1000
 _LEAST_GAIN = 1e-9  # per row
+_PILOT = 4  # iterations that settle an adaptive prior. After them it is fixed, so the objective cannot fall
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Run:
     tables: Floats
     gaussians: Network
     counts: Floats | None = None
+    missing: Floats | None = None  # the missing information of each cell, if the last iteration measured it
     curve: list[float] = field(default_factory=list)
     log_likelihood: float = -math.inf
     converged: bool = False
@@ -43,25 +46,36 @@ class Em:
     """The parameters of the nodes in `learned` move; the others stay as they are."""
 
     def __init__(self, network: Network, cases: Cases, prior: Prior, learned: Collection[int]) -> None:
-        noisy = (node for node in map(network.nodes.__getitem__, learned) if isinstance(node.distribution, NoisyMax))
-        network = network.with_nodes(*(replace(node, distribution=node.table) for node in noisy))
-        self._network, self._cases, self._prior, self._learned = network, cases, prior, learned
+        self._network, self._cases, self._prior = network, cases, prior
+        self._factors = factors = network.derived(chained_factors if noisy_nodes(network).keys() & learned else Factors)
+        self._noisy = NoisyParts(factors, learned)
         codes, weights, self._originals = cases.codes, cases.weights, np.arange(len(cases))
         if not len(cases.numbers):  # identical rows are done once
             rows = np.ascontiguousarray(codes.T).view(f"V{len(codes) * codes.itemsize}").reshape(-1)
             _, self._originals, kinds = np.unique(rows, return_index=True, return_inverse=True)
             codes, weights = codes[:, self._originals], np.bincount(kinds, weights).astype(np.float64)
-        self._inference = RowInference(network, codes, cases.numbers, weights)
-        factors = network.derived(Factors)
-        self._tabled = [factors.unrolled.nodes[node] for node in factors.ids]
+        self._inference = RowInference(network, codes, cases.numbers, weights, factors=factors)
+        moving = (set(learned) - self._noisy.parts.keys()) | self._noisy.owners.keys()
+        self._tabled = [
+            (factors.unrolled.nodes[n], factors.cells(at)) for at, n in enumerate(factors.ids) if n in moving
+        ]
         self._regressions = {n.id: Regression(network, n, cases) for n in network if n.continuous and n.id in learned}
         self._row_of = factors.row_of_cells
-        self._moves = np.repeat([n.id in learned for n in self._tabled], np.diff(self._inference.table_starts)).astype(
-            bool
-        )
-        self._pseudo = self._moves * self._flat([prior.pseudo_counts(node.table) for node in self._tabled])
         self._uniform = 1 / np.bincount(self._row_of)[self._row_of]
         self.hidden = {node.id for node in network if cases.is_blank(node).all()}
+        self._moves, self._pseudo = np.zeros(len(self._row_of), np.bool_), np.zeros(len(self._row_of))
+        self._seen: dict[int, Floats] = {}  # the counts of the rows that show a whole family, if any can
+        self._smoothing: dict[int, float] = {}
+        for node, cells in self._tabled:
+            moves, pseudo = np.ones(node.table.sizes, np.bool_), prior.pseudo_counts(node.table)
+            if (fixed := self._noisy.fixed_row(node)) is not None:
+                moves[fixed] = False
+            self._moves[cells], self._pseudo[cells] = moves.flat, (moves * pseudo).flat
+            if prior.adapts or node.id in self._noisy.owners:
+                self._smoothing[node.id] = 1.0
+            if node.id not in self._noisy.owners and self.hidden.isdisjoint((*node.parents, node.id)):
+                self._seen[node.id] = family_counts(node, cases)
+        self._adapt(None)
 
     def default_restarts(self) -> int:
         """Blanks alone rarely make local optima, and hidden nodes often do."""
@@ -75,6 +89,10 @@ class Em:
         curves = [run.curve for run in runs]
         finished: list[Run] = []
 
+        if self._prior.adapts and self._seen and iterations > 2 * _PILOT:
+            with suppress(Stopped):
+                self._pilot(runs[0], lambda: progress(Update("EM, choosing the smoothing")))
+
         def iterate(run: Run) -> None:
             def report() -> None:
                 text = f"EM, iteration {len(run.curve) + 1}" + f", {len(finished)} of {restarts} starts done" * (
@@ -84,7 +102,7 @@ class Em:
 
             with suppress(Stopped):
                 while len(run.curve) < iterations and not run.converged and len(finished) < restarts:
-                    self._iterate(run, report)
+                    self._iterate(run, report, measure=len(run.curve) + 1 == iterations > 1)
             finished.append(run)
 
         with thread_pool() as pool:
@@ -94,29 +112,57 @@ class Em:
                 finished += runs  # after a failure or Ctrl+C, the other threads end too
         if not any(curves):
             raise Stopped
-        return max((run for run in runs if run.curve), key=self._merit), runs
+        best = max((run for run in runs if run.curve), key=self._merit)
+        if best.converged and best.missing is None:
+            with suppress(Stopped):
+                self._iterate(best, lambda: progress(Update("EM, finishing", None, curves)), measure=True)
+            best.converged = True
+        return best, runs
 
     def network_of(self, run: Run) -> Network:
-        assert run.counts is not None
-        starts = self._inference.table_starts
+        tables = {node.id: self._table(run, node, cells) for node, cells in self._tabled}
+        fitted = {**tables, **self._noisy.assembled(tables)}
         return run.gaussians.with_nodes(
-            *(
-                replace(
-                    node, distribution=Table(run.tables[start:end].reshape(node.table.sizes), run.counts[start:end])
-                )
-                for node, start, end in zip(self._tabled, starts, starts[1:])
-                if node.id in self._learned
-            )
+            *(replace(n, distribution=fitted[n.id]) for n in self._network if n.id in fitted)
         )
+
+    def _table(self, run: Run, node: Node, cells: slice) -> Table:
+        """Where the missing information was not measured, only the rows that show the whole family are trusted."""
+        assert run.counts is not None
+        counts = run.counts[cells].reshape(node.table.sizes)
+        effective = self._seen.get(node.id, np.zeros_like(counts))
+        if run.missing is not None:
+            lost = run.missing[cells].reshape(counts.shape).sum(axis=-1, keepdims=True) / max(node.size - 1, 1)
+            effective = counts * np.clip(1 - lost / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-300), 0, 1)
+        if node.id in self._seen and (worth := worth_of_weights(node, self._cases)) is not None:
+            effective = effective * worth
+        return Table(run.tables[cells].reshape(counts.shape), counts, effective, self._smoothing.get(node.id))
+
+    def _adapt(self, expected: Floats | None) -> None:
+        """Choose an adaptive prior from expected counts, or from those that were seen."""
+        for node, cells in self._tabled:
+            if self._prior.adapts and (seen := self._seen.get(node.id)) is not None:
+                pseudo, self._smoothing[node.id] = adaptive_prior(
+                    seen if expected is None else expected[cells].reshape(seen.shape)
+                )
+                self._pseudo[cells] = pseudo.flat
+
+    def _pilot(self, run: Run, report: Callable[[], None]) -> None:
+        """The curve keeps only its latest point, since those before were under another prior."""
+        for number in range(_PILOT + 1):
+            if number == _PILOT:
+                self._adapt(run.counts)
+            self._iterate(run, report)
+            run.converged, run.curve[:] = False, run.curve[-1:]
 
     def _merit(self, run: Run) -> tuple[bool, float]:
         fitted = ((each, run.gaussians.nodes[node].distribution) for node, each in self._regressions.items())
         return not any(each.is_collapsed(gaussian) for each, gaussian in fitted), run.curve[-1]  # type: ignore[arg-type]
 
-    def _iterate(self, run: Run, report: Callable[[], None]) -> None:
-        counts, log_likelihood = np.zeros_like(run.tables), 0.0
+    def _iterate(self, run: Run, report: Callable[[], None], measure: bool = False) -> None:
+        counts, missing, log_likelihood = np.zeros_like(run.tables), np.zeros_like(run.tables), 0.0
         moments = {node: regression.zero_moments() for node, regression in self._regressions.items()}
-        for part in self._inference.run(run.tables, run.gaussians):
+        for part in self._inference.run(run.tables, run.gaussians, measure=measure):
             report()
             weights = self._inference.weights[part.rows]
             if (impossible := (part.log_likelihoods == -np.inf) & (weights > 0)).any():
@@ -126,6 +172,8 @@ class Em:
                 )
             log_likelihood += float(weights[weights > 0] @ part.log_likelihoods[weights > 0])
             counts += part.counts
+            if part.missing is not None:
+                missing += part.missing
             for rows in part.continuous:
                 self._add_moments(rows, moments)
         weighted = self._pseudo > 0
@@ -140,7 +188,7 @@ class Em:
                 for node, each in self._regressions.items()
             )
         )
-        run.log_likelihood = log_likelihood
+        run.log_likelihood, run.missing = log_likelihood, missing if measure else None
         run.curve.append(objective)
 
     def _add_moments(self, rows: ClusterRows, moments: dict[int, Floats]) -> None:
@@ -155,21 +203,22 @@ class Em:
 
     def _start(self, number: int, generator: np.random.Generator) -> Run:
         """The first start uses what the rows show, and tables typed for hidden nodes. The others are random."""
-        tables = [self._first_table(node, number, generator) for node in self._tabled]
+        tables = self._factors.flat_tables.copy()
+        for node, cells in self._tabled:
+            tables[cells] = self._first_table(node, cells, number, generator).flat
         gaussians = [
             replace(each.node, distribution=self._first_gaussian(each, number, generator))
             for each in self._regressions.values()
         ]
-        return Run(
-            np.where(self._moves, self._flat(tables), all_tables(self._network)), self._network.with_nodes(*gaussians)
-        )
+        return Run(np.where(self._moves, tables, self._factors.flat_tables), self._network.with_nodes(*gaussians))
 
-    def _first_table(self, node: Node, number: int, generator: np.random.Generator) -> Floats:
-        family, table, cases = (*node.parents, node.id), node.table, self._cases
-        if node.id not in self._learned:
-            return table.values
-        if self.hidden.isdisjoint(family) and (number == 0 or self.hidden):
-            return normalised(count(cases.codes, [cases.lines[n] for n in family], table.sizes, cases.weights) + 1)
+    def _first_table(self, node: Node, cells: slice, number: int, generator: np.random.Generator) -> Floats:
+        table, owner = node.table, self._noisy.owners.get(node.id)
+        if node.id in self._seen and (number == 0 or self.hidden):
+            pseudo = self._pseudo[cells].reshape(table.sizes) if self._prior.adapts else 1
+            return normalised(self._seen[node.id] + pseudo)
+        if owner is not None and number == 0 and self.hidden.isdisjoint((*node.parents, owner)):
+            return self._noisy.start(node)
         varies = all(table.depends_on(at) for at, parent in enumerate(node.parents) if parent in self.hidden)
         if not table.is_uniform and varies and (number == 0 or self._prior.kind == PriorKind.PRESENT):
             return normalised(table.values + 1e-4)
@@ -188,7 +237,3 @@ class Em:
         )
         rows[:, -1] = scale**2
         return Gaussian(regression.present.parent_sizes, rows)
-
-    @staticmethod
-    def _flat(tables: list[Floats]) -> Floats:
-        return np.concatenate([np.empty(0), *(table.reshape(-1) for table in tables)])

@@ -1,24 +1,29 @@
 """How well a whole network's graph explains some data."""
 
+from dataclasses import replace
+
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.parameters import FitOptions, family_counts, fit, informed_part
+from bayesdesk.engine.learning.counts import family_counts
+from bayesdesk.engine.learning.noisy_max import noisy_nodes
+from bayesdesk.engine.learning.parameters import FitOptions, fit, informed_part
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, Score, named_score
 from bayesdesk.engine.learning.scores import table_score
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
 
 def free_parameters(network: Network) -> int:
+    """Each cause of a noisy node has one state without an effect."""
+    noisy = noisy_nodes(network)
     return sum(
-        node.distribution.values.size
-        if isinstance(node.distribution, Gaussian)
-        else len(node.table.rows) * (node.size - 1)
+        node.distribution.rows.size
+        if node.continuous
+        else (len(node.distribution.rows) - len(node.parents) * (node.id in noisy)) * (node.size - 1)
         for node in network
     )
 
@@ -35,7 +40,12 @@ def score(
 def score_parts(
     network: Network, cases: Cases, score: str | float, em: FitOptions, progress: Progress
 ) -> tuple[float, float]:
-    """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says."""
+    """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says.
+
+    A score judges the graph, so a noisy node counts as a full table.
+    """
+    noisy = (network.nodes[node] for node in noisy_nodes(network))
+    network = network.with_nodes(*(replace(node, distribution=node.table) for node in noisy))
     rule = named_score(score, cases.total, len(network))
     if rule.is_bayesian and (not cases.complete or len(cases.numbers)):
         raise BayesDeskError("BDeu and K2 need discrete data without blanks or hidden nodes. Use BIC or AIC.")

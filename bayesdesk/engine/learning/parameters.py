@@ -1,21 +1,20 @@
 """Fits a network's tables to data: by counting where the data is complete, and by EM where it is not."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bayesdesk.engine.arguments import names, public
-from bayesdesk.engine.data.counting import count
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
+from bayesdesk.engine.learning.noisy_max import family_alone, noisy_nodes
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.regression import Regression
-from bayesdesk.engine.model.arrays import Floats, normalised
-from bayesdesk.engine.model.distribution import MAX_CELLS
+from bayesdesk.engine.learning.smoothing import adaptive_prior
+from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.progress import Progress, Update, silent
 
@@ -24,7 +23,7 @@ from bayesdesk.engine.progress import Progress, Update, silent
 class FitOptions:
     """`iterations` and `restarts` concern EM; None leaves them to it."""
 
-    prior: Prior = Prior()  # noqa: RUF009
+    prior: Prior = Prior(kind=PriorKind.ADAPTIVE)  # noqa: RUF009
     seed: int = 0
     iterations: int | None = None
     restarts: int | None = None
@@ -54,17 +53,23 @@ def informed_part(network: Network, data: Dataset, links: Links | None, strict: 
 
 def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[int] | None, progress: Progress) -> Fit:
     learned = {node for node in network.nodes if only is None or node in only}
-    learned -= {
-        n.id for n in network if isinstance(n.distribution, NoisyMax) and math.prod(n.distribution.sizes) > MAX_CELLS
-    }
     if not learned:
         raise BayesDeskError("There is nothing to fit: the data says nothing about those nodes, or they are locked.")
-    if cases.complete:
-        nodes = []
-        for done, node in enumerate(learned):
-            progress(Update("Counting", done / len(learned)))
-            nodes.append(_counted(network, network.nodes[node], cases, options.prior))
-        return Fit(network.with_nodes(*nodes), learned)
+    if not cases.complete:
+        return _by_em(network, cases, options, learned, progress)
+    nodes, noisy, converged = [], noisy_nodes(network), True
+    for done, node in enumerate(map(network.nodes.__getitem__, learned)):
+        progress(Update("Counting", done / len(learned)))
+        if node.id in noisy:
+            alone = _by_em(*family_alone(network, node, cases), replace(options, restarts=1), [node.id], progress)
+            nodes.append(alone.network.nodes[node.id])
+            converged &= alone.converged
+        else:
+            nodes.append(_counted(network, node, cases, options.prior))
+    return Fit(network.with_nodes(*nodes), learned, converged=converged)
+
+
+def _by_em(network: Network, cases: Cases, options: FitOptions, learned: Collection[int], progress: Progress) -> Fit:
     from bayesdesk.engine.learning.em import DEFAULT_ITERATIONS, Em  # complete data needs no inference
 
     em = Em(network, cases, options.prior, learned)
@@ -91,12 +96,15 @@ def fit_tables(
 
 @public
 def learn_parameters(
-    network: Network, data: Dataset, prior: float = 1.0, seed: int = 0, *, prior_kind: str = PriorKind.CELL,
+    network: Network, data: Dataset, prior: float | None = None, seed: int = 0, *, prior_kind: str | None = None,
     iterations: int | None = None, restarts: int | None = None, nodes: Sequence[str] | None = None,
     columns: Mapping[str, str | None] | None = None, unknown_as_missing: bool = False, progress: Progress = silent,
 ) -> Network:  # fmt: skip
-    """Fit the tables of all nodes, or of `nodes`. A prior of 1 is the Laplace correction, and 0 maximum likelihood."""
-    options = FitOptions(Prior(prior, prior_kind), seed, iterations, restarts)
+    """Fit the tables of all nodes, or of `nodes`.
+
+    By default the smoothing adapts to each table. A prior of 1 is the Laplace correction, and 0 maximum likelihood.
+    """
+    options = FitOptions(Prior.named(prior, prior_kind), seed, iterations, restarts)
     only = None if nodes is None else {network.node(name).id for name in names(nodes)}
     links = {network.node(name).id: column and data.column(column).name for name, column in (columns or {}).items()}
     return fit_tables(
@@ -104,13 +112,11 @@ def learn_parameters(
     ).network
 
 
-def family_counts(node: Node, cases: Cases) -> Floats:
-    return count(cases.codes, [cases.lines[n] for n in (*node.parents, node.id)], node.table.sizes, cases.weights)
-
-
 def _counted(network: Network, node: Node, cases: Cases, prior: Prior) -> Node:
     if node.continuous:
         regression = Regression(network, node, cases)
         return replace(node, distribution=regression.estimate(regression.observed_moments(cases)))
-    counts = family_counts(node, cases)
-    return replace(node, distribution=Table(normalised(counts + prior.pseudo_counts(node.table)), counts))
+    counts, worth = family_counts(node, cases), worth_of_weights(node, cases)
+    pseudo, smoothing = adaptive_prior(counts) if prior.adapts else (prior.pseudo_counts(node.table), None)
+    effective = None if worth is None else counts * worth
+    return replace(node, distribution=Table(normalised(counts + pseudo), counts, effective, smoothing))

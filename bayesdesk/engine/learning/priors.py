@@ -13,6 +13,7 @@ from bayesdesk.engine.wording import listed
 
 
 class PriorKind(StrEnum):
+    ADAPTIVE = "adaptive"  # chosen for each table from its counts; see smoothing.py
     CELL = "cell"  # the strength in every cell: 1 is the Laplace correction, 0 maximum likelihood
     BDEU = "bdeu"  # the strength spread evenly over the whole table
     PRESENT = "present"  # each row of the present table counts as that many cases
@@ -29,11 +30,29 @@ class Prior:
         if self.kind not in list(PriorKind):
             raise BayesDeskError(f"“{self.kind}” is not a kind of prior. Choose {listed(PriorKind, 'or')}.")
 
+    @classmethod
+    def named(cls, strength: float | None, kind: str | None = None) -> "Prior":
+        """With neither, adaptive smoothing. A strength alone is for each cell, and a kind alone has a strength of 1."""
+        if strength is None:
+            return cls(kind=PriorKind.ADAPTIVE if kind is None else kind)
+        if kind == PriorKind.ADAPTIVE:
+            raise BayesDeskError("Adaptive smoothing chooses its own strength. Leave the strength of the prior out.")
+        return cls(strength, PriorKind.CELL if kind is None else kind)
+
+    @property
+    def adapts(self) -> bool:
+        return self.kind == PriorKind.ADAPTIVE
+
     def __str__(self) -> str:
+        if self.adapts:
+            return "adaptive smoothing (empirical Bayes)"
         where = {"cell": "in each cell", "bdeu": "over each table (BDeu)", "present": "in each row, as the table was"}
         return f"a weight of {self.strength:g} {where[self.kind]}" if self.strength else "none (maximum likelihood)"
 
     def pseudo_counts(self, table: Table) -> Floats:
+        """Before any data is seen. Adaptive smoothing then has one case for each row."""
+        if self.adapts:
+            return np.full(table.sizes, 1 / table.sizes[-1])
         if self.kind == PriorKind.PRESENT:
             return self.strength * table.values
         return np.full(table.sizes, self.strength / (table.values.size if self.kind == PriorKind.BDEU else 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bayesdesk.engine.learning.noisy_max import noisy_nodes, staying_noisy
 from bayesdesk.engine.learning.parameters import Fit
 from bayesdesk.engine.learning.search.methods import Found
 from bayesdesk.engine.learning.search.problem import Problem
@@ -13,10 +14,11 @@ def describe_fit(fit: Fit, network: Network, rows: int) -> str:
     text = f"Fitted {counted(len(fit.learned), 'table')} to {counted(rows, 'row')}"
     if fit.curves:
         starts = f", the best of {len(fit.curves)} starts" if len(fit.curves) > 1 else ""
-        ending = "" if fit.converged else " It had not settled when it ended."
-        text += f" by EM{starts}, as some values are not in the data. Log-likelihood {fit.log_likelihood:,.2f}.{ending}"
+        text += f" by EM{starts}, as some values are not in the data. Log-likelihood {fit.log_likelihood:,.2f}."
     else:
         text += "."
+    if not fit.converged:
+        text += " EM had not settled when it ended."
     if kept := [node.title for node in network if node.id not in fit.learned]:
         text += f" Left as they were: {listed(kept, most=5)}."
     return text + _unknown(fit.unknown)
@@ -38,6 +40,9 @@ def describe_search(found: Found, problem: Problem, network: Network) -> str:
         f"{network.nodes[a].title} – {network.nodes[b].title}" for a, b in sorted(problem.undecided(found.arcs))
     ]:
         text += f" The data cannot decide the direction of {listed(undecided, most=4)}."
+    if tabled := (noisy_nodes(network).keys() & problem.nodes.nodes) - staying_noisy(network, found.arcs):
+        names = listed((network.nodes[node].title for node in sorted(tabled)), most=4)
+        text += f" With other parents, a noisy node becomes a table: {names}."
     if outside := [node.title for node in network if node.id not in problem.nodes.nodes]:
         text += f" Without a column, {listed(outside, most=4)} took no part."
     return text + _unknown(problem.cases.describe_unknown())

@@ -9,6 +9,7 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.noisy_max import staying_noisy
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE
@@ -60,10 +61,13 @@ def fit_arcs(
     network: Network, data: Dataset, arcs: Collection[Arc], options: FitOptions, *, links: Links | None = None,
     locked: Collection[int] = (), progress: Progress = silent,
 ) -> Fit:  # fmt: skip
-    """The nodes that have a column and no lock get these parents and fitted tables. Stop cuts only EM short."""
+    """The nodes that have a column and no lock get these parents and fitted tables. Stop cuts only EM short.
+
+    A noisy node stays noisy if it keeps its parents.
+    """
     learned = link_columns(network, data, links).keys() - set(locked)
     options = for_new_arcs(options)
-    rewired = with_only_arcs(network, arcs, learned)
+    rewired = with_only_arcs(network, arcs, learned - staying_noisy(network, arcs))
     with suppress(Stopped):
         return fit_tables(rewired, data, options, links=links, only=learned, strict=False, progress=progress)
     return fit_tables(
@@ -73,13 +77,13 @@ def fit_arcs(
 
 @public
 def learn_structure(
-    data: Dataset, method: str = "auto", score: str | float = DEFAULT_SCORE, seed: int = 0, *, prior: float = 1.0,
-    required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
-    max_parents: int | None = None, start: Network | None = None, seconds: float | None = None,
-    progress: Progress = silent,
+    data: Dataset, method: str = "auto", score: str | float = DEFAULT_SCORE, seed: int = 0, *,
+    prior: float | None = None, required: NamedArcs = (), forbidden: NamedArcs = (),
+    tiers: Sequence[Sequence[str]] = (), max_parents: int | None = None, start: Network | None = None,
+    seconds: float | None = None, progress: Progress = silent,
 ) -> Network:  # fmt: skip
     """A network with a node per column, the arcs that a search finds, and fitted tables."""
-    options = FitOptions(Prior(prior), seed)
+    options = FitOptions(Prior.named(prior), seed)
     network, knowledge = named_knowledge(data, required, forbidden, tiers, max_parents, start)
     found = search(pose(network, data, score, knowledge), method, seed, progress, seconds)
     return fit_arcs(network, data, found.arcs, options, progress=progress).network
@@ -93,10 +97,10 @@ class ArcConfidence:
     _confidence: Confidence
     _data: Dataset
 
-    def network(self, threshold: float = 0.5, prior: float = 1.0) -> Network:
+    def network(self, threshold: float = 0.5, prior: float | None = None) -> Network:
         """The averaged network, with fitted tables."""
         arcs = self._confidence.averaged(threshold)
-        return fit_arcs(self._confidence.problem.nodes, self._data, arcs, FitOptions(Prior(prior))).network
+        return fit_arcs(self._confidence.problem.nodes, self._data, arcs, FitOptions(Prior.named(prior))).network
 
 
 def named_confidence(confidence: Confidence) -> dict[tuple[str, str], tuple[float, float]]:

@@ -14,7 +14,6 @@ from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, check_
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Arc, Network, Node
-from bayesdesk.engine.model.table import Table
 
 
 def first_to_reverse(network: Network, arcs: Iterable[Arc]) -> Arc:
@@ -69,11 +68,11 @@ def _with_parents(network: Network, node: Node, parents: Sequence[int]) -> Node:
 
 def _table_bayes(prior: Node, likelihood: Node) -> tuple[Distribution, Distribution]:
     """From P(x | z) and P(y | z, x) to P(y | z) and P(x | z, y). Where y cannot occur, x keeps its prior."""
-    before, counts = prior.table.values[..., None, :], likelihood.table.counts
-    joint = before * likelihood.table.values.swapaxes(-1, -2)
+    before, table = prior.table.values[..., None, :], likelihood.table
+    joint = before * table.values.swapaxes(-1, -2)
     return (
-        Table(joint.sum(axis=-1), None if counts is None else counts.sum(axis=-2)),
-        Table(normalised(joint, fallback=before), None if counts is None else counts.swapaxes(-1, -2)),
+        table.with_values(joint.sum(axis=-1), lambda counts: counts.sum(axis=-2)),
+        table.with_values(normalised(joint, fallback=before), lambda counts: counts.swapaxes(-1, -2)),
     )
 
 

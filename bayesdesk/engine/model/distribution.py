@@ -24,7 +24,7 @@ def check_size(name: str, sizes: Sequence[int]) -> None:
         count = f"{cells:,}" if cells < 10**15 else f"about 10^{math.log10(cells):.0f}"
         raise BayesDeskError(
             f"The table of {name} would have {count} cells, and the limit is {MAX_CELLS:,}. "
-            "Give it fewer parents or fewer states. A noisy node needs no table, except to be learned or scored."
+            "Give it fewer parents or fewer states. A noisy node needs no table, except to be scored."
         )
     if len(sizes) - 1 > MAX_PARENTS:
         raise BayesDeskError(f"{name} would have {len(sizes) - 1} parents, and the limit is {MAX_PARENTS}.")
@@ -40,6 +40,8 @@ class Distribution(ABC):
     """P(node | parents), immutable. Parents are addressed by their position in the node's parent list."""
 
     counts: Floats | None = None  # the data that it was learned from
+    effective: Floats | None = None  # what those counts are worth in complete cases, if blanks or weights change that
+    smoothing: float | None = None  # what its prior is worth in each row, unless that is taken to be Laplace's
 
     @classmethod
     def check_size(cls, name: str, sizes: Sequence[int]) -> None:

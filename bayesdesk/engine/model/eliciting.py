@@ -63,7 +63,7 @@ def with_absent(node: Node, absent: int) -> NoisyMax:
     assert isinstance(noisy, NoisyMax)
     ranking, rows = ranking_of(node, absent), noisy.rows
     rows[:, ranking] = noisy.rows[:, noisy.ranking]
-    return NoisyMax(*NoisyMax.split(rows, noisy.sizes), ranking)
+    return NoisyMax.from_stacked(Table(rows), noisy.sizes, ranking)
 
 
 def by_rule(node: Node, counted: Sequence[int | None], least: int, state: int, otherwise: int | None) -> Table:

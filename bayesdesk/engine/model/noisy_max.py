@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise, starmap
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -19,11 +21,16 @@ class NoisyMax(Discrete):
     """Row x of `links[i]` is the state that parent i, in state x, would bring about alone, without the leak.
 
     `leak` is what all other causes bring about. `ranking` lists the node's states from absent to strongest; by
-    default the last state is absent, as in (yes, no).
+    default the last state is absent, as in (yes, no). Parts that are learned tables bring their `counts`.
     """
 
-    def __init__(self, links: Sequence[ArrayLike], leak: ArrayLike, ranking: Sequence[int] | None = None) -> None:
-        self.links, self.leak = tuple(map(Table, links)), Table(leak)
+    def __init__(
+        self, links: Sequence[ArrayLike | Table], leak: ArrayLike | Table, ranking: Sequence[int] | None = None
+    ) -> None:
+        parts = [part if isinstance(part, Table) else Table(part) for part in (*links, leak)]
+        if any(part.counts is None for part in parts):
+            parts = [part if part.counts is None else Table(part.values) for part in parts]
+        self.links, self.leak = tuple(parts[:-1]), parts[-1]
         size = self.leak.sizes[-1]
         self.ranking = tuple(reversed(range(size)) if ranking is None else ranking)
         if len(self.leak.sizes) != 1 or any(link.sizes[1:] != (size,) for link in self.links):
@@ -31,6 +38,15 @@ class NoisyMax(Discrete):
         if sorted(self.ranking) != list(range(size)):
             raise BayesDeskError("The order of strength must name every state once.")
         self.check_size("A noisy node", self.sizes)
+        self.counts = _stacked([part.counts for part in parts])
+        self.effective, self.smoothing = _stacked([part.effective for part in parts]), self.leak.smoothing
+
+    @classmethod
+    def from_stacked(cls, stacked: Table, sizes: Sequence[int], ranking: Sequence[int] | None = None) -> Self:
+        """From one table of its `rows`. Sizes: the parents, then the node."""
+        places = [*starmap(slice, pairwise([0, *accumulate(sizes[:-1])])), -1]
+        *links, leak = (stacked.with_values(stacked.values[at], itemgetter(at)) for at in places)
+        return cls(links, leak, ranking)
 
     @classmethod
     def idle(cls, sizes: Sequence[int], ranking: Sequence[int] | None = None) -> Self:
@@ -52,11 +68,10 @@ class NoisyMax(Discrete):
         """Every state of every parent in turn, and last the leak."""
         return np.vstack([*(link.values for link in self.links), self.leak.values])
 
-    @staticmethod
-    def split(rows: Floats, sizes: Sequence[int]) -> tuple[list[Floats], Floats]:
-        """The links and the leak that such rows hold."""
-        *links, leak = np.split(rows, np.cumsum(sizes[:-1], dtype=np.int64))
-        return links, leak[0]
+    @property
+    def stacked(self) -> Table:
+        """Its `rows`, with the data behind them."""
+        return Table(self.rows, self.counts, self.effective, self.smoothing)
 
     @cached_property
     def stronger(self) -> Floats:
@@ -89,8 +104,8 @@ class NoisyMax(Discrete):
     def with_states(self, sources: Sequence[int | None]) -> Self:
         """Each state keeps its rank, and a new one is the strongest."""
         ranks = [len(self.ranking) if source is None else self.ranking.index(source) for source in sources]
-        links = [link.with_states(sources).values for link in self.links]
-        return type(self)(links, self.leak.with_states(sources).values, np.argsort(ranks, kind="stable").tolist())
+        links = [link.with_states(sources) for link in self.links]
+        return type(self)(links, self.leak.with_states(sources), np.argsort(ranks, kind="stable").tolist())
 
     def depends_on(self, position: int) -> bool:
         return self.links[position].depends_on(0)
@@ -110,4 +125,9 @@ class NoisyMax(Discrete):
         return total
 
     def _with_links(self, links: Sequence[Table]) -> Self:
-        return type(self)([link.values for link in links], self.leak.values, self.ranking)
+        return type(self)(links, self.leak, self.ranking)
+
+
+def _stacked(parts: Sequence[Floats | None]) -> Floats | None:
+    given = [part for part in parts if part is not None]
+    return frozen(np.vstack(given)) if len(given) == len(parts) else None

@@ -1,7 +1,7 @@
 """A conditional probability table."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -44,9 +44,20 @@ class Discrete(Distribution):
 class Table(Discrete):
     """`values` has an axis per parent and the node's last. `counts`, of the same shape, is the data behind it."""
 
-    def __init__(self, values: ArrayLike, counts: ArrayLike | None = None) -> None:
+    def __init__(
+        self, values: ArrayLike, counts: ArrayLike | None = None, effective: ArrayLike | None = None,
+        smoothing: float | None = None,
+    ) -> None:  # fmt: skip
         self.values = frozen(_checked_rows(np.asarray(values, dtype=np.float64)))
         self.counts = None if counts is None else frozen(counts).reshape(self.values.shape)
+        if counts is not None:
+            self.effective = None if effective is None else frozen(effective).reshape(self.values.shape)
+            self.smoothing = smoothing
+
+    def with_values(self, values: ArrayLike, rearrange: Callable[[Floats], Floats] = np.asarray) -> Self:
+        """Other numbers, with the same data behind them. `rearrange` brings counts into their shape."""
+        counts, effective = (None if each is None else rearrange(each) for each in (self.counts, self.effective))
+        return type(self)(values, counts, effective, self.smoothing)
 
     @classmethod
     def uniform(cls, sizes: Sequence[int]) -> Self:
@@ -76,18 +87,18 @@ class Table(Discrete):
 
     def with_parent_order(self, order: Sequence[int]) -> Self:
         axes = [*order, len(order)]
-        return type(self)(self.values.transpose(axes), None if self.counts is None else self.counts.transpose(axes))
+        return self.with_values(self.values.transpose(axes), lambda counts: counts.transpose(axes))
 
     def with_parent_states(self, position: int, sources: Sequence[int | None]) -> Self:
-        counts = None if self.counts is None else _picked(self.counts, position, sources)
-        return type(self)(regrouped(self.values, position, sources), counts)
+        values = regrouped(self.values, position, sources)
+        return self.with_values(values, lambda counts: _picked(counts, position, sources))
 
     def with_states(self, sources: Sequence[int | None]) -> Self:
         """A new state starts impossible, so that no belief moves; a removed one's share goes to the rest."""
         values = _picked(self.values, -1, sources)
         if len(set(sources) - {None}) < self.sizes[-1]:
             values = normalised(values)
-        return type(self)(values, None if self.counts is None else _picked(self.counts, -1, sources))
+        return self.with_values(values, lambda counts: _picked(counts, -1, sources))
 
     def depends_on(self, position: int) -> bool:
         return bool(np.any(self.values != self.values.take([0], axis=position)))
@@ -101,13 +112,11 @@ class Table(Discrete):
         The joint is None where the table depends on none of those that go.
         """
         axes = tuple(positions)
-        counts = None if self.counts is None else self.counts.sum(axis=axes)
         if joint is None:
-            return type(self)(
-                self.values[tuple(0 if a in axes else slice(None) for a in range(self.values.ndim))], counts
-            )
-        weighted = (self.values * joint[..., None]).sum(axis=axes)
-        return type(self)(normalised(weighted, fallback=self.values.mean(axis=axes)), counts)
+            values = self.values[tuple(0 if a in axes else slice(None) for a in range(self.values.ndim))]
+        else:
+            values = normalised((self.values * joint[..., None]).sum(axis=axes), fallback=self.values.mean(axis=axes))
+        return self.with_values(values, lambda counts: counts.sum(axis=axes))
 
 
 def _picked(values: Floats, axis: int, sources: Sequence[int | None]) -> Floats:

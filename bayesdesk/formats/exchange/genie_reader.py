@@ -111,11 +111,11 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
     parameters = passage_in(element, "parameters", node.name)
     rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
     try:
-        links, leak = NoisyMax.split(Table(without_dust(rows)).values, sizes)
+        noisy = NoisyMax.from_stacked(Table(without_dust(rows)), sizes)
     except BadRow as error:
         line = parameters.line_of(error.row * sizes[-1])
         raise LineError(line, f"row {error.row + 1} of the parameters of {node.name} {error.problem}.") from None
-    return NoisyMax([link[np.argsort(order)] for link, order in zip(links, orders)], leak)
+    return NoisyMax([link.values[np.argsort(order)] for link, order in zip(noisy.links, orders)], noisy.leak)
 
 
 def _describe(draft: Import, root: Element, elements: dict[str, Element]) -> None:

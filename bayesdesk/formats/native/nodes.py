@@ -44,6 +44,8 @@ def _record(project: Project, node: Node) -> NodeRecord:
         noisy_max=rows if noisy else None,
         ranking=[node.states[state] for state in noisy.ranking] if noisy else [],
         counts=None if distribution.counts is None else stored(distribution.counts.reshape(len(values), -1)),
+        effective=None if distribution.effective is None else stored(distribution.effective.reshape(len(values), -1)),
+        smoothing=distribution.smoothing,
         loss=None if node.loss is None else stored(node.loss),
         locked=node.id in project.locked,
         unmeasured=node.id in project.unmeasured,
@@ -72,7 +74,7 @@ def read_nodes(raws: Sequence[msgspec.Raw], content: bytes) -> Project:
 
 def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int, width: int) -> Floats:
     try:
-        return restored(rows, (height, width), are_counts=field == "counts")
+        return restored(rows, (height, width), are_counts=field in ("counts", "effective"))
     except ValueError:
         damaged = ", and its packed numbers are damaged or do not fit" * isinstance(rows, Packed)
         problem = f"“{field}” of {node.name} needs {height:,} rows of {width:,} numbers{damaged}."
@@ -85,14 +87,20 @@ def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribu
     if node.states and CONTINUOUS in sizes:
         raise LineError(node.line, f"{node.name} has states, so it cannot have a continuous parent.")
     height = sum(sizes[:-1]) + 1 if is_noisy else math.prod(size for size in sizes[:-1] if size != CONTINUOUS)
-    counts = None if record.counts is None else _array(node, record.counts, "counts", height, sizes[-1] or 1)
+    counts, effective = (
+        None if given is None else _array(node, given, name, height, sizes[-1] or 1)
+        for name, given in (("counts", record.counts), ("effective", record.effective))
+    )
     field = "noisy_max" if is_noisy else "table" if node.states else "gaussian"
     rows = _array(node, getattr(record, field), field, height, sizes[-1] or sizes.count(CONTINUOUS) + 1)
     try:
+        if not node.states:
+            return Gaussian(sizes[:-1], rows, counts)
+        table = Table(rows if is_noisy else rows.reshape(sizes), counts, effective, record.smoothing)
         if is_noisy:
             ranking = [node.states.index(state) if state in node.states else -1 for state in record.ranking]
-            return NoisyMax(*NoisyMax.split(Table(rows).values, sizes), ranking or None)
-        return Table(rows.reshape(sizes), counts) if node.states else Gaussian(sizes[:-1], rows, counts)
+            return NoisyMax.from_stacked(table, sizes, ranking or None)
+        return table
     except BayesDeskError as error:
         if isinstance(error, BadRow) and not is_noisy:
             raise draft.bad_row(node.line, node, error) from None

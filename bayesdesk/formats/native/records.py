@@ -43,6 +43,8 @@ class NodeRecord(Record):
     noisy_max: Rows | Packed | None = None
     ranking: list[str] = []
     counts: list[list[Count]] | Packed | None = None
+    effective: list[list[Count]] | Packed | None = None
+    smoothing: Count | None = None
     loss: Rows | Packed | None = None
     locked: bool = False
     unmeasured: bool = False

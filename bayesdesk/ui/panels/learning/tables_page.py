@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from bayesdesk.engine.learning.parameters import FitOptions
 
 _PRIORS = {
+    "Adaptive smoothing": (PriorKind.ADAPTIVE, ""),
     "Laplace": (PriorKind.CELL, "1"),
     "Maximum likelihood": (PriorKind.CELL, "0"),
     "BDeu": (PriorKind.BDEU, "1"),
@@ -47,7 +48,13 @@ class TablesPage(Page):
         super().__init__(bench)
         self.seed = spinner(0, 999_999, 0, "One seed gives one result")
         self.prior = choice({name: name for name in _PRIORS}, self._show_prior)
-        self.strength = configured(QLineEdit("1"), maximumWidth=48, accessibleName="Strength of the prior")
+        self.prior.setToolTip(
+            tip(
+                "What fills in where data is thin. Adaptive smoothing pulls a row towards the node's other rows, "
+                "as far as the data suggests. Laplace adds one case to every cell."
+            )
+        )
+        self.strength = configured(QLineEdit(), maximumWidth=48, accessibleName="Strength of the prior")
         self.strength.setToolTip(
             tip(
                 "How many cases the prior is worth: in each cell for Laplace, in each table for BDeu, "
@@ -82,6 +89,7 @@ class TablesPage(Page):
             row(self.compare, "2 to", self.most_states, "states", STRETCH),
         )
         self.arrange(column(*rows, STRETCH), self.results)
+        self._show_prior()
         self.document.changed.connect(self._forget_outdated)
 
     def refresh(self) -> None:
@@ -98,7 +106,8 @@ class TablesPage(Page):
         def options() -> FitOptions:
             from bayesdesk.engine.learning.parameters import FitOptions
 
-            return FitOptions(Prior(parse_number(strength), kind), seed, restarts=starts)
+            prior = Prior.named(None if kind == PriorKind.ADAPTIVE else parse_number(strength), kind)
+            return FitOptions(prior, seed, restarts=starts)
 
         return options
 
@@ -184,7 +193,7 @@ class TablesPage(Page):
 
     def _show_prior(self) -> None:
         self.strength.setText(strength := _PRIORS[self.prior.currentData()][1])
-        self.strength.setVisible(strength != "0")
+        self.strength.setVisible(strength not in ("", "0"))
 
     def show_progress(self, update: Update) -> None:
         if isinstance(update.detail, list):

@@ -1,0 +1,28 @@
+"""What the rows that show a whole family say about its table."""
+
+import numpy as np
+
+from bayesdesk.engine.data.counting import count
+from bayesdesk.engine.data.matching import Cases
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.network import Node
+
+
+def family_counts(node: Node, cases: Cases) -> Floats:
+    """An axis for each parent, and the node's last."""
+    return _sums(node, cases, cases.weights)
+
+
+def worth_of_weights(node: Node, cases: Cases) -> Floats | None:
+    """For each row of the table, the effective sample size over the sum of the weights. None without survey weights.
+
+    A group that a survey undersampled has a large sum from few people, and is no better known for that.
+    """
+    if cases.weights is None or cases.tallies:
+        return None
+    sums, squares = (_sums(node, cases, each).sum(axis=-1, keepdims=True) for each in (cases.weights, cases.weights**2))
+    return np.divide(sums, squares, out=np.ones_like(sums), where=squares > 0)
+
+
+def _sums(node: Node, cases: Cases, weights: Floats | None) -> Floats:
+    return count(cases.codes, [cases.lines[n] for n in (*node.parents, node.id)], node.table.sizes, weights)
