@@ -4,6 +4,8 @@ import random
 import re
 import tempfile
 import threading
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +27,10 @@ from PySide6.QtWidgets import (
 )
 
 import bayesdesk as bd
+from bayesdesk.engine.data.proposing import with_role
+from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.inference.exact import ExactInference
-from bayesdesk.ui import dialogs
+from bayesdesk.ui import data_flows, dialogs
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.commands import files
 from bayesdesk.ui.document import Document
@@ -57,7 +61,13 @@ class RandomUser:
         self._moves = {self._canvas: 30, self._control: 40, self._command: 18, self._history: 11, self._reopen: 1}
         self._untidy, self._checked = untidy, None
         if untidy:
-            self._moves |= {self._canvas: 12, self._page: 5, self._keep_classifier: 2, self._control: 70}
+            self._moves |= {
+                self._canvas: 12,
+                self._page: 5,
+                self._keep_classifier: 2,
+                self._prepare: 10,
+                self._control: 70,
+            }
 
     def act(self):
         """One action. Half the time the next follows while its work is still running."""
@@ -187,6 +197,24 @@ class RandomUser:
     def _page(self):
         workspace, name = self.user.window.workspace, self.rng.choice([*PAGES, *PAGES, "Learning", "Analysis"])
         workspace.show_view(name) if name in PAGES else workspace.show_panel(name)
+
+    def _prepare(self):
+        """What the Data tab's menus and drags do to a column."""
+        document, rng = self.user.document, self.rng
+        if not (source := document.project.data) or not source.dataset or not source.dataset.names:
+            return
+        steps = source.recipe.column(name := rng.choice(source.dataset.names))
+        if rng.random() < 0.2:
+            data_flows.rename_column(document, name, rng.choice(_TEXTS))
+        elif rng.random() < 0.3:
+            role = rng.choice(list(Role))
+            name = rng.choice(source.recipe.columns).name
+            data_flows.revise_recipe(document, "Change Column", partial(with_role, source.cells, name=name, role=role))
+        elif states := source.dataset.states(name):
+            cuts = tuple(sorted(rng.sample([-0.5, 0.25, 1.0, 30.0, 55.0], 2)))
+            merged = steps.renamed(*rng.choices(states, k=2))
+            changed = replace(steps, cuts=cuts, typed_cuts=True) if steps.role.is_number else merged
+            data_flows.revise_recipe(document, "Prepare", partial(Recipe.with_column, changed=changed))
 
     def _keep_classifier(self):
         """Too many steps for chance to find often."""

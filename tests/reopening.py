@@ -67,8 +67,8 @@ def _parts(value, network):
     if isinstance(value, Network):
         return {"name": value.name, "note": value.note, "nodes": list(value)}
     if isinstance(value, Distribution):
-        ranking = getattr(value, "ranking", None)
-        return {"kind": type(value), "rows": value.rows, "counts": value.counts, "ranking": ranking}
+        held = ("__class__", "rows", "counts", "effective", "smoothing", "ranking")
+        return {name: getattr(value, name, None) for name in held}
     if isinstance(value, Counted):
         counts = [
             value.families.counts,

@@ -205,6 +205,8 @@ class Document(QObject):
         for earlier in self._earlier:  # all of them, since a job may have filled a cache after its project was left
             if earlier is not self.project:
                 earlier.drop_caches(self.project)
+        for node in change.edited:
+            change.before.network.nodes[node].distribution.defer_to(nodes[node].distribution)
         if self.selection != before:
             self.selection_changed.emit()
 

@@ -109,3 +109,14 @@ def test_an_export_that_would_not_open_says_so(suffix, tmp_path, monkeypatch):
     monkeypatch.setattr(networks, "MAX_BYTES", 10_000)
     assert not write_project(Project(bd.build_network({"A": "yn"}, [])), tmp_path / f"a.{suffix}")
     assert "cannot open this file again" in write_project(Project(wide()), tmp_path / f"a.{suffix}")[-1]
+
+
+def test_numpys_own_numbers_are_saved_as_numbers(tmp_path):
+    diagram = Diagram({0: (np.float64(1.5), np.int32(2))}, compact=np.True_)
+    write_project(Project(binary(A=0.3), diagram), tmp_path / "a.bayesdesk")
+    assert read_project(tmp_path / "a.bayesdesk").diagram == Diagram({0: (1.5, 2)}, compact=True)
+
+
+def test_a_name_that_is_no_text_is_refused_plainly(tmp_path):
+    with pytest.raises(bd.BayesDeskError, match="not valid text"):
+        bd.write_network(bd.build_network({"a\udcff": "yn"}, []), tmp_path / "a.bayesdesk")

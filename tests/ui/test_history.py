@@ -1,6 +1,7 @@
 """A step of the history costs what it changed, and no id comes back for another node."""
 
 import gc
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -46,6 +47,33 @@ def test_editing_a_small_table_keeps_no_copy_of_a_large_one(user, intervening):
     user.document.undo()
     user.wait()
     assert user.scene.cards[3].belief[0] == pytest.approx(0.9 - 0.6 / 9)
+
+
+def test_editing_rows_of_a_large_table_keeps_those_rows_and_undoes_exactly(document):
+    states = dict.fromkeys("abc", tuple(f"s{at}" for at in range(50)))
+    document.open(Project(bd.build_network(states, [("a", "c"), ("b", "c")])), "")
+    generator, counts, digests = np.random.default_rng(0), np.ones((50, 50, 50)), []
+
+    def edit():
+        values = document.network.table("c").copy()
+        digests.append(hash(values.tobytes()))
+        values[0, generator.integers(4)] = generator.dirichlet(np.ones(50))
+        document.edit("Edit", editing.set_distribution, 2, Table(values, counts))
+
+    tracemalloc.start()
+    try:
+        for _ in range(20):
+            edit()
+        middle = document.network
+        for move in [edit] * 10 + [document.undo] * 5 + [document.redo] * 5:
+            move()
+        assert tracemalloc.get_traced_memory()[0] < 4 * counts.nbytes
+    finally:
+        tracemalloc.stop()
+    assert hash(pickle.loads(pickle.dumps(middle)).table("c").tobytes()) == digests[20]
+    for digest in reversed(digests):
+        document.undo()
+        assert hash(document.network.table("c").tobytes()) == digest and not document.network.table("c").flags.writeable
 
 
 @pytest.mark.parametrize("undone", [False, True])

@@ -48,6 +48,9 @@ class Distribution(ABC):
         """Refuse a family that is too large for this kind."""
         check_size(name, sizes)
 
+    def defer_to(self, newer: "Distribution") -> None:  # noqa: B027
+        """To save memory, share what is equal with the distribution that has replaced this one. No number changes."""
+
     @property
     @abstractmethod
     def sizes(self) -> tuple[int, ...]:

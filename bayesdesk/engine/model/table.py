@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen, normalised
 from bayesdesk.engine.model.distribution import Distribution, regrouped
+from bayesdesk.engine.model.patching import Patchable
 
 # Published tables are rounded: .333 .333 .333 means thirds, but .5 .3 .1 is a mistake.
 ROW_SUM_TOLERANCE = 0.0201
@@ -48,7 +49,7 @@ class Table(Discrete):
         self, values: ArrayLike, counts: ArrayLike | None = None, effective: ArrayLike | None = None,
         smoothing: float | None = None,
     ) -> None:  # fmt: skip
-        self.values = frozen(_checked_rows(np.asarray(values, dtype=np.float64)))
+        self._values = Patchable(frozen(_checked_rows(np.asarray(values, dtype=np.float64))))
         self.counts = None if counts is None else frozen(counts).reshape(self.values.shape)
         if counts is not None:
             self.effective = None if effective is None else frozen(effective).reshape(self.values.shape)
@@ -64,8 +65,21 @@ class Table(Discrete):
         return cls(np.full(sizes, 1 / sizes[-1]))
 
     @property
+    def values(self) -> Floats:
+        return self._values.array
+
+    @property
     def sizes(self) -> tuple[int, ...]:
-        return self.values.shape
+        return self._values.shape
+
+    def defer_to(self, newer: Distribution) -> None:
+        if not isinstance(newer, Table):
+            return
+        self._values.defer_to(newer._values)
+        for name in ("counts", "effective"):
+            own, theirs = getattr(self, name), getattr(newer, name)
+            if own is not None and own is not theirs and np.array_equal(own, theirs):
+                setattr(newer, name, own)
 
     @property
     def rows(self) -> Floats:

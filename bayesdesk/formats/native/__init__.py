@@ -13,7 +13,16 @@ from bayesdesk.engine.model.intervening import check_settings
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.formats.native.nodes import finding_record, node_records, read_nodes
-from bayesdesk.formats.native.records import CaseRecord, DataRecord, FileRecord, Header, KnowledgeRecord, decoded
+from bayesdesk.formats.native.records import (
+    CaseRecord,
+    ClassifierRecord,
+    DataRecord,
+    FileRecord,
+    Header,
+    KnowledgeRecord,
+    decoded,
+    encoded,
+)
 from bayesdesk.formats.text import decode
 from bayesdesk.project.bench import Bench
 from bayesdesk.project.data_source import DataSource
@@ -49,7 +58,7 @@ def write_native(project: Project) -> bytes:
         from bayesdesk.formats.native.classifiers import classifier_record  # loads the compiler
 
         record.classifiers = {name: classifier_record(saved) for name, saved in bench.saved.items()}
-    text = msgspec.json.format(msgspec.json.encode(record), indent=2)
+    text = msgspec.json.format(encoded(record), indent=2)
     return re.sub(_INNERMOST, _on_one_line, text) + b"\n"
 
 
@@ -63,7 +72,7 @@ def _case_record(network: Network, case: Case) -> CaseRecord:
 
 
 def read_native(content: bytes) -> Project:
-    content = decode(content).encode()
+    content = content if content.isascii() and content.startswith(b"{\n") else decode(content).encode()
     header = decoded(content, Header, 1)
     if header.format != "bayesdesk" or header.version < 1:
         raise BayesDeskError("it is not a BayesDesk project.")
@@ -91,7 +100,8 @@ def read_native(content: bytes) -> Project:
 
 def _weights_to_tallies(file: FileRecord) -> None:
     """Up to version 2 a weight was a number of cases."""
-    for record in (*([file.data] if file.data else []), *file.classifiers.values()):
+    records: list[DataRecord | ClassifierRecord] = [*([file.data] if file.data else []), *file.classifiers.values()]
+    for record in records:
         columns = (replace(c, role=Role.TALLY) if c.role == Role.WEIGHT else c for c in record.recipe.columns)
         record.recipe = replace(record.recipe, columns=tuple(columns))
 

@@ -18,13 +18,13 @@ from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import Draft, DraftNode
 from bayesdesk.formats.native.arrays import restored, stored
-from bayesdesk.formats.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded
+from bayesdesk.formats.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded, encoded
 from bayesdesk.project.diagram import Point
 from bayesdesk.project.project import Project
 
 
 def node_records(project: Project) -> list[msgspec.Raw]:
-    return [msgspec.Raw(msgspec.json.encode(_record(project, node))) for node in project.network]
+    return [msgspec.Raw(encoded(_record(project, node))) for node in project.network]
 
 
 def finding_record(found: Finding) -> FindingRecord:
@@ -62,7 +62,7 @@ def read_nodes(raws: Sequence[msgspec.Raw], content: bytes) -> Project:
     draft = Draft()
     records, line, position = [], 1, 0
     for raw in map(bytes, raws):
-        start = content.find(raw, position)
+        start = content.find(raw[:4096], position)
         line, position = line + content.count(b"\n", position, start), start
         records.append(record := decoded(raw, NodeRecord, line))
         details = (record.label, record.note, tuple(record.cuts), record.position, record.colour, record.parents)

@@ -5,11 +5,12 @@ import re
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.data.recipe import Recipe
-from bayesdesk.engine.errors import LineError
+from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram import COLOUR, MAX_COORDINATE
 
@@ -130,6 +131,14 @@ class FileRecord(Record):
     class_column: str = ""
     class_losses: dict[str, LossRecord] = {}
     classifiers: dict[str, ClassifierRecord] = {}
+
+
+def encoded(record: Record) -> bytes:
+    """The engine's flags and numbers may be numpy's."""
+    try:
+        return msgspec.json.encode(record, enc_hook=np.generic.item)
+    except UnicodeEncodeError as error:
+        raise BayesDeskError(f"{error.object[:80]!a} is not valid text, so it cannot be saved. Rename it.") from None
 
 
 def decoded(content: bytes, kind: type, line: int) -> Any:
