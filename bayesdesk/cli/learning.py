@@ -8,6 +8,7 @@ from bayesdesk.cli.cluster import executor
 from bayesdesk.cli.commands import Result, written
 from bayesdesk.cli.reading import data_source
 from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.placeholders import describe_replaced
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.network_scores import score_parts
 from bayesdesk.engine.learning.parameters import FitOptions, fit_tables, informed_part
@@ -22,7 +23,7 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.networks import Opened, open_project
 from bayesdesk.formats.registry import network_format
-from bayesdesk.project.data_edits import links, with_source
+from bayesdesk.project.data_edits import links, with_source, without_placeholders
 from bayesdesk.project.learned import with_record
 from bayesdesk.project.project import Project
 
@@ -38,7 +39,9 @@ def learn(options: Namespace, progress: Progress) -> Result:
     given = options.network or options.start
     project, notes = open_project(given) if given else Opened(Project())
     if options.network:
-        project = with_source(project, source)
+        drawn = project.network
+        project = without_placeholders(with_source(project, source), drawn.nodes)
+        notes = (*notes, *describe_replaced(drawn, project.network))
         unlocked = project.network.nodes.keys() - project.locked
         fit = fit_tables(project.network, data, fitting, links=links(project), only=unlocked, progress=progress)
         project, result = (

@@ -36,6 +36,9 @@ class NoisySheet(Sheet):
     def row_of(self, place: int) -> int:
         return self._places.index(place) if place in self._places else 0
 
+    def rows_like(self, other: Sheet, row: int) -> list[int]:
+        return [at for at, label in enumerate(self._labels) if label == other.parent_states(row)][:1]
+
     def parent_states(self, row: int) -> list[str]:
         return self._labels[row]
 

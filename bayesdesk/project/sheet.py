@@ -5,6 +5,7 @@ A network is always valid, so a row that does not sum to 1 is held here as a dra
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -39,11 +40,37 @@ class Sheet:
         self.follow(network, node)
 
     def follow(self, network: Network, node: Node) -> None:
-        """Take up the node as it is now. What was typed is forgotten if something else changed its numbers."""
-        if node.distribution is not self._made:
+        """Take up the node as it is now.
+
+        What was typed follows a change of states or parents. It is forgotten if something else changed the numbers.
+        """
+        before = copy(self) if self._typed and node.distribution is not self._made else None
+        if before:
             self.forget_typing()
         self.node, self._made = node, node.distribution
         self.lay_out(network, node)
+        if before and node.states and (before.columns, before.parents) != (self.columns, self.parents):
+            self._take_typing(before)
+
+    def _take_typing(self, before: "Sheet") -> None:
+        moved = {at: self.columns.index(name) for at, name in enumerate(before.columns) if name in self.columns}
+        for old, cells in before._typed.items():
+            typed = {moved[column]: value for column, value in cells.items() if column in moved}
+            for row in self.rows_like(before, old) if typed else ():
+                if old in before.drafts:
+                    self.drafts[row] = np.zeros(len(self.columns))
+                    self.drafts[row][list(moved.values())] = before.drafts[old][list(moved)]
+                if old in before.drafts or np.allclose(self.rows[row, list(typed)], list(typed.values()), _ROUNDING, 0):
+                    self._typed[row] = dict(typed)
+
+    def rows_like(self, other: "Sheet", row: int) -> list[int]:
+        """Those under the same parent states as a row of another sheet: one for each state of a parent that is new."""
+        given = dict(zip(other.node.parents, other.parent_states(row)))
+        rows = [0] if given.keys() <= set(self.node.parents) else []
+        for parent, (_, states) in zip(self.node.parents, self.parents):
+            places = [at for at, state in enumerate(states) if given.get(parent, state) == state]
+            rows = [each * len(states) + at for each in rows for at in places]
+        return rows
 
     def forget_typing(self) -> None:
         self.drafts, self._typed = {}, {}

@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -69,3 +70,29 @@ def test_thirty_parents_are_inferred_sampled_and_simulated_without_a_table(tmp_p
     assert bd.simulate(network, 20_000).values("Effect").count("no") / 20_000 == pytest.approx(absent, abs=0.015)
     with pytest.raises(bd.BayesDeskError, match="table of Effect would have"):
         network.table("Effect")
+
+
+def many_levels(causes, cause_states):
+    rng, names = np.random.default_rng(0), [f"c{at}" for at in range(causes)]
+    network = bd.build_network({**dict.fromkeys(names, range(cause_states)), "effect": range(100)})
+    links = 1e-2 * rng.dirichlet(np.ones(100), (causes, cause_states)) + 0.99 * np.eye(100)[0]
+    return bd.with_noisy_max(network, "effect", dict(zip(names, links))), links
+
+
+def test_a_hundred_states_and_three_hundred_causes_are_exact_in_little_memory():
+    network, links = many_levels(300, 2)
+    tracemalloc.start()
+    beliefs, peak = bd.infer(network, {"c0": "1"}, exact=True), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    effects = np.vstack([links[0, 1], links[1:].mean(axis=1)])  # from absent to strongest
+    at_most = effects.cumsum(axis=1).prod(axis=0)
+    np.testing.assert_allclose(beliefs["effect"], np.diff(at_most, prepend=0), rtol=1e-9)
+    assert peak < 400e6
+
+
+@pytest.mark.parametrize("ask", [bd.infer, bd.gibbs, bd.most_probable])
+def test_chains_past_the_limit_are_refused_and_can_still_be_simulated(ask):
+    network, _ = many_levels(80, 100)
+    with pytest.raises(bd.BayesDeskError, match=r"noisy tables of effect.*67,108,864"):
+        ask(network)
+    assert len(bd.simulate(network, 3)) == 3

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import bayesdesk as bd
+from bayesdesk.cli.main import main
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.model.table import Table
 from bayesdesk.formats.data.reading import import_data
@@ -70,3 +72,14 @@ def test_a_gaussian_column_makes_its_node_continuous_unless_a_child_has_states()
     source = following(SOURCE, recipe)
     assert data_edits.attach(drawn("colour", "size"), source).network.node("size").continuous
     assert_mirrors(data_edits.attach(drawn("size", "colour"), source), "size")
+
+
+def test_python_and_the_command_line_let_them_give_way_too(tmp_path, capsys):
+    write_project(drawn("colour", "size"), net := tmp_path / "drawn.bayesdesk")
+    (rows := tmp_path / "rows.csv").write_text("\n".join(["colour,size,pain,ill", *ROWS]))
+    with pytest.warns(bd.BayesDeskWarning, match="colour and size gave way"):
+        fitted = bd.learn_parameters(bd.read_network(net), bd.read_data(rows), prior=0)
+    assert sorted(fitted.states("colour")) == ["blue", "green", "red"] and fitted.node("size").cuts
+    np.testing.assert_allclose(fitted.table("colour"), [1 / 3] * 3)
+    assert main(["learn", str(rows), "--network", str(net), "-o", str(net)]) == 0
+    assert "gave way" in "".join(capsys.readouterr()) and bd.read_network(net).states("size") == fitted.states("size")

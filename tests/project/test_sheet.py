@@ -2,6 +2,9 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.model.edits import set_distribution
+from bayesdesk.project import editing
+from bayesdesk.project.noisy_sheet import sheet_kind
+from bayesdesk.project.project import Project
 from bayesdesk.project.sheet import Sheet
 
 
@@ -71,3 +74,24 @@ def test_a_paste_that_does_not_fit_changes_nothing(text, message):
     with pytest.raises(bd.BayesDeskError, match=message):
         typist.paste(text)
     assert typist.sheet.values(0).tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_an_unfinished_row_follows_changes_of_states_and_parents(noisy):
+    network = bd.build_network({"p": ["on", "idle", "off"], "q": ["u", "v"], "n": ["a", "b", "c"]}, [("p", "n")])
+    project = editing.set_noisy(Project(network), 2, noisy)
+    sheet = sheet_kind(project.network.nodes[2])(project.network, project.network.nodes[2])
+
+    def edit(function, *arguments):
+        nonlocal project
+        project = function(project, *arguments)
+        sheet.follow(project.network, project.network.nodes[2])
+        return {tuple(sheet.parent_states(row))[noisy:]: sheet.values(row).tolist() for row in sheet.drafts}
+
+    assert sheet.enter({(1, 0): 0.2, (1, 1): 0.3, (1, 2): 0.1}) is None
+    assert edit(editing.set_states, 2, list("cabd"), [2, 0, 1, None]) == {("idle",): [0.1, 0.2, 0.3, 0]}
+    assert edit(editing.set_states, 0, ["new", "on", "idle", "off"], [None, 0, 1, 2]) == {("idle",): [0.1, 0.2, 0.3, 0]}
+    assert list(edit(editing.add_arcs, [(1, 2)])) == ([("idle",)] if noisy else [("idle", "u"), ("idle", "v")])
+    row = min(sheet.drafts)
+    edit(editing.set_distribution, 2, sheet.enter({(row, 3): 0.4}))
+    assert row not in sheet.drafts and sheet.rows[row].tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4])

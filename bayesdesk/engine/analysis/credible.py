@@ -3,7 +3,6 @@
 import numpy as np
 
 from bayesdesk.engine.analysis.situation import Situation
-from bayesdesk.engine.arguments import whole
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import chained_factors
 from bayesdesk.engine.model.arrays import Floats
@@ -24,7 +23,6 @@ def credible_intervals(
 
     Each learned row is drawn from a Dirichlet distribution. Other tables and Gaussians are taken as certain.
     """
-    draws = whole(draws, "The number of draws")
     if not (0 < level < 1 and 10 <= draws <= MAX_DRAWS):
         raise BayesDeskError(f"The level must lie between 0 and 1, and the draws be from 10 to {MAX_DRAWS:,}.")
     factors = situation.network.derived(chained_factors)

@@ -6,7 +6,7 @@ from bayesdesk.engine.analysis import causal, credible, explanation, findings, i
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
 from bayesdesk.engine.analysis.situation import Situation
-from bayesdesk.engine.arguments import names, public
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
@@ -79,6 +79,6 @@ def adjustment_sets(
     """An empty list says that there is none, and a list of the empty set that none is needed."""
     ends, hidden = (
         (network.node(exposure).id, network.node(outcome).id),
-        [network.node(n).id for n in names(unmeasured)],
+        [network.node(n).id for n in unmeasured],
     )
     return [set(network.names_of(each)) for each in causal.adjustment_sets(network, *ends, hidden, most)]

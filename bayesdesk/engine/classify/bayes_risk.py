@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from bayesdesk.engine.arguments import names, public
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact import ExactInference
@@ -36,6 +36,4 @@ def bayes_risk(
     """The loss is the node's own if none is given, and else 0 for a right decision and 1 for a wrong one."""
     node = network.node(target)
     matrix = loss_matrix(node.states, node.loss if loss is None else loss)
-    return least_risk(
-        network, node.id, [network.node(name).id for name in names(seen)], matrix, by_id(network, evidence)
-    )
+    return least_risk(network, node.id, [network.node(name).id for name in seen], matrix, by_id(network, evidence))

@@ -62,6 +62,7 @@ class Classifier(ABC):
             warnings.warn(note, BayesDeskWarning, stacklevel=3)
         return self.posteriors(cases, progress)[0]
 
+    @public
     def predict(self, data: Dataset, loss: Loss = None, *, progress: Progress = silent) -> list[str]:
         """Each row's Bayes decision."""
         decisions = decide(loss_matrix(self.classes, loss), self.predict_proba(data, progress=progress))

@@ -146,6 +146,7 @@ class Counted(Classifier):
         families = _from_pairs(self.layout, self.families, self.pairs, dependence.star(attribute, len(self.parents)))
         return replace(self, design=replace(self.design, kind="spode"), families=families, pairs=None)
 
+    @public
     def network(self, super_parent: str | None = None) -> Network:
         if self.design.kind == "aode":
             if super_parent is None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any
 
+from bayesdesk.engine.arguments import as_annotated
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.data.discretising import check_bins
 from bayesdesk.engine.errors import BayesDeskError
@@ -45,7 +46,7 @@ class Design:
         known = [each.name for each in fields(cls)][1:]
         if unknown := options.keys() - known:
             raise BayesDeskError(f"“{unknown.pop()}” is not an option of a classifier. They are {listed(known)}.")
-        return cls(kind, **options)
+        return cls(kind, **as_annotated(cls, options))
 
     @property
     def title(self) -> str:

@@ -73,6 +73,7 @@ class Drawn(Classifier):
         codes[cases.lines[self.frame.target]] = MISSING
         return inferred_joint(self.frame.network, self.frame.target, codes, cases.numbers, progress)
 
+    @public
     def network(self, super_parent: str | None = None) -> Network:
         return self.frame.network
 

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdesk.engine.arguments import public
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.losses import decide, loss_matrix
 from bayesdesk.engine.numerals import decimal
+from bayesdesk.engine.wording import listed
 
 FIGURES = {"accuracy": "Accuracy", "expected_loss": "Expected loss", "log_loss": "Log loss", "auc": "AUC"}
 LEAST_PROBABILITY = 1e-15  # in the log loss, so that one sure mistake does not make it infinite
@@ -74,8 +77,11 @@ class Evaluation:
     def auc(self) -> float:
         return self.figure("auc").value
 
+    @public
     def figure(self, name: str) -> Figure:
         """One of FIGURES, with its spread."""
+        if name not in FIGURES:
+            raise BayesDeskError(f"“{name}” is not a figure. Choose {listed(FIGURES, 'or')}.")
         if name in self._of_decisions:
             return self._of_decisions[name]
         if not self._of_probabilities:

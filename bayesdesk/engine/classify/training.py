@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.arguments import names, public
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier
 from bayesdesk.engine.classify.counted import Counted
 from bayesdesk.engine.classify.design import Design
@@ -60,6 +60,7 @@ class Lazy(Classifier):
     def working(self, case: Cases) -> list[Line]:
         return train(self.design, self.frame, self.cases, silent).working(case)
 
+    @public
     def network(self, super_parent: str | None = None) -> Network:
         return train(self.design, self.frame, self.cases, silent).network(super_parent)
 
@@ -69,7 +70,6 @@ def named_frame(
 ) -> Frame:
     if (design.kind == "network") != (network is not None):
         raise BayesDeskError("The kind “network” needs a network, and no other kind takes one.")
-    attributes = None if attributes is None else names(attributes)
     if network is None:
         return data_frame(data, target, attributes)
     return network_frame(network, data, target, attributes=attributes)

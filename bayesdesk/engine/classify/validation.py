@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.arguments import public, whole
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.evaluation import Evaluation, Tested
@@ -41,11 +41,11 @@ class Trial:
         testing = learning if test is None else frame.read(test)
         self._usable, rows = frame.labelled_rows(learning), frame.labelled_rows(testing)
         truth, weights = frame.labels(testing)[rows], None if testing.weights is None else testing.weights[rows]
-        if not 2 <= whole(folds, "The number of folds") <= MAX_FOLDS:
+        if not 2 <= folds <= MAX_FOLDS:
             raise BayesDeskError(f"The number of folds must be from 2 to {MAX_FOLDS:,}.")
         if len(rows) * frame.class_node.size > MAX_ANSWERS:
             raise BayesDeskError(f"Rows times classes can be at most {MAX_ANSWERS:,}. Test on a smaller file.")
-        count = int(folds) if test is None else _TEST_PARTS
+        count = folds if test is None else _TEST_PARTS
         places, parts, self._weights = stratified_folds(truth, weights, testing.tallies, count, generators(seed, 1)[0])
         self._splits = int(parts.max()) + 1 if test is None else 1
         if test is None and self._splits < 2:

@@ -9,6 +9,7 @@ from bayesdesk.engine.data.matching import translate
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import blank_distribution, check_parents, is_blank
 from bayesdesk.engine.model.network import PLACEHOLDERS, Network, Node
+from bayesdesk.engine.wording import listed
 
 
 def is_untouched(network: Network, node: Node) -> bool:
@@ -36,6 +37,12 @@ def without_placeholders(network: Network, data: Dataset, links: Mapping[int, st
             if unused_placeholders(network, node, column):
                 network = with_column_states(network, node, column)
     return network
+
+
+def describe_replaced(before: Network, after: Network) -> list[str]:
+    """A sentence on the nodes whose placeholders gave way, if there are any."""
+    names = [node.name for node in before if node.states != after.nodes[node.id].states]
+    return [f"The untouched states yes and no of {listed(names)} gave way to those in the data."] * bool(names)
 
 
 def with_column_states(network: Network, node: Node, column: Column) -> Network:

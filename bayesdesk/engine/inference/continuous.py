@@ -9,7 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density, to_logs
 from bayesdesk.engine.model.distribution import MAX_CELLS
@@ -39,7 +41,8 @@ class Mixture:
     def variance(self) -> float:
         return float(self.weights @ (self.variances + (self.means - self.mean) ** 2))
 
-    def density(self, points: Floats) -> Floats:
+    @public
+    def density(self, points: ArrayLike) -> Floats:
         gaps = np.asarray(points)[..., None] - self.means
         return np.exp(normal_log_density(gaps, self.variances)) @ self.weights
 

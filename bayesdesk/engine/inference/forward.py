@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.engine.arguments import public, whole
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers, code_type
 from bayesdesk.engine.data.discretising import quantile_cuts
 from bayesdesk.engine.errors import BayesDeskError
@@ -23,7 +23,6 @@ MAX_ROWS = 50_000_000
 def simulate(network: Network, rows: int, seed: int = 0, *, progress: Progress = silent) -> Dataset:
     """Independent cases from the network's joint distribution."""
     most = min(MAX_ROWS, MAX_CELLS // max(sum(8 if node.continuous else 1 for node in network), 1))
-    rows = whole(rows, "The number of rows")
     if not len(network):
         raise BayesDeskError("The network has no nodes to simulate.")
     if not 1 <= rows <= most:

@@ -11,7 +11,6 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from bayesdesk.engine import arguments
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
@@ -178,7 +177,7 @@ def gibbs(
     if (seconds is not None and not 0 < seconds < math.inf) or (sweeps is not None and sweeps < 1):
         raise BayesDeskError("The seconds or sweeps to sample for must be more than zero.")
     deadline = None if seconds is None else time.monotonic() + seconds
-    ids = [network.node(name).id for name in dict.fromkeys(arguments.names(joint))]
+    ids = [network.node(name).id for name in dict.fromkeys(joint)]
     network, findings, _ = named_question(network, evidence, do)
     sampler = Sampler(network, findings, seed=seed, blocked=blocked, chains=chains, burn_in=burn_in, joint=ids)
     return run_sampler(sampler, sweeps, deadline, progress)

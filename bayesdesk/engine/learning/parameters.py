@@ -1,12 +1,14 @@
 """Fits a network's tables to data: by counting where the data is complete, and by EM where it is not."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bayesdesk.engine.arguments import names, public
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
-from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.data.placeholders import describe_replaced, without_placeholders
+from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
 from bayesdesk.engine.learning.noisy_max import family_alone, noisy_nodes
 from bayesdesk.engine.learning.priors import Prior, PriorKind
@@ -105,8 +107,13 @@ def learn_parameters(
     By default the smoothing adapts to each table. A prior of 1 is the Laplace correction, and 0 maximum likelihood.
     """
     options = FitOptions(Prior.named(prior, prior_kind), seed, iterations, restarts)
-    only = None if nodes is None else {network.node(name).id for name in names(nodes)}
+    only = None if nodes is None else {network.node(name).id for name in nodes}
     links = {network.node(name).id: column and data.column(column).name for name, column in (columns or {}).items()}
+    if not unknown_as_missing:
+        linked = {n: name for n, name in link_columns(network, data, links).items() if only is None or n in only}
+        drawn, network = network, without_placeholders(network, data, linked)
+        for note in describe_replaced(drawn, network):
+            warnings.warn(note, BayesDeskWarning, stacklevel=3)
     return fit_tables(
         network, data, options, links=links, only=only, strict=not unknown_as_missing, progress=progress
     ).network

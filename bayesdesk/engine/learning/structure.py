@@ -97,6 +97,7 @@ class ArcConfidence:
     _confidence: Confidence
     _data: Dataset
 
+    @public
     def network(self, threshold: float = 0.5, prior: float | None = None) -> Network:
         """The averaged network, with fitted tables."""
         arcs = self._confidence.averaged(threshold)

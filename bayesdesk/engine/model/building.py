@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import add_arcs, new_node, set_distribution
 from bayesdesk.engine.model.gaussian import Gaussian
@@ -12,8 +13,9 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.model.table import Table
 
 
+@public
 def build_network(
-    states: Mapping[str, Sequence[str]],
+    states: Mapping[str, Sequence[object]],
     arcs: Sequence[tuple[str, str]] = (),
     tables: Mapping[str, ArrayLike] | None = None,
 ) -> Network:

@@ -13,7 +13,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model import losses
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
 from bayesdesk.engine.model.gaussian import Gaussian
-from bayesdesk.engine.model.network import Arc, Network, Node, parents_first
+from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, parents_first
 from bayesdesk.engine.model.table import Table
 
 
@@ -34,7 +34,7 @@ def is_blank(node: Node) -> bool:
     return is_plain and np.array_equal(distribution.rows, blank_distribution(distribution.sizes).rows)
 
 
-def new_node(node_id: int, name: str, states: Sequence[str] = ("yes", "no"), cuts: Sequence[float] = ()) -> Node:
+def new_node(node_id: int, name: str, states: Sequence[str] = PLACEHOLDERS, cuts: Sequence[float] = ()) -> Node:
     return Node(node_id, name.strip(), tuple(states), (), blank_distribution([len(states)]), cuts=tuple(cuts))
 
 

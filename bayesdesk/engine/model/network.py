@@ -120,7 +120,7 @@ class Network:
         return [(self.nodes[parent].name, self.nodes[child].name) for parent, child in self.arc_ids]
 
     def node(self, name: str) -> Node:
-        if name not in self.ids:
+        if not isinstance(name, str) or name not in self.ids:
             raise BayesDeskError(f"There is no node called “{name}”.{suggestion(str(name), self.ids)}")
         return self.nodes[self.ids[name]]
 

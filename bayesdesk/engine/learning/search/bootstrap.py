@@ -10,14 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from bayesdesk.engine.arguments import whole
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.search.methods import check_method, completed, search
 from bayesdesk.engine.learning.search.orienting import oriented
 from bayesdesk.engine.learning.search.problem import Problem
+from bayesdesk.engine.learning.search.remote import remote_result, submit_remote
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update, silent
-from bayesdesk.engine.remote import remote_result, submit_remote
 
 MAX_RESAMPLES = 100_000
 _DECIDED = 0.7  # the share of one direction from which the data is taken to favour it
@@ -63,7 +62,6 @@ def bootstrap(
 ) -> Confidence:
     """The result depends on the seed alone, not on the executor. Stop keeps the resamples that are done."""
     check_method(method)
-    resamples = whole(resamples, "The number of resamples")
     if not 1 <= resamples <= MAX_RESAMPLES:
         raise BayesDeskError(f"The number of resamples must be from 1 to {MAX_RESAMPLES:,}.")
     problem, here = completed(problem, seed, progress), isinstance(pool, ThreadPoolExecutor)
