@@ -9,10 +9,14 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError
 
 
-def generators(seed: int, count: int) -> list[np.random.Generator]:
-    """Independent streams, so that a result does not depend on which thread ran which repeat."""
+def check_seed(seed: int) -> None:
     if not isinstance(seed, Integral) or seed < 0:
         raise BayesDeskError("A seed must be a whole number, zero or more.")
+
+
+def generators(seed: int, count: int) -> list[np.random.Generator]:
+    """Independent streams, so that a result does not depend on which thread ran which repeat."""
+    check_seed(seed)
     return np.random.default_rng(seed).spawn(count)
 
 

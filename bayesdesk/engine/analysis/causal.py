@@ -1,5 +1,6 @@
 """Back-door paths and adjustment sets (Pearl 2009), and what setting a node does as against seeing it."""
 
+import sys
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -48,6 +49,8 @@ def adjustment_sets(
     They are the minimal separators of the moral graph of the ancestors, once the nodes that cannot be adjusted for
     are bridged over.
     """
+    if not 1 <= most <= sys.maxsize:
+        raise BayesDeskError(f"The number of sets to look for must be from 1 to {sys.maxsize:,}.")
     graph = _back_doors(network, exposure, outcome)
     kept = with_ancestors(graph, [exposure, outcome])
     neighbours: dict[int, set[int]] = {node: set() for node in kept}

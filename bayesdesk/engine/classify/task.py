@@ -74,7 +74,7 @@ class Frame:
     def typed(self, values: Mapping[str, object]) -> Cases:
         """One row, from values by the name of their column or node. None and "" are missing."""
         owners = {column: self.network.nodes[node].name for node, column in self.links.items() if column}
-        texts = {owners.get(name, name): str(value) for name, value in values.items() if value not in (None, "")}
+        texts = {owners.get(name, name): text for name, v in values.items() if v is not None and (text := str(v))}
         texts[self.class_node.name] = self.class_node.states[0]
         columns = [Categories(self.network.node(n).name, (text,), np.zeros(1, np.int8)) for n, text in texts.items()]
         return match(self.network, Dataset(columns, 1), strict=False)

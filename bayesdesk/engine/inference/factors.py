@@ -1,20 +1,18 @@
 """A network and its evidence as factors over numbered variables, which is all that inference looks at."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.continuous import Mixture, clusters
 from bayesdesk.engine.inference.elimination import Scope
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.evidence import Evidence, Likelihood
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.unrolling import MAX_CHAIN_CELLS, SMALL_TABLE, unrolled
-from bayesdesk.engine.wording import listed
+from bayesdesk.engine.model.unrolling import SMALL_TABLE, unrolled
 
 
 class Factors:
@@ -22,8 +20,7 @@ class Factors:
 
     def __init__(self, network: Network, most_cells: int = SMALL_TABLE) -> None:
         self.network = network
-        self.unrolled, self.helpers = unrolled(network, most_cells, compact=most_cells > 0)
-        _check_chains(network, self.unrolled, self.helpers)
+        self.unrolled, self.helpers = unrolled(network, most_cells, compact=most_cells > 0, bounded=True)
         nodes = [node for node in self.unrolled if not node.continuous]
         self.has_continuous = len(nodes) < len(self.unrolled)
         self.ids = [node.id for node in nodes]
@@ -77,17 +74,6 @@ class Factors:
 def chained_factors(network: Network) -> Factors:
     """Every noisy node as a chain, in which its own numbers are ordinary tables."""
     return Factors(network, 0)
-
-
-def _check_chains(network: Network, plain: Network, helpers: Mapping[int, tuple[int, int | None]]) -> None:
-    """A chain's steps share one table until they are laid end to end, so nothing large exists yet."""
-    owners = sorted({owner for owner, _ in helpers.values()})
-    cells = sum(math.prod(plain.nodes[node].distribution.sizes) for node in (*helpers, *owners))
-    if cells > MAX_CHAIN_CELLS:
-        raise BayesDeskError(
-            f"For this, the noisy tables of {listed(network.names_of(owners))} would take {cells:,} cells, and the "
-            f"limit is {MAX_CHAIN_CELLS:,}. Use fewer states or fewer causes."
-        )
 
 
 class ContinuousPart:

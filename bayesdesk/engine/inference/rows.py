@@ -72,7 +72,8 @@ class RowInference:
         self._own_starts = self._graph.factor_starts[self._shared :].astype(np.int64) - self.table_starts[-1]
         self._tree: JunctionTree | None = None
         self._slicing = _slicing(factors.sizes, [], np.zeros(len(factors.sizes), np.bool_))
-        if (varying := (self.rows < 0).any(axis=0)).any():
+        varying: Flags = self.rows.min(axis=0, initial=0) < 0
+        if varying.any():
             # A variable that every row gives only selects a slice of each table, and is left out of the tree.
             numbered = {variable: at for at, variable in enumerate(np.flatnonzero(varying).tolist())}
             narrowed = (tuple(numbered[v] for v in scope if v in numbered) for scope in scopes)

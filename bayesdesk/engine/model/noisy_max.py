@@ -1,7 +1,7 @@
 """Noisy-MAX (Díez 1993), of which noisy-OR is the two-state case: causes that act apart, and the strongest wins."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise, starmap
 from operator import itemgetter
 from typing import Self
@@ -44,7 +44,7 @@ class NoisyMax(Discrete):
     @classmethod
     def from_stacked(cls, stacked: Table, sizes: Sequence[int], ranking: Sequence[int] | None = None) -> Self:
         """From one table of its `rows`. Sizes: the parents, then the node."""
-        places = [*starmap(slice, pairwise([0, *accumulate(sizes[:-1])])), -1]
+        places: list[slice | int] = [*starmap(slice, pairwise([0, *accumulate(sizes[:-1])])), -1]
         *links, leak = (stacked.with_values(stacked.values[at], itemgetter(at)) for at in places)
         return cls(links, leak, ranking)
 
@@ -73,18 +73,17 @@ class NoisyMax(Discrete):
         """Its `rows`, with the data behind them."""
         return Table(self.rows, self.counts, self.effective, self.smoothing)
 
-    @cached_property
-    def stronger(self) -> Floats:
+    @property
+    def stronger(self) -> Table:
         """The table of the stronger of two states."""
-        ranks = np.argsort(self.ranking)
-        return frozen(np.eye(len(ranks))[np.array(self.ranking)[np.maximum.outer(ranks, ranks)]])
+        return _stronger(self.ranking)
 
     @cached_property
     def table(self) -> Table:
         """Built from sums and products alone, so that a tiny probability keeps its digits."""
         values = self.leak.values
         for link in self.links:
-            values = np.tensordot(values, np.tensordot(self.stronger, link.values, (1, 1)).swapaxes(1, 2), 1)
+            values = np.tensordot(values, np.tensordot(self.stronger.values, link.values, (1, 1)).swapaxes(1, 2), 1)
         return Table(values)
 
     def row(self, states: Sequence[int]) -> Floats:
@@ -121,7 +120,7 @@ class NoisyMax(Discrete):
     def _with_leaks(self, effects: Sequence[Floats]) -> Floats:
         total = self.leak.values
         for effect in effects:
-            total = effect @ np.tensordot(total, self.stronger, 1)
+            total = effect @ np.tensordot(total, self.stronger.values, 1)
         return total
 
     def _with_links(self, links: Sequence[Table]) -> Self:
@@ -131,3 +130,10 @@ class NoisyMax(Discrete):
 def _stacked(parts: Sequence[Floats | None]) -> Floats | None:
     given = [part for part in parts if part is not None]
     return frozen(np.vstack(given)) if len(given) == len(parts) else None
+
+
+@lru_cache(maxsize=16)
+def _stronger(ranking: tuple[int, ...]) -> Table:
+    """Nodes share it, since for 100 states it takes 8 MB."""
+    ranks = np.argsort(ranking)
+    return Table(np.eye(len(ranks))[np.array(ranking)[np.maximum.outer(ranks, ranks)]])

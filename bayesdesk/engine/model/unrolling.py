@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
+from bayesdesk.engine.wording import listed
 
 SMALL_TABLE = 1024  # cells: up to here a full table is quicker than a chain, and easier to sample
 MAX_CHAIN_CELLS = 2**26  # of all chains together. Inference holds several copies.
@@ -26,11 +28,12 @@ class Unrolled(NamedTuple):
     helpers: Mapping[int, tuple[int, int | None]]
 
 
-def unrolled(network: Network, most_cells: int = SMALL_TABLE, compact: bool = False) -> Unrolled:
+def unrolled(network: Network, most_cells: int = SMALL_TABLE, compact: bool = False, bounded: bool = False) -> Unrolled:
     """Noisy nodes whose table has at most `most_cells` are left as they are, to be expanded.
 
     Picking the stronger of two effects takes states³ cells. Where that comes to much, `compact` joins each link to
     that step, which takes states² for each state of the cause. The links are then no tables of their own.
+    The steps share their table; `bounded` refuses chains that would be too large with a copy for each.
     """
     changed: list[Node] = []
     helpers: dict[int, tuple[int, int | None]] = {}
@@ -47,14 +50,19 @@ def unrolled(network: Network, most_cells: int = SMALL_TABLE, compact: bool = Fa
     ]
     apart = sum(len(node.parents) * node.size**3 for node, _ in wide)
     joined = sum(min(size, node.size) * node.size**2 for node, noisy in wide for size in noisy.sizes[:-1])
-    joins = compact and apart > _LONG_CHAINS and joined <= MAX_CHAIN_CELLS
+    joins = compact and apart > _LONG_CHAINS
+    if bounded and (cells := joined if joins else apart) > MAX_CHAIN_CELLS:
+        raise BayesDeskError(
+            f"For this, the noisy tables of {listed(node.name for node, _ in wide)} would take {cells:,} cells, and "
+            f"the limit is {MAX_CHAIN_CELLS:,}. Use fewer states or fewer causes."
+        )
     for node, noisy in wide:
-        stronger, row = Table(noisy.stronger), 0
+        stronger, row = noisy.stronger, 0
         so_far = helper(node, "leak", (), noisy.leak, sum(noisy.sizes[:-1]))
         for parent, link in zip(node.parents, noisy.links):
             cause = network.nodes[parent].name
             if joins and link.sizes[0] < node.size:
-                pair, step = (so_far, parent), Table(link.values @ noisy.stronger)
+                pair, step = (so_far, parent), Table(link.values @ stronger.values)
             else:
                 pair, step = (so_far, helper(node, f"from {cause}", (parent,), link, row)), stronger
             row += link.sizes[0]

@@ -17,6 +17,7 @@ from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.remote import remote_result, submit_remote
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update, silent
+from bayesdesk.engine.seeds import check_seed
 
 MAX_RESAMPLES = 100_000
 _DECIDED = 0.7  # the share of one direction from which the data is taken to favour it
@@ -62,6 +63,7 @@ def bootstrap(
 ) -> Confidence:
     """The result depends on the seed alone, not on the executor. Stop keeps the resamples that are done."""
     check_method(method)
+    check_seed(seed)
     if not 1 <= resamples <= MAX_RESAMPLES:
         raise BayesDeskError(f"The number of resamples must be from 1 to {MAX_RESAMPLES:,}.")
     problem, here = completed(problem, seed, progress), isinstance(pool, ThreadPoolExecutor)
