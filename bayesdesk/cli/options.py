@@ -121,12 +121,18 @@ def _classify(classify: argparse.ArgumentParser) -> None:
 def _reading(command: argparse.ArgumentParser) -> None:
     reading = command.add_argument_group("reading the data (worked out from the file unless given)")
     reading.add_argument("--encoding")
-    reading.add_argument("--separator", help="a character, or tab")
+    reading.add_argument("--separator", help="a character, tab, space, or aligned for two or more spaces")
     reading.add_argument("--first-row", type=int, metavar="LINE", help="the line on which the table starts")
     reading.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether that line holds names")
+    reading.add_argument("--header-rows", type=int, metavar="N", help="how many rows the header has")
+    reading.add_argument("--one-table", action="store_true", help="take no line for the start of a second table")
     reading.add_argument("--sheet")
     reading.add_argument("--skip-bad-lines", action="store_true", help="leave out lines with too few or many values")
     reading.add_argument("--missing", metavar="WORD", help="a further word for a missing value", **_MANY)
+    reading.add_argument(
+        "--no-guess-missing", dest="guess_missing", action="store_false", help="NA, ?, -99 and the like are values"
+    )
+    reading.add_argument("--cuts", metavar="COLUMN=POINTS", help="cut a column of numbers, as in 'age=30 45'", **_MANY)
     reading.add_argument(
         "--role", metavar="COLUMN=ROLE", help="category, ranges, gaussian, weight, tally or ignored", **_MANY
     )

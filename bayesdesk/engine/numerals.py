@@ -70,7 +70,7 @@ def number_pattern(decimal_comma: bool) -> str:
 
 def rewrites(decimal_comma: bool) -> list[tuple[str, str]]:
     """Patterns and their replacements, which in turn leave of a number what `float` reads."""
-    return [("−", "-"), (rf"^\+|[^-+0-9eE{',' if decimal_comma else '.'}]", ""), (",", ".")]
+    return [("−", "-"), (f"[^-+0-9eE{',' if decimal_comma else '.'}]", ""), (r"^\+", ""), (",", ".")]
 
 
 def read_number(text: str, decimal_comma: bool | None = None) -> float:
@@ -114,6 +114,12 @@ def parse_all(texts: Sequence[str], parse: Callable[[str, bool | None], float] =
     """Numbers that were typed or pasted together share a decimal mark: beside 0,250, the cell 1,000 is 1."""
     comma = uses_decimal_comma(texts)
     return [parse(text, True if comma and "," in text else None) for text in texts]
+
+
+def parse_values(text: str) -> list[float]:
+    """A typed list of values. Semicolons or spaces part them, since a comma can be part of a number."""
+    words = text.split(";") if ";" in text else text.split()
+    return parse_all([word.strip().rstrip(",") for word in words if word.strip(" ,")], parse_value)
 
 
 def other_reading(text: str) -> float:

@@ -14,6 +14,7 @@ from bayesdesk.formats.data_paths import from_folder, is_local, to_folder
 from bayesdesk.formats.notes import Exported, Opened
 from bayesdesk.formats.registry import NATIVE, Format, load, network_format, recognised_format
 from bayesdesk.formats.text import check_size, read_bytes, reading, writing
+from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.project import Project
 
 MAX_BYTES = 2**29
@@ -97,7 +98,7 @@ def _warn(notes: Iterable[str]) -> None:
 
 
 def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project, BayesDeskError | None]:
-    """The project with its data file read, or else as it is, with the reason."""
+    """The project with its data file read, or else as it is, and what is amiss."""
     if not project.data or not project.data.path:
         return project, None
     reason = "It lies on a network share, which is read only when you import it."
@@ -106,9 +107,19 @@ def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project
 
         try:
             progress(Update("Reading the data"))
-            return replace(project, data=reload(project.data, progress)), None
+            source = reload(project.data, progress)
+            return replace(project, data=source), _lost_columns(source)
         except Stopped:
             reason = "Reading it was stopped."
         except BayesDeskError as error:
             reason = str(error)
     return project, BayesDeskError(f"The project opened without its data. {reason}")
+
+
+def _lost_columns(source: DataSource) -> BayesDeskError | None:
+    if not (lost := [f"“{steps.heading or steps.name}”" for steps in source.recipe.lost]):
+        return None
+    return BayesDeskError(
+        f"{source.title} no longer has the column{'s' * (len(lost) > 1)} {listed(lost)}. The project keeps how "
+        "each was prepared. If one was renamed, match it on the Data tab."
+    )

@@ -40,7 +40,7 @@ NETWORK_FORMATS = (
 
 TEXT_TABLE = Format(
     "Text table",
-    (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test"),
+    (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test", ".cas"),
     "data.delimited:read_delimited",
     has_layout=True,
 )
@@ -49,6 +49,8 @@ DATA_FORMATS = (
     Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), "data.workbook:read_workbook", has_layout=True),
     Format("ARFF", (".arff",), "data.arff:read_arff"),
     Format("Parquet", (".parquet",), "data.parquet:read_parquet"),
+    Format("SPSS", (".sav", ".zsav"), "data.labelled:read_spss"),
+    Format("Stata", (".dta",), "data.labelled:read_stata"),
 )
 
 

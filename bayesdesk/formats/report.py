@@ -130,7 +130,8 @@ def _learned(project: Project) -> str:
     if source:
         size = f": {counted(len(data), 'row')}, {counted(len(data.columns), 'column')} in use" if data else ""
         rows.append(["Data attached now", source.title + size])
-        rows.append(["Missing values", ", ".join(["empty cells", *source.recipe.missing_words])])
+        own = {word for steps in source.recipe.columns for word in steps.missing} - set(source.recipe.missing_words)
+        rows.append(["Missing values", ", ".join(["empty cells", *source.recipe.missing_words, *sorted(own)])])
         rows += (["Preparation", note] for note in (data.notes if data else ()))
     if not rows:
         return _paragraph("There is no record of learning from data.")

@@ -15,7 +15,16 @@ import chardet
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
 
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+# By Python's names for them.
+ENCODING_TITLES = {
+    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)", "koi8-r": "Cyrillic (KOI8-R)", "gb18030": "Chinese (GBK)",
+    "big5hkscs": "Chinese (Big5)", "cp932": "Japanese (Shift-JIS)", "euc_jis_2004": "Japanese (EUC-JP)",
+    "cp949": "Korean (CP949)",
+}  # fmt: skip
+# Central European is too like Western to be told from it.
+_DETECTED = ["ascii", "utf-8-sig", "utf-16-le", "utf-16-be", *(name for name in ENCODING_TITLES if name != "cp1250")]
 
 
 def plain_suffix(path: Path) -> str:
@@ -56,7 +65,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def guess_encoding(content: bytes) -> str:
     telling_bytes = 2**16 if content.isascii() else len(content) + 1  # more of the same would tell nothing new
-    return chardet.detect(content, include_encodings=ENCODINGS, max_bytes=telling_bytes)["encoding"] or "utf-8"
+    found = chardet.detect(content, include_encodings=_DETECTED, max_bytes=telling_bytes, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

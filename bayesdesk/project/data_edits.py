@@ -6,13 +6,14 @@ from functools import partial
 
 from bayesdesk.engine.data import placeholders
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column
-from bayesdesk.engine.data.matching import Links, link_columns, state_places, translate
+from bayesdesk.engine.data.matching import Links, link_columns, translate
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.model.state_lookup import state_places
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.data_source import DataSource, following
@@ -60,7 +61,7 @@ def with_values_renamed(project: Project, node_id: int, renames: Mapping[str, st
     if not source or not isinstance(column, Categories) or node.cuts:
         return project
     steps = before = replace(source.recipe.column(column.name), order=column.states)
-    for value, place in zip(column.states, state_places(node, column.states)):
+    for value, place in zip(column.states, state_places(node, column.states, column.decimal_comma)):
         if place != MISSING and renames.get(state := node.states[place], state) != state:
             steps = steps.renamed(value, renames[state])
     return project if steps is before else _with_recipe(project, source.recipe.with_column(steps))
@@ -117,6 +118,9 @@ def with_source(project: Project, source: DataSource) -> Project:
 
 def attach(project: Project, source: DataSource) -> Project:
     """An empty network gets a node for each column. Otherwise the columns pair up with the nodes there are."""
+    before = {steps.name for steps in project.data.recipe.columns} if project.data else set()
+    if before.isdisjoint(steps.name for steps in source.recipe.columns):  # other data, not a later version of this
+        source = replace(source, recipe=replace(source.recipe, absent=()))
     attached = with_source(project, source)
     if len(project.network):
         return without_placeholders(attached, attached.network.nodes)

@@ -19,6 +19,7 @@ class FileOptions:
     """How a data file is laid out. None leaves a choice to the reader.
 
     `first_row` is the line on which the table starts, counted from 1, and `header` whether that line holds names.
+    `header_rows` is how many rows the header has. With `one_table`, nothing is taken for the start of a second table.
     """
 
     encoding: str | None = None
@@ -27,6 +28,8 @@ class FileOptions:
     header: bool | None = None
     sheet: str | None = None
     skip_bad_lines: bool = False
+    header_rows: int | None = None
+    one_table: bool = False
     keeps_empty_rows: ClassVar[bool] = False
 
 
@@ -67,7 +70,10 @@ class DataSource:
 
 def following(source: DataSource, recipe: Recipe) -> DataSource:
     """The same cells under another recipe."""
-    from bayesdesk.engine.data.preparing import prepare  # brings in pyarrow, which a window without data does without
+    # These bring in pyarrow, which a window without data does without.
+    from bayesdesk.engine.data.default_cuts import with_cuts_following
+    from bayesdesk.engine.data.preparing import prepare
 
     assert source.cells is not None and source.dataset is not None
+    recipe = with_cuts_following(source.cells, source.recipe, recipe)
     return replace(source, recipe=recipe, dataset=prepare(source.cells, recipe, (source.recipe, source.dataset)))

@@ -1,16 +1,12 @@
 """Runs Graphviz's dot. It holds Python's lock and cannot be stopped, so a large graph gets a process of its own."""
 
-import json
-import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
-from subprocess import PIPE
+from functools import partial
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project.isolated import Crashed, isolated
 
 Point = tuple[float, float]
 Box = tuple[int, float, float]  # a node, its width and its height
@@ -28,23 +24,10 @@ def arrange(
     if sum(length for _, _, length in links) <= _SMALL:
         with _graphviz:
             return _arrange(boxes, links, side_gap, layer_gap)
-    # Not a pipe: once `communicate` has timed out, it never sends the rest of its input.
-    with tempfile.TemporaryFile() as request:
-        request.write(json.dumps([boxes, links, side_gap, layer_gap]).encode())
-        request.seek(0)
-        # -P keeps the working folder, which may be anybody's, off the path that modules are loaded from.
-        process = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=request, stdout=PIPE, stderr=PIPE)
-    with process:
-        try:
-            while process.returncode is None:
-                progress(Update("Laying out"))
-                with suppress(subprocess.TimeoutExpired):
-                    answer, complaint = process.communicate(timeout=0.05)
-        finally:
-            process.kill()
-    if process.returncode:
-        raise BayesDeskError(f"Graphviz could not lay this network out. {complaint.decode(errors='replace')[-200:]}")
-    return json.loads(answer)
+    try:
+        return isolated(partial(_arrange, boxes, links, side_gap, layer_gap), "Laying out", progress)
+    except Crashed as error:
+        raise BayesDeskError(f"Graphviz could not lay this network out. {error}") from error
 
 
 def _arrange(boxes: Sequence[Box], links: Sequence[Link], side_gap: float, layer_gap: float) -> Arrangement:
@@ -72,7 +55,3 @@ def _arrange(boxes: Sequence[Box], links: Sequence[Link], side_gap: float, layer
     bends = [[point(text) for text in spline[::3]] for spline in splines]
     graph.close()
     return centres, bends, width, height
-
-
-if __name__ == "__main__":
-    json.dump(_arrange(*json.load(sys.stdin)), sys.stdout)

@@ -8,10 +8,10 @@ import numpy as np
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
-from bayesdesk.engine.data.recipe import MISSING_WORDS
+from bayesdesk.engine.data.recipe import NEW_RECIPE
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import silent
-from bayesdesk.formats.data.reading import import_with_roles
+from bayesdesk.formats.data.reading import import_with_choices
 from bayesdesk.formats.networks import write_project
 from bayesdesk.project import data_edits
 from bayesdesk.project.bench import Bench
@@ -46,7 +46,7 @@ def write(title: str, note: str, project: Project) -> None:
 def with_data(data: Dataset, name: str, roles: dict[str, str] | None = None) -> Project:
     """A node for each column, and no arcs."""
     bd.write_data(data, FOLDER / name)
-    source = import_with_roles(FOLDER / name, FileOptions(), MISSING_WORDS, roles or {}, silent)
+    source = import_with_choices(FOLDER / name, FileOptions(), NEW_RECIPE, roles or {}, {}, silent)
     return placed(data_edits.attach(Project(), source))
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from bayesdesk.engine.data.proposing import overrulings, with_role
-from bayesdesk.engine.data.recipe import Role
+from bayesdesk.engine.data.overruling import other_readings, with_role
+from bayesdesk.engine.data.recipe import NEW_RECIPE, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.project.data_source import FileOptions, following
@@ -14,7 +14,7 @@ from bayesdesk.project.data_source import FileOptions, following
 FRACTIONS = [f"{at}.5" for at in range(12)]
 
 
-def imported(values, name="V", earlier=None, separator="\t"):
+def imported(values, name="V", earlier=NEW_RECIPE, separator="\t"):
     lines = [f"{name}{separator}Other", *(f"{value}{separator}x" for value in values)]
     return import_data("\n".join(lines).encode(), FileOptions(separator=separator, header=True), earlier=earlier)
 
@@ -79,7 +79,7 @@ def test_ways_to_write_numbers(values, numbers):
 def test_a_stray_word_among_measurements_is_missing_with_a_note():
     data = imported([*FRACTIONS, "#DIV/0!"]).dataset
     assert data.values("V") == [*map(float, FRACTIONS), None]
-    assert "V: “#DIV/0!” taken as missing." in data.notes
+    assert "V: “#DIV/0!” (1 row) taken as missing." in data.notes
 
 
 @pytest.mark.parametrize(("mark", "separator"), [(",", "\t"), (".", ";")])
@@ -87,14 +87,18 @@ def test_an_unclear_number_is_pointed_out_and_the_overruling_lasts(mark, separat
     values = [f"{at * 3 + 1}{mark}234" for at in range(25)]
     first = imported(values, separator=separator)
     assert f"V: “1{mark}234” is read as 1234." in first.dataset.notes
-    recipe = recipe_with(first, lambda steps: overrulings(first.cells.columns[0], steps)[f"Read 1{mark}234 as 1.234"])
+    recipe = recipe_with(
+        first, lambda steps: other_readings(first.cells.columns[0], steps, ())[f"Read 1{mark}234 as 1.234"]
+    )
     assert imported(values, earlier=recipe, separator=separator).dataset.values("V")[:2] == [1.234, 4.234]
 
 
 def test_spellings_kept_apart_stay_apart():
     values = ["yes", "yes", "Yes", "no"]
     first = imported(values)
-    recipe = recipe_with(first, lambda steps: overrulings(first.cells.columns[0], steps)["Keep every spelling apart"])
+    recipe = recipe_with(
+        first, lambda steps: other_readings(first.cells.columns[0], steps, ())["Keep every spelling apart"]
+    )
     assert imported(values, earlier=recipe).dataset.values("V") == values
 
 

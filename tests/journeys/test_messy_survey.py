@@ -36,7 +36,7 @@ def test_import_prepare_and_learn(user, tmp_path):
     assert preview.status.text().startswith("100,000 rows, 38 of 40 columns")
     assert (preview.separator.currentText(), preview.encoding.currentText(), preview.first_row.value()) == (
         "Semicolon",
-        "Western",
+        "Western (Windows-1252)",
         3,
     )
     assert "Id: left out" in preview.notes.toPlainText() and "Avis: left out" in preview.notes.toPlainText()

@@ -1,5 +1,6 @@
 """A file's cells before any meaning is given to them: text, with each distinct spelling kept once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,25 +10,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayesdesk.engine.data.dataset import code_type
+from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.numerals import (
+    ACCOUNTING,
+    BOUND,
+    WIDE_DIGIT,
+    censored_value,
+    number_pattern,
+    read_bound,
+    rewrites,
+)
 
 # Some rows of a column: their distinct spellings, and each row's place among those.
 Run = tuple[pa.StringArray, Integers]
 
 
-def _number_pattern(point: str, thousands: str) -> str:
-    whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands} '’\x{{a0}}\x{{202f}}]\d{{3}})+)"
-    return rf"^[-+−]?[$€£¥]?[-−]?({whole}([{point}]\d*)?|[{point}]\d+)([eE][-+]?\d+)?[ \x{{a0}}]?[%€$£]?$"
-
-
 @dataclass(frozen=True, eq=False)
 class CellColumn:
-    """`codes` gives each row's place in `spellings`. `declared` holds the states that the file lists, in order."""
+    """`codes` gives each row's place in `spellings`. The other fields hold what the file itself says of the column.
+
+    `declared` lists its states in order, `literal` the spellings that are values whatever they look like, and
+    `missing` those that are none.
+    """
 
     name: str
     spellings: pa.StringArray
     codes: Integers
     declared: tuple[str, ...] = ()
+    literal: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    role: Role | None = None
+    label: str = ""
 
     @classmethod
     def joined(cls, name: str, parts: Sequence[Run]) -> "CellColumn":
@@ -48,11 +62,37 @@ class CellColumn:
     def text(self, row: int) -> str:
         return self.spellings[int(self.codes[row])].as_py()
 
-    def texts(self, chosen: Flags) -> list[str]:
-        return self.spellings.filter(chosen).to_pylist()
+    def texts(self, chosen: Flags, most: int | None = None) -> list[str]:
+        return self.spellings.filter(chosen)[:most].to_pylist()
 
     def among(self, words: Sequence[str]) -> Flags:
         return pc.is_in(self.spellings, pa.array(words, pa.string())).to_numpy(zero_copy_only=False)
+
+    def holds(self, character: str) -> bool:
+        return bool(pc.any(pc.match_substring(self.spellings, character)).as_py())
+
+    def among_any_case(self, words: Sequence[str]) -> Flags:
+        lowered = pc.utf8_lower(pa.array(words, pa.string()))
+        return pc.is_in(pc.utf8_lower(self.spellings), lowered).to_numpy(zero_copy_only=False)
+
+    def readings(self, decimal_comma: bool) -> Floats:
+        """The numbers, with one for each reading that lies past a limit, such as <0.5."""
+        numbers = self.numbers(decimal_comma)
+        if not self._bounds or np.isnan(numbers).all():
+            return numbers
+        numbers, lowest = numbers.copy(), numbers[numbers > 0].min(initial=np.inf)
+        for place, text in self._bounds.items():
+            below, limit = read_bound(text, decimal_comma) or (True, np.nan)
+            is_unstated = below and np.isnan(limit) and lowest < np.inf and not re.search(r"[\d>]", text)
+            numbers[place] = censored_value(below, lowest if is_unstated else limit)
+        return numbers
+
+    @cached_property
+    def _bounds(self) -> dict[int, str]:
+        words = np.flatnonzero(np.isnan(self._point_numbers))
+        texts = self.spellings.take(words)
+        found = pc.match_substring_regex(texts, f"{BOUND}|^(BDL|BLD|BLQ|BLOQ)$").to_numpy(zero_copy_only=False)
+        return dict(zip(words[found].tolist(), texts.filter(found).to_pylist()))
 
     def numbers(self, decimal_comma: bool) -> Floats:
         """What each spelling is as a number, or NaN."""
@@ -82,25 +122,19 @@ def looked_up(table: Integers, codes: Integers) -> Integers:
 
 
 def parse_numbers(texts: pa.StringArray, decimal_comma: bool) -> Floats:
-    """Thousands separators, currency and percent signs are passed over. What is no finite number gives NaN."""
-    point, thousands = (",", ".") if decimal_comma else (".", ",")
+    """`numerals.read_number` for a whole column. What is no number of a usable size gives NaN."""
     if not pc.any(pc.match_substring_regex(texts, r"[0-9０-９]")).as_py():  # spares compiling the long pattern
         return np.full(len(texts), np.nan)
-    texts = _in_usual_notation(texts)
-    is_number = pc.match_substring_regex(texts, _number_pattern(point, thousands))
-    plain = pc.replace_substring_regex(texts.filter(is_number), rf"[^-−+0-9eE{point}]", "")
-    plain = pc.replace_substring(pc.replace_substring(plain, "−", "-"), ",", ".")
-    plain = pc.replace_substring_regex(plain, r"^\+|^(-)-", r"\1")
+    if pc.any(pc.match_substring_regex(texts, rf"^\(|{WIDE_DIGIT}")).as_py():
+        texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), ACCOUNTING, r"-\1")
+    is_number = pc.match_substring_regex(texts, number_pattern(decimal_comma))
+    plain = texts.filter(is_number)
+    for pattern, replacement in rewrites(decimal_comma):
+        if pc.any(pc.match_substring_regex(plain, pattern)).as_py():  # looking is quicker than replacing nothing
+            plain = pc.replace_substring_regex(plain, pattern, replacement)
     numbers = np.full(len(texts), np.nan)
     numbers[is_number.to_numpy(zero_copy_only=False)] = plain.cast(pa.float64()).to_numpy()
     return np.where(np.abs(numbers) < 1e100, numbers, np.nan)
-
-
-def _in_usual_notation(texts: pa.StringArray) -> pa.StringArray:
-    """Accountants write -5 as (5), and Chinese keyboards give wide digits."""
-    if not pc.any(pc.match_substring_regex(texts, r"^\(|[０-９]")).as_py():
-        return texts
-    return pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"^\(([^-+]+)\)$", r"-\1")
 
 
 @dataclass(frozen=True, eq=False)

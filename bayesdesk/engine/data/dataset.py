@@ -1,9 +1,10 @@
 """Data ready to learn from: columns of coded categories or of numbers."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,13 @@ def code_type(states: int) -> np.dtype[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """Each row's position in `states`, or MISSING."""
+    """Each row's position in `states`, or MISSING. `decimal_comma` tells how its file writes numbers."""
 
     name: str
     states: tuple[str, ...]
     codes: Integers
+    decimal_comma: bool | None = None
+    label: str = ""
 
     def with_counts(self, counts: Integers) -> "Categories":
         """For a maker who knows them, since counting millions of rows later would pause the window."""
@@ -48,7 +51,7 @@ class Categories:
         return "" if self.codes[row] == MISSING else self.states[self.codes[row]]
 
     def new_node(self, node_id: int) -> Node:
-        return new_node(node_id, self.name, self.states)
+        return replace(new_node(node_id, self.name, self.states), label=self.label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,8 @@ class Numbers:
     cuts: tuple[float, ...] = ()
     gaussian: bool = True
     typed_cuts: bool = False
+    whole: bool = False
+    label: str = ""
 
     @cached_property
     def blanks(self) -> int:
@@ -72,26 +77,38 @@ class Numbers:
         return "" if np.isnan(self.values[row]) else f"{self.values[row]:.12g}"
 
     def new_node(self, node_id: int) -> Node:
-        if self.gaussian:
-            return new_node(node_id, self.name, ())
-        return new_node(node_id, self.name, range_names(self.cuts), self.cuts)
+        states, cuts = ((), ()) if self.gaussian else (range_names(self.cuts, self.whole), self.cuts)
+        return replace(new_node(node_id, self.name, states, cuts), label=self.label)
 
 
 Column = Categories | Numbers
 
 
-def range_names(cuts: Sequence[float]) -> tuple[str, ...]:
-    """A range includes its lower cut point. The two at the ends are open."""
+def range_names(cuts: Sequence[float], whole: bool = False) -> tuple[str, ...]:
+    """A range includes its lower cut point. One of `whole` numbers is named by the first and the last that it holds."""
     if not cuts:
         return ("any",)
-    texts = [decimal(cut, 15) for cut in cuts]
-    return (f"< {texts[0]}", *(f"{low} – {high}" for low, high in pairwise(texts)), f"≥ {texts[-1]}")
+
+    def between(low: float, high: float) -> str:
+        if whole and math.ceil(low) < high < 1e15:
+            low, high = math.ceil(low), math.ceil(high) - 1
+        return " – ".join(dict.fromkeys(decimal(end, 15) for end in (low, high)))
+
+    return (f"< {decimal(cuts[0], 15)}", *starmap(between, pairwise(cuts)), f"≥ {decimal(cuts[-1], 15)}")
 
 
 def range_codes(values: Floats, cuts: Sequence[float]) -> Integers:
     codes = np.searchsorted(np.array(cuts, dtype=np.float64), values, side="right").astype(code_type(len(cuts) + 1))
     codes[np.isnan(values)] = MISSING
     return codes
+
+
+def in_cases(weights: Floats | None, tallies: bool) -> Floats | None:
+    """Weights have no unit, unless they are tallies. They are scaled to sum to Kish's effective sample size."""
+    if weights is None or tallies or not weights.any():
+        return weights
+    relative = weights / weights.max()
+    return relative * (relative.sum() / (relative @ relative))
 
 
 class Dataset:
@@ -120,8 +137,8 @@ class Dataset:
         return list(self.columns)
 
     def column(self, name: str) -> Column:
-        if name not in self.columns:
-            raise BayesDeskError(f"The data has no column called “{name}”.{suggestion(name, self.columns)}")
+        if not isinstance(name, str) or name not in self.columns:
+            raise BayesDeskError(f"The data has no column called “{name}”.{suggestion(str(name), self.columns)}")
         return self.columns[name]
 
     def states(self, name: str) -> list[str]:

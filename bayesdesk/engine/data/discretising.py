@@ -16,6 +16,11 @@ def check_bins(bins: int) -> None:
         raise BayesDeskError(f"The number of ranges must be from 2 to {MAX_BINS}.")
 
 
+def supported_bins(cases: float) -> int:
+    """As many ranges as leave a few cases in each cell of a table over four such columns, and as fit on a card."""
+    return 2 if cases < 12 else min(max(round((cases / 5) ** 0.25), DEFAULT_BINS), 8)
+
+
 def round_between(low: float, high: float) -> float:
     """The number with the fewest digits that is above `low` and not above `high`, near their middle."""
     for digits in range(-math.ceil(math.log10(max(abs(low), abs(high)))), 330):
@@ -28,7 +33,7 @@ def round_between(low: float, high: float) -> float:
 def quantile_cuts(values: Floats, bins: int = DEFAULT_BINS, weights: Floats | None = None) -> tuple[float, ...]:
     """Ranges with about equally many rows. Equal values stay together, and no range is empty."""
     check_bins(bins)
-    known = ~np.isnan(values)
+    known = ~np.isnan(values) & (True if weights is None else weights > 0)
     distinct, counts = np.unique(values[known], return_counts=True)
     below = np.cumsum(counts if weights is None else np.bincount(distinct.searchsorted(values[known]), weights[known]))
     cuts, start = [], 0
@@ -46,10 +51,10 @@ def quantile_cuts(values: Floats, bins: int = DEFAULT_BINS, weights: Floats | No
     return tuple(cuts)
 
 
-def width_cuts(values: Floats, bins: int = DEFAULT_BINS) -> tuple[float, ...]:
+def width_cuts(values: Floats, bins: int = DEFAULT_BINS, weights: Floats | None = None) -> tuple[float, ...]:
     """Ranges of equal width, to within a hundredth of that width."""
     check_bins(bins)
-    known = values[~np.isnan(values)]
+    known = values[~np.isnan(values) & (True if weights is None else weights > 0)]
     if not len(known) or known.min() == known.max():
         return ()
     edges, width = np.linspace(known.min(), known.max(), bins + 1, retstep=True)
@@ -58,7 +63,7 @@ def width_cuts(values: Floats, bins: int = DEFAULT_BINS) -> tuple[float, ...]:
 
 def mdl_cuts(values: Floats, classes: Integers, weights: Floats | None = None) -> tuple[float, ...]:
     """Split where it tells most about the class, for as long as that shortens the code (Fayyad and Irani 1993)."""
-    known = ~np.isnan(values) & (classes >= 0)
+    known = ~np.isnan(values) & (classes >= 0) & (True if weights is None else weights > 0)
     distinct, places = np.unique(values[known], return_inverse=True)
     labels, members = np.unique(classes[known], return_inverse=True)
     if len(distinct) * len(labels) > 2**26:

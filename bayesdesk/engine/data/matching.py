@@ -1,8 +1,7 @@
 """Pairs a network's nodes with a dataset's columns, and their states with its values: by name, never by position."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,13 +14,14 @@ from bayesdesk.engine.data.dataset import (
     Dataset,
     Numbers,
     code_type,
+    in_cases,
     range_codes,
     range_names,
 )
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.numerals import parse_number
+from bayesdesk.engine.model.state_lookup import cell_number, state_places, unique_by
 from bayesdesk.engine.wording import counted, listed
 
 # For each node id, its column; None says that it has none, whatever the names suggest.
@@ -91,9 +91,9 @@ def link_columns(network: Network, data: Dataset, chosen: Links | None = None) -
             used = set(links.values())
             if len(links) == len(network) or len(used) == len(data.columns):
                 return links
-            columns = _unique((column for column in data.columns if column not in used), key)
+            columns = unique_by((column for column in data.columns if column not in used), key)
             nodes = [node for node in network if node.id not in decided and node.id not in links]
-            wanted = _unique(map(spelling, nodes), key)
+            wanted = unique_by(map(spelling, nodes), key)
             links |= {n.id: columns[k] for n in nodes if (k := key(spelling(n))) in columns and k in wanted}
     return links
 
@@ -116,21 +116,13 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
         (numbers if node.continuous else codes)[lines[node_id]], strangers = translate(node, data.columns[name])
         if strangers:
             unknown[node.name] = strangers
-    cases = Cases(codes, numbers, _weights_in_cases(data), lines, unknown, data.tallies)
+    cases = Cases(codes, numbers, in_cases(data.weights, data.tallies), lines, unknown, data.tallies)
     if strict and unknown:
         raise BayesDeskError(
             f"The data holds values that the network does not: {listed(cases.describe_unknown(), most=4)}. "
             "Add those states, rename them, or mark them as missing."
         )
     return cases
-
-
-def _weights_in_cases(data: Dataset) -> Floats | None:
-    """Weights have no unit, unless they are tallies. They are scaled to sum to Kish's effective sample size."""
-    if data.weights is None or data.tallies or not data.weights.any():
-        return data.weights
-    relative = data.weights / data.weights.max()
-    return relative * (relative.sum() / (relative @ relative))
 
 
 def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, int]]:
@@ -140,7 +132,7 @@ def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, 
             return column.values, {}
         if node.cuts or node.states == column.new_node(0).states:
             return range_codes(column.values, node.cuts or column.cuts), {}
-        if not set(node.states).isdisjoint(ranges := range_names(column.cuts)):  # ranges that were put in another order
+        if not set(node.states).isdisjoint(ranges := range_names(column.cuts, column.whole)):  # put in another order
             return translate(node, Categories(column.name, ranges, range_codes(column.values, column.cuts)))
         distinct, places = np.unique(column.values, return_inverse=True)
         known = [f"{value:.15g}" for value in distinct[~np.isnan(distinct)]]
@@ -149,47 +141,14 @@ def translate(node: Node, column: Column) -> tuple[Floats | Integers, dict[str, 
         return column.codes, {}
     table: Floats | Integers
     if node.continuous:
-        table = np.array([*map(_number, column.states), np.nan])
+        table = np.array([*(cell_number(state, column.decimal_comma) for state in column.states), np.nan])
         lost = np.isnan(table)
     else:
-        table = np.array([*state_places(node, column.states), MISSING], code_type(node.size))
+        table = np.array([*state_places(node, column.states, column.decimal_comma), MISSING], code_type(node.size))
         lost = table == MISSING
     strangers = {state: int(count) for state, count, bad in zip(column.states, column.counts, lost) if bad and count}
     return table[column.codes], strangers
 
 
-def state_places(node: Node, values: Sequence[str]) -> list[int]:
-    exact = {state: place for place, state in enumerate(node.states)}
-    folded, numeric = _unique(node.states, _folded), _unique(node.states, lambda state: str(_number(state)))
-
-    def place(value: str) -> int:
-        number = np.nan if value in exact else _number(value)
-        if node.cuts and not np.isnan(number):
-            return int(range_codes(np.array([number]), node.cuts)[0])
-        same = folded.get(_folded(value)) or ("" if np.isnan(number) else numeric.get(str(number), ""))
-        return exact.get(value, exact.get(same, MISSING))
-
-    return [place(value) for value in values]
-
-
-def _number(text: str) -> float:
-    try:
-        return np.nan if "/" in text or "%" in text else parse_number(text)
-    except BayesDeskError:
-        return np.nan
-
-
-def _folded(state: str) -> str:
-    return " ".join(state.casefold().replace("_", " ").split()).removesuffix(".")
-
-
 def _simplified(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name
-
-
-def _unique(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
-    """The names by their keys, leaving out any key that two of them share."""
-    groups = defaultdict(list)
-    for name in names:
-        groups[key(name)].append(name)
-    return {shared: group[0] for shared, group in groups.items() if len(group) == 1}

@@ -34,6 +34,7 @@ class ColumnRecipe:
 
     `missing` holds this column's own words for a missing value, and `reason` says why it is ignored. `heading` is its
     name in the file, if it has been given another. `typed_cuts` says that the user chose the cuts, not the data.
+    `whole_numbers` names its ranges by the whole numbers in them. `kept` lists values that only look missing.
     """
 
     name: str
@@ -46,6 +47,8 @@ class ColumnRecipe:
     reason: str = ""
     heading: str = ""
     typed_cuts: bool = False
+    whole_numbers: bool = False
+    kept: tuple[str, ...] = ()
 
     def called(self, name: str) -> "ColumnRecipe":
         heading = self.heading or self.name
@@ -70,17 +73,29 @@ class ColumnRecipe:
         return replace(self, renames={old: new for old, new in renames.items() if old != new}, order=order)
 
     def with_missing(self, words: Sequence[str]) -> "ColumnRecipe":
-        """A state goes once all its spellings are missing."""
+        """A state goes once all its spellings are missing. A word that is taken off the list stays a value."""
         order = tuple(state for state in self.order if not set(self.spellings_of(state)) <= set(words))
-        return replace(self, missing=tuple(dict.fromkeys(words)), order=order)
+        kept = tuple(word for word in dict.fromkeys([*self.kept, *self.missing]) if word not in words)
+        return replace(self, missing=tuple(dict.fromkeys(words)), order=order, kept=kept)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """An empty cell is always missing; so is one that holds one of `missing_words`."""
+    """An empty cell is missing, and so is one that holds one of `missing_words`.
+
+    With `guesses_missing`, each column lists what else looks missing in it. `absent` keeps the steps of columns that
+    the file no longer has.
+    """
 
     columns: tuple[ColumnRecipe, ...] = ()
     missing_words: tuple[str, ...] = MISSING_WORDS
+    guesses_missing: bool = False
+    absent: tuple[ColumnRecipe, ...] = ()
+
+    @property
+    def lost(self) -> list[ColumnRecipe]:
+        """The absent columns that were in use."""
+        return [steps for steps in self.absent if steps.role != Role.IGNORED]
 
     def column(self, name: str) -> ColumnRecipe:
         return next(column for column in self.columns if column.name == name)
@@ -94,3 +109,6 @@ class Recipe:
             return replace(column, role=Role.IGNORED) if column.role.is_weight and changed.role.is_weight else column
 
         return replace(self, columns=tuple(map(updated, self.columns)))
+
+
+NEW_RECIPE = Recipe(missing_words=(), guesses_missing=True)

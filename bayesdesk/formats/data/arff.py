@@ -1,20 +1,25 @@
-"""Reads Weka's ARFF files."""
+"""Reads ARFF files as Weka does: values are parted by commas or spaces, and a row may be sparse or have a weight."""
 
-import csv
 import re
 from dataclasses import replace
 
 from bayesdesk.engine.data.cells import Cells
+from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.body import Body
-from bayesdesk.formats.data.delimited import as_utf8
+from bayesdesk.formats.data.delimited import as_utf8, encoding_notes
 from bayesdesk.formats.data.ragged import read_body
 from bayesdesk.formats.data.shape import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 
-_ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('(?:[^'\\]|\\.)*'|"[^"]*"|[^\s{]+)\s*(\{.*\}|\w+)""")
-_VALUE = re.compile(rb"""[ \t]*('(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")|%[^\r\n]*|[^,%\r\n]+""")
+MAX_SPARSE_CELLS = 200_000_000
+
+_QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+""")
+_WEIGHT = r"\{[ \t]*([-+.\deE]+)[ \t]*\}[ \t,]*(%.*)?\r?$"
+# A value that the CSV reader takes as it stands.
+_PLAIN = r"""'[^'\\\n]*+'|[ \t]*+[^\s,'"%{}\\][^\r\n,"%{}\\]*+"""
 
 
 def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple[Cells, FileOptions]:
@@ -23,38 +28,96 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
     if not marker:
         raise BayesDeskError("it has no @data line.")
     head, rows = content[: marker.end()], content[marker.end() :]
+    names, declared = _attributes(head.decode())
+    weighted = b"{" in rows and bool(re.search(f"(?m){_WEIGHT}".encode(), rows))
+    if rows.count(b"{") * len(names) > MAX_SPARSE_CELLS and re.search(rb"(?m)^[ \t]*\{", rows):
+        raise BayesDeskError(f"its sparse rows make more than {MAX_SPARSE_CELLS:,} cells, which is the limit.")
+    declares_unknown = any("?" in states for states in declared)
+    plain = rf"(?!(?:(?:{_PLAIN}),){{{len(names) - 1}}}(?:{_PLAIN})\r?$)" * (not weighted and not declares_unknown)
+    zeros = [_quoted(states[0] if states else "0") for states in declared]
+
+    def rewritten(line: re.Match[bytes]) -> bytes:
+        try:
+            return _plain_row(line[0].decode(), zeros, weighted).encode()
+        except ValueError:
+            number = content.count(b"\n", 0, len(head) + line.start()) + 1
+            raise LineError(number, "a sparse row needs pairs of an attribute's number and its value.") from None
+
+    rows = re.sub(rf"(?m)^{plain}[^\r\n]+".encode(), rewritten, rows)
+    names += [WEIGHT_HEADINGS[Role.TALLY]] * weighted  # Weka counts a weight as so many instances
+    columns, notes = read_body(
+        Body(head + rows, len(head), ",", "'", "\\"), column_names(names), options.skip_bad_lines, progress
+    )
+    columns[: len(declared)] = (
+        replace(column, declared=states, literal=states, missing=("?",) * ("?" not in states))
+        for column, states in zip(columns, declared)
+    )
+    return Cells(columns, [*encoding_notes(encoding), *notes]), replace(options, encoding=encoding)
+
+
+def _attributes(head: str) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Their names, and the states that each declares. A list of states may run over several lines."""
     names: list[str] = []
     declared = []
-    for number, line in enumerate(head.decode().splitlines(), 1):
-        if line.strip().lower().startswith("@attribute"):
-            attribute = _ATTRIBUTE.match(line.strip())
-            if not attribute or attribute[2].lower() == "relational" or len(names) == MAX_COLUMNS:
-                raise LineError(number, "this attribute cannot be read as a column.")
-            names.append(_values(attribute[1])[0])
-            declared.append(_values(attribute[2][1:-1]) if attribute[2].startswith("{") else ())
+    for found in re.finditer(r"(?im)^[ \t]*@attribute\b(.*(?:\n(?![ \t]*@).*)*)", head):
+        name, kind, *rest = [*_tokens(found[1]), "", ""]
+        if not kind or kind.lower() == "relational" or (kind == "{" and "}" not in rest) or len(names) == MAX_COLUMNS:
+            raise LineError(head.count("\n", 0, found.start()) + 1, "this attribute cannot be read as a column.")
+        names.append(_unquoted(name))
+        declared.append(
+            tuple(dict.fromkeys(filter(None, map(_unquoted, _values(rest[: rest.index("}")]))))) if kind == "{" else ()
+        )
     if not names:
         raise BayesDeskError("it declares no attributes.")
-    if sparse := re.search(rb"(?m)^[ \t]*\{", rows):
-        number = content.count(10, 0, len(head) + sparse.start()) + 1
-        raise LineError(number, "sparse rows are not supported. Save the file with Weka's SparseToNonSparse filter.")
-    body = Body(head + _uniform(rows), len(head), ",", "'", "\\")
-    columns, notes = read_body(body, column_names(names), options.skip_bad_lines, progress)
-    columns = [replace(column, declared=states) for column, states in zip(columns, declared)]
-    return Cells(columns, notes), replace(options, encoding=encoding)
+    return names, declared
 
 
-def _uniform(rows: bytes) -> bytes:
-    """Without comments, and with one kind of quotation mark that no space comes before."""
+def _plain_row(line: str, zeros: list[str], weighted: bool) -> str:
+    """The row with commas between its values and one kind of quotation mark, or as it is if it makes no sense."""
+    tokens, weight = _tokens(line), "1"
+    if not tokens or tokens[0].lower() == "@end":
+        return ""
+    while tokens[-1] == "," and len(tokens) > 1 and tokens.count(",") >= len(zeros):
+        tokens.pop()
+    if weighted and tokens[-3::2] == ["{", "}"]:
+        tokens, weight = tokens[:-3], tokens[-2]
+    values = [token for token in tokens if token != ","]
+    if values[:1] == ["{"] and values[-1] == "}":
+        pairs, values = dict(zip(values[1:-1:2], values[2:-1:2], strict=True)), zeros.copy()
+        for place, value in pairs.items():
+            values[range(len(zeros)).index(int(place))] = _quoted(_unquoted(value) * (value != "?"))
+    else:
+        values = values if len(values) == len(zeros) else _parted_by_commas(tokens)
+        if len(values) != len(zeros) or any(
+            value[:1] in ("'", '"') and not re.fullmatch(_QUOTED, value) for value in values
+        ):
+            return line
+        values = [_quoted(_unquoted(value) * (value != "?")) for value in values]
+    return ",".join([*values, *[weight] * weighted])
 
-    def rewrite(found: re.Match[bytes]) -> bytes:
-        if not found[1]:
-            return b"" if found[0].startswith(b"%") else found[0]
-        return found[1] if found[1][:1] == b"'" else b"'" + found[1][1:-1].replace(b"'", rb"\'") + b"'"
 
-    rows = re.sub(rb"(?m)^%[^\r\n]*", b"", rows)
-    return _VALUE.sub(rewrite, rows) if re.search(rb"""["%]|[ \t]'""", rows) else rows
+def _tokens(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if not token.startswith("%")]
 
 
-def _values(text: str) -> tuple[str, ...]:
-    cells = next(csv.reader([_uniform(text.encode()).decode()], quotechar="'", escapechar="\\"), [])
-    return tuple(dict.fromkeys(cell.strip() for cell in cells if cell.strip())) or ("",) * ("," not in text)
+def _values(tokens: list[str]) -> list[str]:
+    return _parted_by_commas(tokens) if "," in tokens else tokens
+
+
+def _parted_by_commas(tokens: list[str]) -> list[str]:
+    """Files typed by hand leave values empty, and those of several words unquoted."""
+    values = [""]
+    for token in tokens:
+        if token == ",":
+            values.append("")
+        else:
+            values[-1] = f"{values[-1]} {token}".lstrip()
+    return values
+
+
+def _unquoted(token: str) -> str:
+    return re.sub(r"\\(.)", r"\1", token[1:-1]).strip() if re.fullmatch(_QUOTED, token) else token
+
+
+def _quoted(value: str) -> str:
+    return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"

@@ -1,4 +1,4 @@
-"""Takes out rows that are as wide as the table but are no cases: empty ones, more headers, totals and footnotes."""
+"""Takes out rows that are as wide as the table but are no cases: empty ones, repeated headers, totals and footnotes."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn
-from bayesdesk.engine.data.recipe import MISSING_WORDS
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.heading import MOST_REPEATED_HEADERS, NUMBER
@@ -23,9 +22,6 @@ def without_filler(
     repeats = _repeats_of(header, columns)
     keep = ~(empty | repeats)
     notes = []
-    if any(header) and len(keep) > 3 and (unit := _unit_in_first_row(columns)):
-        keep[0] = False
-        notes.append(f"The row under the header was passed over, as it holds units or labels such as “{unit[:40]}”.")
     footnotes: list[str] = []
     for _ in range(_MOST_FOOTER_ROWS):
         last = _last(keep)
@@ -35,6 +31,11 @@ def without_filler(
         words = next(filter(None, (column.text(last) for column in columns)))
         footnotes.insert(0, f"The row “{words[:40]}” below the table was passed over.")
     notes += footnotes
+    if (row := _row_like_a_header(columns, keep)) is not None:
+        notes.append(
+            f"Row {row + 1:,}, with “{columns[0].text(row)[:40]}”, is unlike all others. "
+            "If it heads a second table, save the two apart."
+        )
     if repeated := np.count_nonzero(repeats):
         notes.append(f"Passed over {counted(int(repeated), 'repeat')} of the header.")
     if gaps := np.count_nonzero(empty[: _last(keep)]):
@@ -64,19 +65,14 @@ def _repeats_of(header: list[str], columns: list[CellColumn]) -> Flags:
     return np.zeros_like(rows)
 
 
-def _unit_in_first_row(columns: list[CellColumn]) -> str:
-    """A word over a column of numbers, if the row holds nothing that could be a value."""
-    filled = [(column, text) for column in columns if (text := column.text(0))]
-    if any(NUMBER.fullmatch(text) or text in MISSING_WORDS or _recurs(column, 0) for column, text in filled):
-        return ""
-    units = [text for column, text in filled if _holds_numbers(column, besides=text)]
-    # A single word over numbers, beside other words, may be a case whose number is unknown.
-    return units[0] if units and (len(units) > 1 or len(filled) == 1) else ""
-
-
-def _holds_numbers(column: CellColumn, besides: str) -> bool:
-    values = [text for text in column.spellings[:50].to_pylist() if text not in ("", besides, *MISSING_WORDS)]
-    return len(values) > 1 and sum(bool(NUMBER.fullmatch(text)) for text in values) > 0.8 * len(values)
+def _row_like_a_header(columns: list[CellColumn], keep: Flags) -> int | None:
+    """A row of words that occur nowhere else, in columns where that is very rare."""
+    rows, chance = keep, 1.0
+    for column in columns:
+        if not (once := column.counts == 1).any() or not (once := once & np.isnan(column.numbers(False))).any():
+            return None
+        rows, chance = rows & once[column.codes], chance * once.sum() / len(keep)
+    return int(rows.argmax()) if rows.any() and chance * len(keep) < 0.01 else None
 
 
 def _recurs(column: CellColumn, row: int) -> bool:

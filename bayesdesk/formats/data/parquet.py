@@ -1,5 +1,8 @@
 """Reads Parquet files."""
 
+import re
+from dataclasses import replace
+
 import pyarrow as pa
 from pyarrow import parquet
 
@@ -10,6 +13,8 @@ from bayesdesk.formats.data.parsing import MAX_CELLS
 from bayesdesk.formats.data.shape import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 
+_INDEX = re.compile(r"__index_level_\d+__$")  # the row labels of a pandas frame
+
 
 def read_parquet(content: bytes, options: FileOptions, progress: Progress) -> tuple[Cells, FileOptions]:
     try:
@@ -19,19 +24,29 @@ def read_parquet(content: bytes, options: FileOptions, progress: Progress) -> tu
             raise BayesDeskError(
                 f"it has more than {MAX_CELLS:,} cells or {MAX_COLUMNS:,} columns, which is the limit."
             )
-        flat = [at for at, field in enumerate(fields) if not pa.types.is_nested(field.type)]
         notes = [f"{field.name}: left out, as it holds lists." for field in fields if pa.types.is_nested(field.type)]
+        flat = [
+            at for at, each in enumerate(fields) if not pa.types.is_nested(each.type) and not _INDEX.match(each.name)
+        ]
         parts: dict[int, list[Run]] = {at: [] for at in flat}
+        orders: dict[int, dict[str, None]] = {at: {} for at in flat}
         done = 0
         for batch in file.iter_batches(2**18):
             for at in flat:
-                texts = batch.column(at).cast(pa.string())
+                values = batch.column(at)
+                texts = values.cast(pa.string())
                 texts.validate(full=True)  # a damaged file can hold bytes that are no text
                 parts[at].append(coded(texts))
+                if pa.types.is_dictionary(values.type) and values.type.ordered:
+                    orders[at] |= dict.fromkeys(map(str.strip, values.dictionary.cast(pa.string()).to_pylist()))
             done += batch.num_rows
             progress(Update(f"Read {done:,} rows", done / max(rows, 1)))
     except (pa.ArrowException, OSError, ValueError) as error:
         raise BayesDeskError(f"it is not a Parquet file that can be opened ({error}).") from error
     names = column_names([fields[at].name.strip() for at in flat])
-    columns = [CellColumn.joined(name, parts[at]) for name, at in zip(names, flat)]
+    declared = {at: tuple(filter(None, order)) for at, order in orders.items()}
+    columns = [
+        replace(CellColumn.joined(name, parts[at]), declared=declared[at], literal=declared[at])
+        for name, at in zip(names, flat)
+    ]
     return Cells(columns, notes), options

@@ -34,7 +34,7 @@ def read_body(
         cells = rows[0].cells
         if len(cells) > width and not any(cells[width:]) and "\n" not in text and not body.escape:
             mended[text.encode()] = _joined(cells[:width], body.separator)
-        elif text.startswith(("#", "```")) or (text in footer and _reads_like_words(cells)):
+        elif text.startswith(("#", "//", "```")) or (text in footer and _reads_like_words(cells)):
             remarks.append(text)
         else:
             bad.append(text)

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.cells import CellColumn, Cells, coded
 from bayesdesk.engine.data.dataset import Categories, Dataset
+from bayesdesk.engine.data.overruling import with_role, with_typed_cuts
 from bayesdesk.engine.data.preparing import prepare
-from bayesdesk.engine.data.proposing import propose, with_role
-from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Recipe, Role
+from bayesdesk.engine.data.proposing import propose
+from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.engine.wording import listed
+from bayesdesk.formats.data.writing import as_cells
 from bayesdesk.formats.registry import data_format, is_network_file, load
 from bayesdesk.formats.text import read_bytes, reading
 from bayesdesk.project.data_source import DataSource, FileOptions, following
@@ -32,13 +35,9 @@ class Imported:
 
 
 def import_data(
-    origin: Path | bytes,
-    options: FileOptions,
-    missing_words: Sequence[str] = MISSING_WORDS,
-    earlier: Recipe | None = None,
-    progress: Progress = silent,
+    origin: Path | bytes, options: FileOptions, earlier: Recipe = NEW_RECIPE, progress: Progress = silent
 ) -> Imported:
-    """Read a file, or pasted UTF-8 text. The steps of an earlier recipe are replayed on columns of the same name."""
+    """Read a file, or pasted UTF-8 text. `earlier` says what is missing, and its steps are replayed."""
     path = origin.absolute() if isinstance(origin, Path) else None
     with reading(path or Path("the pasted text")):
         if path and is_network_file(path):
@@ -48,7 +47,7 @@ def import_data(
         del content
         if not cells.columns or not len(cells):
             raise BayesDeskError("there are no rows of data in it.")
-        recipe = propose(cells, missing_words, earlier)
+        recipe = propose(cells, earlier)
         dataset = prepare(cells, recipe)
     return Imported(DataSource(path, options, recipe, {}, cells, dataset), cells, dataset, understood)
 
@@ -58,7 +57,7 @@ def as_source(data: Dataset) -> DataSource:
     columns, steps = [], []
     for name, column in data.columns.items():
         if isinstance(column, Categories):
-            columns.append(CellColumn(name, pa.array(column.states, pa.string()), column.codes))
+            columns.append(as_cells(column))
             steps.append(ColumnRecipe(name, order=column.states))
         else:
             columns.append(CellColumn.joined(name, [coded(pa.array(column.values).cast(pa.string()))]))
@@ -69,10 +68,11 @@ def as_source(data: Dataset) -> DataSource:
 def reload(source: DataSource, progress: Progress = silent) -> DataSource:
     """Read the file that a saved project refers to, and follow its recipe."""
     assert source.path
-    imported = import_data(source.path, source.options, source.recipe.missing_words, source.recipe, progress)
+    imported = import_data(source.path, source.options, source.recipe, progress)
     return replace(imported.source, links=source.links)
 
 
+@public
 def read_data(
     path: str | Path,
     *,
@@ -82,25 +82,35 @@ def read_data(
     header: bool | None = None,
     sheet: str | None = None,
     skip_bad_lines: bool = False,
-    missing: Sequence[str] = MISSING_WORDS,
+    header_rows: int | None = None,
+    one_table: bool = False,
+    missing: Sequence[str | float] | str | float | None = None,
     roles: Mapping[str, str] | None = None,
+    cuts: Mapping[str, Sequence[float]] | None = None,
     progress: Progress = silent,
 ) -> Dataset:
     """Read a table with the import dialog's defaults. `notes` on the result says what was decided."""
-    options = FileOptions(encoding, separator, first_row, header, sheet, skip_bad_lines)
-    words = [missing] if isinstance(missing, str) else missing
-    dataset = import_with_roles(Path(path), options, words, roles or {}, progress).dataset
+    options = FileOptions(encoding, separator, first_row, header, sheet, skip_bad_lines, header_rows, one_table)
+    words = [missing] if isinstance(missing, str | int | float) else missing
+    start = NEW_RECIPE if words is None else Recipe(missing_words=tuple(str(word).strip() for word in words))
+    dataset = import_with_choices(Path(path), options, start, roles or {}, cuts or {}, progress).dataset
     assert dataset is not None
     return dataset
 
 
-def import_with_roles(
-    path: Path, options: FileOptions, missing_words: Sequence[str], roles: Mapping[str, str], progress: Progress
-) -> DataSource:
-    imported = import_data(path, options, missing_words, progress=progress)
+def import_with_choices(
+    path: Path, options: FileOptions, start: Recipe, roles: Mapping[str, str], cuts: Mapping[str, Sequence[float]],
+    progress: Progress,
+) -> DataSource:  # fmt: skip
+    """A column that is given cuts is one of numbers in ranges."""
+    imported = import_data(path, options, start, progress)
     recipe = imported.source.recipe
-    for name, role in roles.items():
+    for name, role in {**dict.fromkeys(cuts, Role.RANGES.value), **roles}.items():
         if role not in list(Role):
             raise BayesDeskError(f"“{role}” is not a role for a column. Choose {listed(Role, 'or')}.")
+        if name in cuts and role != Role.RANGES:
+            raise BayesDeskError(f"{name} is given cuts, so its role can only be ranges.")
         recipe = with_role(imported.cells, recipe, name, Role(role))
-    return following(imported.source, recipe) if roles else imported.source
+        if name in cuts:
+            recipe = recipe.with_column(with_typed_cuts(recipe.column(name), cuts[name]))
+    return following(imported.source, recipe) if roles or cuts else imported.source

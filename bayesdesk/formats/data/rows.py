@@ -9,7 +9,9 @@ from itertools import islice
 
 from bayesdesk.engine.errors import LineError
 
-_SPACED_CELL = re.compile(r'"(?:[^"]|"")*+"|\S+')
+SPACES, ALIGNED = " ", "  "  # separators: any run of spaces and tabs, and one that is more than a single space
+
+_CELLS = {SPACES: re.compile(r'"(?:[^"]|"")*+"|\S+'), ALIGNED: re.compile(r'"(?:[^"]|"")*+"|\S+(?: \S+)*')}
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,10 @@ class Row:
 
 
 def split_rows(text: str, separator: str, first_line: int = 1, most: int | None = None) -> list[Row]:
-    """The rows that are not empty. The separator “ ” stands for any run of spaces and tabs."""
+    """The rows that are not empty."""
     lines = islice(io.StringIO(text, newline=""), first_line - 1, None)
-    source = map(spaces_as_tabs, lines) if separator == " " else lines
-    reader = csv.reader(source, delimiter="\t" if separator == " " else separator, skipinitialspace=True)
+    source = (spaces_as_tabs(line, separator) for line in lines) if separator in _CELLS else lines
+    reader = csv.reader(source, delimiter="\t" if separator in _CELLS else separator, skipinitialspace=True)
     rows: list[Row] = []
     line = first_line
     try:
@@ -43,8 +45,8 @@ def split_rows(text: str, separator: str, first_line: int = 1, most: int | None 
     return rows
 
 
-def spaces_as_tabs(line: str) -> str:
-    return "\t".join(_SPACED_CELL.findall(line) if '"' in line else line.split())
+def spaces_as_tabs(line: str, separator: str) -> str:
+    return "\t".join(_CELLS[separator].findall(line) if '"' in line or separator == ALIGNED else line.split())
 
 
 def usual_width(rows: list[Row]) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from bayesdesk.engine.classify.scoring import scored_columns
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
@@ -23,7 +24,7 @@ from bayesdesk.project.project import Project
 
 
 def read_like(path: Path, recipe: Recipe, progress: Progress) -> Imported:
-    return import_data(path, FileOptions(), recipe.missing_words, recipe, progress)
+    return import_data(path, FileOptions(), recipe, progress)
 
 
 def score_with(project: Project, saved: Saved, source: Path, output: Path, progress: Progress) -> list[str]:
@@ -49,14 +50,14 @@ def _read_leniently(path: Path, recipe: Recipe, progress: Progress) -> tuple[Cel
     numeric = {steps.name.casefold(): steps for steps in recipe.columns if steps.role.is_number}
     unread = tuple(replace(each, role=Role.IGNORED) if each.role.is_number else each for each in recipe.columns)
     imported, remarks = (
-        import_data(path, EveryRow(), recipe.missing_words, replace(recipe, columns=unread), progress),
+        import_data(path, EveryRow(), replace(recipe, columns=unread), progress),
         [],
     )
     final = imported.source.recipe
     for column, steps in zip(imported.cells.columns, final.columns):
         if (known := numeric.get(steps.name.casefold())) and not known.role.is_weight:
-            strange = np.isnan(column.numbers(steps.decimal_comma)) & (column.counts > 0)
-            words = column.texts(strange & ~column.among(["", *final.missing_words, *steps.missing]))
+            strange = np.isnan(column.readings(steps.decimal_comma)) & (column.counts > 0)
+            words = column.texts(strange & ~is_missing(column, steps, final.missing_words))
             remarks += [f"{column.name} holds the words {listed(words, most=4)}; taken as missing."] * bool(words)
             final = final.with_column(replace(steps, role=known.role, missing=(*steps.missing, *words)))
     return imported.cells, prepare(imported.cells, final), remarks

@@ -6,7 +6,7 @@ import re
 import zipfile
 from dataclasses import replace
 
-from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.errors import BayesDeskError
@@ -25,21 +25,25 @@ def read_workbook(content: bytes, options: FileOptions, progress: Progress) -> t
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if options.sheet is not None and options.sheet not in book.sheet_names:
             raise BayesDeskError(f"it has no sheet “{options.sheet}”. Its sheets are {listed(book.sheet_names)}.")
-        name = options.sheet or _largest_sheet(book)
+        shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        name = options.sheet or _largest_sheet(book, shown or book.sheet_names)
         text = io.StringIO()
         csv.writer(text).writerows(_rows(book, name))
     except (CalamineError, zipfile.BadZipFile, ValueError, RuntimeError) as error:
         raise BayesDeskError(f"it is not a workbook that can be opened ({error}).") from error
-    cells, found = read_delimited(text.getvalue().encode(), replace(options, encoding="utf-8", separator=","), progress)
+    cells, found = read_delimited(
+        text.getvalue().encode(), replace(options, encoding="utf-8", separator=","), progress, single_quotes=False
+    )
     if len(book.sheet_names) > 1 and options.sheet is None:
-        cells = replace(cells, notes=[f"Of its sheets, the largest was read: {name}.", *cells.notes])
+        which = "sheets" if len(shown) == len(book.sheet_names) else "sheets that are not hidden"
+        cells = replace(cells, notes=[f"Of its {which}, the largest was read: {name}.", *cells.notes])
     return replace(cells, sheets=book.sheet_names), replace(found, encoding=None, separator=None, sheet=name)
 
 
-def _largest_sheet(book: CalamineWorkbook) -> str:
-    if len(book.sheet_names) == 1:
-        return book.sheet_names[0]
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+def _largest_sheet(book: CalamineWorkbook, names: list[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
     return max(sheets, key=lambda sheet: sheet.height * sheet.width).name
 
 
@@ -50,7 +54,14 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[str]]:
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    try:
+        rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    except BaseException as error:  # a panic in Rust is no Exception, and its class cannot be imported
+        if not isinstance(error, OverflowError) and type(error).__name__ != "PanicException":
+            raise
+        raise BayesDeskError(
+            f"a number on the sheet {name} is too large for its date or time format. Format that cell as a number."
+        ) from error
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]

@@ -1,19 +1,20 @@
 """Writes tables as CSV that is safe to open in a spreadsheet."""
 
-import csv
-import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.data.cells import Cells
+from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset
+from bayesdesk.engine.data.missing_values import missing_lookalikes
 from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.text import plain_suffix, writing
 from bayesdesk.project.data_source import FileOptions
@@ -21,6 +22,8 @@ from bayesdesk.project.data_source import FileOptions
 # A spreadsheet runs a cell that starts like this, unless it is a plain number or nothing but signs.
 _FORMULA = r"^[-+=@\t\r]"
 _HARMLESS = r"^([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?)$"
+_SPECIAL = r"""[,;|\t"\r\n]|^'"""
+_BLOCK_CELLS = 2**20
 
 
 @public
@@ -37,10 +40,10 @@ def write_cells(cells: Cells, path: Path, extra: Sequence[Column] = ()) -> FileO
 
     An extra column takes the place of the one of its name, or follows them.
     """
-    columns = {c.name: pa.DictionaryArray.from_arrays(c.codes, defused(c.spellings)) for c in cells.columns}
+    columns = {column.name: _written(column) for column in cells.columns}
     columns |= {column.name: _array(column) for column in extra}
     _write(path, list(columns), list(columns.values()))
-    return FileOptions("utf-8", _separator(path), first_row=1, header=True)
+    return FileOptions("utf-8", _separator(path), first_row=1, header=True, header_rows=1, one_table=True)
 
 
 def _separator(path: Path) -> str:
@@ -53,31 +56,46 @@ def defused(texts: pa.StringArray) -> pa.StringArray:
     return pc.if_else(runs, pc.utf8_replace_slice(texts, 0, 0, " "), texts)
 
 
+def as_cells(column: Categories) -> CellColumn:
+    """With the states that look like missing values marked as values."""
+    spellings = pa.array([*column.states, *[""] * bool(column.blanks)], pa.string())
+    codes = np.where(column.codes == MISSING, len(column.states), column.codes) if column.blanks else column.codes
+    cells = CellColumn(column.name, spellings, codes)
+    return replace(cells, literal=tuple(missing_lookalikes(cells)))
+
+
 def _array(column: Column) -> pa.Array:
-    if isinstance(column, Categories):
-        codes = pa.array(column.codes, mask=column.codes == MISSING)
-        return pa.DictionaryArray.from_arrays(codes, defused(pa.array(column.states, pa.string())))
-    return pa.array(column.values, from_pandas=True)
+    return _written(as_cells(column)) if isinstance(column, Categories) else pa.array(column.values, from_pandas=True)
+
+
+def _written(column: CellColumn) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(column.codes, _quoted(column.spellings, column.among(column.literal)))
+
+
+def _quoted(texts: pa.StringArray, literal: Flags) -> pa.StringArray:
+    """Only where it is needed, so that quotation marks around NA can say that it is a value."""
+    needed = pc.or_(pc.match_substring_regex(texts := defused(texts), _SPECIAL), pa.array(literal))
+    return pc.if_else(needed, pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', ""), texts)
 
 
 def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
     if plain_suffix(path) not in (".csv", ".tsv", ".txt", ""):
         raise BayesDeskError(f"Cannot write {path.name}: data is written as .csv or .tsv.")
-    separator = _separator(path)
-    texts = [pa.array(names, pa.string()), *(c.dictionary for c in columns if pa.types.is_dictionary(c.type))]
-    # In a lone column, a space would pass for the separator.
-    special = r'[,;|\t"\r\n]' if len(names) > 1 else r'[,;|\s"]'
-    needs_quotes = any(pc.any(pc.match_substring_regex(each, special)).as_py() for each in texts)
+    separator, header = _separator(path), _quoted(pa.array(names, pa.string()), np.zeros(len(names), np.bool_))
+    texts = [header, *(column.dictionary for column in columns if pa.types.is_dictionary(column.type))]
     # Excel takes a file for UTF-8 only if it is marked so.
-    head = io.StringIO()
-    head.write("" if all(pc.all(pc.string_is_ascii(each)).as_py() for each in texts) else "\ufeff")
-    header = csv.writer(
-        head, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
-    )
-    header.writerow(defused(texts[0]).to_pylist())
-    options = arrow_csv.WriteOptions(
-        include_header=False, delimiter=separator, quoting_style="needed" if needs_quotes else "none"
-    )
+    mark = "" if all(pc.all(pc.string_is_ascii(each)).as_py() is not False for each in texts) else "\ufeff"
+    step = max(_BLOCK_CELLS // max(len(columns), 1), 1)
     with writing(path) as file:
-        file.write(head.getvalue().encode())
-        arrow_csv.write_csv(pa.table(columns, names), file, options)
+        file.write(mark.encode() + _lines([header[at : at + 1] for at in range(len(names))], separator))
+        for start in range(0, len(columns[0]) if columns else 0, step):
+            file.write(_lines([column[start : start + step] for column in columns], separator))
+
+
+def _lines(columns: list[pa.Array], separator: str) -> bytes:
+    cells = [column.cast(pa.large_string()) for column in columns]
+    if len(cells) == 1:  # in a lone column, a space would pass for the separator
+        cells = [pc.replace_substring_regex(cells[0], r'^([^"]* [^"]*)$', r'"\1"')]
+    lines = pc.binary_join_element_wise(*cells, pa.scalar(separator, pa.large_string()), null_handling="replace")
+    whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar("\n", pa.large_string()))
+    return whole[0].as_buffer().to_pybytes() + b"\n"

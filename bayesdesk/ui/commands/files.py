@@ -70,6 +70,8 @@ def open_file(window: MainWindow, path: Path, example: str = "") -> None:
             document.noted.emit(f"Opened {path.name}", notes)
         if problem:
             document.refused.emit(problem)
+        if project.data and project.dataset and project.data.recipe.lost:
+            window.show_data()
 
     stamp = window.document.stamp
     window.document.run(f"Opening {path.name}", read, show)

@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bayesdesk.engine.data.dataset import Categories, Numbers
-from bayesdesk.engine.data.preparing import remarks
-from bayesdesk.engine.data.proposing import overrulings, with_role
+from bayesdesk.engine.data.overruling import other_readings, with_role
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
+from bayesdesk.engine.data.remarks import remarks
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.ui.panels.data.grid import ROLE_NAMES
@@ -58,14 +58,14 @@ class ColumnEditor(QWidget):
             )
         )
         self._ranges = LazyPanel(self._range_editor)
-        self._overrulings = column()
+        self._offers = column()
         parts = (
             label("Column", "title"),
             form(("Name", self.name), ("Use as", self.role), ("Missing", self.missing)),
             self._categories,
             self._ranges,
             self.remarks,
-            self._overrulings,
+            self._offers,
         )
         self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
         self.states.selectionModel().currentChanged.connect(self._enable)
@@ -82,7 +82,8 @@ class ColumnEditor(QWidget):
         self.name.show_value(steps.name)
         select(self.role, steps.role.value)
         self.missing.show_value("; ".join(steps.missing))
-        self.remarks.setText("\n".join(f"{remark[0].upper()}{remark[1:]}." for remark in remarks(cells, steps)))
+        words = source.recipe.missing_words
+        self.remarks.setText("\n".join(f"{each[0].upper()}{each[1:]}." for each in remarks(cells, steps, words)))
         self._categories.setVisible(isinstance(prepared, Categories))
         self._ranges.setVisible(isinstance(prepared, Numbers))
         if isinstance(prepared, Categories):
@@ -92,16 +93,16 @@ class ColumnEditor(QWidget):
             self._enable()
         elif isinstance(prepared, Numbers):
             self.ranges.show_column(source.dataset, prepared)
-        empty(self._overrulings)
-        for text, revised in overrulings(cells, steps).items():
-            self._overrulings.addWidget(
-                button(text, partial(self._revise, text, partial(Recipe.with_column, changed=revised)))
+        empty(self._offers)
+        for text, revised in other_readings(cells, steps, words).items():
+            self._offers.addWidget(
+                button(literal(text), partial(self._revise, text, partial(Recipe.with_column, changed=revised)))
             )
 
     def _range_editor(self) -> QWidget:
         from bayesdesk.ui.panels.data.ranges import RangeEditor
 
-        return RangeEditor(lambda cuts: self._change("Change Cuts", lambda steps: replace(steps, cuts=cuts())))
+        return RangeEditor(partial(self._change, "Change Cuts"))
 
     @property
     def _shown_states(self) -> list[str]:

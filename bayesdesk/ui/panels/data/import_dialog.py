@@ -1,26 +1,33 @@
 """The preview of a data file: what was understood, and the means to correct it."""
 
+import codecs
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QCheckBox, QDialog, QMenu, QPlainTextEdit, QWidget
 
-from bayesdesk.engine.data.proposing import overrulings, with_role
-from bayesdesk.engine.data.recipe import MISSING_WORDS, Recipe
+from bayesdesk.engine.data.overruling import other_readings, with_role
+from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.ragged import BadLines
 from bayesdesk.formats.data.reading import Imported, import_data
+from bayesdesk.formats.data.rows import ALIGNED, SPACES
+from bayesdesk.formats.data.shape import MOST_HEADER_ROWS
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
+from bayesdesk.formats.text import ENCODING_TITLES
 from bayesdesk.project.data_source import DataSource, FileOptions, following
 from bayesdesk.ui.jobs import Job, Lane
 from bayesdesk.ui.panels.data.grid import ROLE_NAMES, DataGrid
 from bayesdesk.ui.panels.fields import LineField
 from bayesdesk.ui.widgets import (
+    STRETCH,
     OneLine,
     button,
     choice,
@@ -28,17 +35,14 @@ from bayesdesk.ui.widgets import (
     configured,
     holder,
     label,
+    literal,
     refill,
     row,
     select,
     spinner,
 )
 
-_ENCODINGS = {
-    "UTF-8": "utf-8", "UTF-16": "utf-16", "Western": "cp1252", "Central European": "cp1250", "Cyrillic": "cp1251",
-    "Chinese (GBK)": "gb18030", "Chinese (Big5)": "big5", "Japanese": "cp932", "Korean": "cp949",
-}  # fmt: skip
-_SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Spaces": " ", "Bar": "|"}
+_SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Spaces": SPACES, "Two or more spaces": ALIGNED, "Bar": "|"}
 
 
 class ImportDialog(QDialog):
@@ -48,30 +52,38 @@ class ImportDialog(QDialog):
         self, parent: QWidget, origin: Path | bytes, earlier: DataSource | None, take: Callable[[DataSource], object]
     ) -> None:
         super().__init__(parent)
-        self._origin, self._earlier = origin, earlier.recipe if earlier else None
+        self._origin, self._earlier = origin, earlier.recipe if earlier else NEW_RECIPE
         self._options = earlier.options if earlier and earlier.path == origin else FileOptions()
-        self._missing = earlier.recipe.missing_words if earlier else MISSING_WORDS
         self.source: DataSource | None = None
         self.lane = Lane(self)
         self.setWindowTitle(f"Import {origin.name if isinstance(origin, Path) else 'pasted data'}")
         self.resize(min(1040, parent.width() - 40), min(620, parent.height() - 40))
 
-        self.encoding = choice(_ENCODINGS, lambda: self._read(encoding=self.encoding.currentData()))
-        self.separator = choice(
-            _SEPARATORS, lambda: self._read(separator=self.separator.currentData(), header=self._options.header)
-        )
+        encodings = {title: name for name, title in ENCODING_TITLES.items()}
+        self.encoding = choice(encodings, lambda: self._read(encoding=self.encoding.currentData()))
+        self.separator = choice(_SEPARATORS, lambda: self._read(separator=self.separator.currentData()))
         self.sheet = choice(
-            {}, lambda: self._read(sheet=self.sheet.currentData(), first_row=None, header=None), width=12
+            {},
+            lambda: self._read(sheet=self.sheet.currentData(), first_row=None, header=None, header_rows=None),
+            width=12,
         )
         self.first_row = spinner(1, 10_000, 1, "The line on which the table starts")
         self.first_row.valueChanged.connect(lambda line: self._read(first_row=line))
-        self.header = configured(QCheckBox("with names"), checked=True)
-        self.header.clicked.connect(lambda on: self._read(header=on))
-        self.missing = LineField(self._set_missing, "Only empty cells")
-        self.missing.show_value(", ".join(self._missing))
+        self.header_rows = spinner(0, MOST_HEADER_ROWS, 1, "How many rows hold the names of the columns", "none")
+        self.header_rows.valueChanged.connect(lambda rows: self._read(header=None, header_rows=rows))
+        self.guess = configured(QCheckBox("NA, ?, -99 and the like"), checked=self._earlier.guesses_missing)
+        self.guess.clicked.connect(lambda on: self._set_missing(guesses_missing=on))
+        self.missing = LineField(
+            lambda text: self._set_missing(missing_words=tuple(filter(None, map(str.strip, re.split("[,;]", text))))),
+            "Other words, such as unknown, refused",
+        )
+        self.missing.setAccessibleName("Other words for a missing value")
+        self.missing.show_value(", ".join(self._earlier.missing_words))
+        self.one_table = configured(QCheckBox("All one table"), checked=self._options.one_table)
+        self.one_table.clicked.connect(lambda on: self._read(one_table=on))
         self.grid = DataGrid(roles_open_a_menu=True)
         self.grid.horizontalHeader().sectionClicked.connect(self._offer_roles)
-        self.notes = configured(QPlainTextEdit(), readOnly=True, accessibleName="What was decided", maximumHeight=96)
+        self.notes = configured(QPlainTextEdit(), readOnly=True, accessibleName="What was decided", maximumHeight=110)
         self.problem, self.status = label(tone="danger", wrap=True), OneLine(tone="muted")
         self.skip = button("Leave those lines out", lambda: self._read(skip_bad_lines=True))
         self.accept_button = button("Import", self.accept, primary=True)
@@ -79,12 +91,14 @@ class ImportDialog(QDialog):
         kind = data_format(origin) if isinstance(origin, Path) else TEXT_TABLE
         self._sheets = holder(row("Sheet", self.sheet))
         text_only = holder(row("Encoding", self.encoding, "Separator", self.separator))
-        start = holder(row("Starts on line", self.first_row, self.header))
-        options = row(text_only, self._sheets, start, "Missing", self.missing, spacing=10, grow=self.missing)
+        start = holder(row("Starts on line", self.first_row, "Header rows", self.header_rows, self.one_table))
+        options = row(text_only, self._sheets, start, STRETCH, spacing=10)
+        missing = row("Missing values", self.guess, self.missing, spacing=10, grow=self.missing)
         bottom = row(self.status, button("Cancel", self.reject), self.accept_button, grow=self.status)
         self.setLayout(
             column(
                 options,
+                missing,
                 row(self.problem, self.skip, grow=self.problem),
                 self.grid,
                 self.notes,
@@ -97,6 +111,7 @@ class ImportDialog(QDialog):
         text_only.setVisible(kind is TEXT_TABLE)
         start.setVisible(kind.has_layout)
         self._sheets.hide()
+        self.one_table.hide()
         self.lane.progressed.connect(lambda update: self.status.setText(f"{update.text}…"))
         self.accepted.connect(lambda: self.source and take(self.source))
         self.finished.connect(self.lane.discard)
@@ -111,43 +126,40 @@ class ImportDialog(QDialog):
             action.setCheckable(True)
             action.setChecked(role == steps.role)
         menu.addSeparator()
-        for name, revised in overrulings(cells.columns[section], steps).items():
-            menu.addAction(name, partial(self._revise, partial(Recipe.with_column, changed=revised)))
+        for name, revised in other_readings(cells.columns[section], steps, self.source.recipe.missing_words).items():
+            menu.addAction(literal(name), partial(self._revise, partial(Recipe.with_column, changed=revised)))
         return menu
 
     def _offer_roles(self, section: int) -> None:
         if self.source:
             self.role_menu(section).popup(QCursor.pos())
 
-    def _set_missing(self, text: str) -> None:
-        self._missing = tuple(word.strip() for word in text.split(",") if word.strip())
-        self.missing.show_value(", ".join(self._missing))
+    def _set_missing(self, **changes: Any) -> None:
+        self._earlier = replace(self._earlier, **changes)
+        self.missing.show_value(", ".join(self._earlier.missing_words))
         self._read()
 
     def _read(self, **changes: object) -> None:
         self._options = replace(self._options, **changes)  # type: ignore[arg-type]
         self._show(None)
         self.status.setText("Reading…")
-        work = partial(import_data, self._origin, self._options, self._missing, self._earlier)
+        work = partial(import_data, self._origin, self._options, self._earlier)
         self.lane.start(Job("Reading the file", work, self._understood, self._failed))
 
     def _understood(self, imported: Imported) -> None:
         found = imported.understood
-        select(
-            self.encoding,
-            {"ascii": "utf-8", "windows-1252": "cp1252"}.get(
-                name := (found.encoding or "").lower(), name[:6] if "16" in name else name
-            ),
-        )
+        name = codecs.lookup(found.encoding or "utf-8").name
+        select(self.encoding, "utf-16" if name.startswith("utf-16") else name)
         select(self.separator, found.separator)
         refill(self.sheet, ((name, name) for name in imported.cells.sheets))
         select(self.sheet, found.sheet)
         self._sheets.setVisible(bool(imported.cells.sheets))
-        with QSignalBlocker(self.first_row):
+        with QSignalBlocker(self.first_row), QSignalBlocker(self.header_rows):
+            self.header_rows.setValue(found.header_rows or 0)
             self.first_row.setValue(found.first_row or 1)
-        self.header.setChecked(found.header is not False)
+        self.one_table.setVisible(self._options.one_table or not found.one_table)
         self._show(imported.source)
-        if not self.missing.hasFocus() and not self.first_row.hasFocus():
+        if not any(field.hasFocus() for field in (self.missing, self.first_row, self.header_rows)):
             self.accept_button.setFocus()
             self.accept_button.setAutoDefault(True)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QStackedLayout
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.wording import counted
 from bayesdesk.ui import data_flows
+from bayesdesk.ui.panels.data.absent_columns import AbsentColumnBar
 from bayesdesk.ui.panels.data.column_editor import ColumnEditor
 from bayesdesk.ui.panels.data.grid import DataGrid
 from bayesdesk.ui.panels.panel import Panel, Workbench
@@ -24,6 +25,7 @@ class DataPage(Panel):
             ColumnEditor(self._revise, partial(data_flows.rename_column, self.document)),
             OneLine(tone="title"),
         )
+        self.lost = AbsentColumnBar(self.document)
         self.side = scrolling(self.editor)
         self.grid.setFrameShape(QFrame.Shape.NoFrame)
         self.grid.setStyleSheet("QTableView { border: none; }")
@@ -45,13 +47,14 @@ class DataPage(Panel):
         )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(holder(column(STRETCH, self.absent, offers, STRETCH, margin=20, spacing=12)))
-        self._pages.addWidget(holder(column(strip, self.grid, spacing=0)))
+        self._pages.addWidget(holder(column(strip, self.lost, self.grid, spacing=0, grow=self.grid)))
         self.grid.selectionModel().currentColumnChanged.connect(self._show_column)
 
     def refresh(self) -> None:
         source, data = self.document.project.data, self.document.project.dataset
         self.grid.show_source(source if data else None)
         self._pages.setCurrentIndex(data is not None)
+        self.lost.refresh()
         self.editor.setVisible(data is not None)
         if source and data:
             self.title.setText(
@@ -68,7 +71,7 @@ class DataPage(Panel):
             )
         else:
             self.absent.setText(
-                "Tables and arcs can be learned from data: CSV, Excel, ARFF or Parquet.\n"
+                "Tables and arcs can be learned from data: CSV, Excel, SPSS, Stata, ARFF or Parquet.\n"
                 "Drop a file here, or paste cells from a spreadsheet."
             )
 

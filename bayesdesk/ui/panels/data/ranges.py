@@ -1,15 +1,18 @@
 """Cut points on a histogram, to drag, type or compute."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.data import discretising
-from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
+from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers, in_cases
+from bayesdesk.engine.data.overruling import with_typed_cuts
+from bayesdesk.engine.data.recipe import ColumnRecipe
 from bayesdesk.engine.data.summary import histogram
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.numerals import decimal, parse_number
+from bayesdesk.engine.numerals import decimal, parse_values
 from bayesdesk.ui.panels.fields import LineField
 from bayesdesk.ui.panels.plots import Plot
 from bayesdesk.ui.theme import theme
@@ -19,11 +22,11 @@ Cuts = tuple[float, ...]
 
 
 class RangeEditor(QWidget):
-    """`set_cuts` gets a function, so that whoever applies the cuts also hears of a refusal to make them."""
+    """`change` gets a function of the column's steps, so that whoever applies it also hears of a refusal."""
 
-    def __init__(self, set_cuts: Callable[[Callable[[], Cuts]], object]) -> None:
+    def __init__(self, change: Callable[[Callable[[ColumnRecipe], ColumnRecipe]], object]) -> None:
         super().__init__()
-        self._set_cuts = set_cuts
+        self._change = change
         self._data: Dataset | None = None
         self._column: Numbers | None = None
         self.plot = Plot()
@@ -32,12 +35,12 @@ class RangeEditor(QWidget):
         self._bars = pg.BarGraphItem(x=[], height=[], width=1)
         self.plot.addItem(self._bars)
         self.lines: list[pg.InfiniteLine] = []
-        self.cuts = LineField(lambda text: set_cuts(lambda: _typed(text)), "No cuts")
+        self.cuts = LineField(lambda text: change(lambda steps: with_typed_cuts(steps, parse_values(text))), "No cuts")
         methods = {"Equal counts": "quantile", "Equal widths": "width", "Best for a class": "mdl"}
         self.method = choice(methods, self._show_method, width=8)
         self.bins = spinner(2, discretising.MAX_BINS, discretising.DEFAULT_BINS, "How many ranges")
         self.target = choice({}, width=6)
-        self.cut = button("Cut", lambda: set_cuts(self._computed))
+        self.cut = button("Cut", lambda: change(lambda steps: replace(steps, cuts=self._computed(), typed_cuts=False)))
         hint = label("Drag a line to move a cut.", "muted")
         self._cutting = holder(
             column(
@@ -48,6 +51,8 @@ class RangeEditor(QWidget):
         self._show_method()
 
     def show_column(self, data: Dataset, numbers: Numbers) -> None:
+        if not self._column or self._column.name != numbers.name:
+            self.bins.setValue(len(numbers.cuts) + 1)
         self._data, self._column = data, numbers
         counts, edges = histogram(numbers, 40)
         self._bars.setOpts(
@@ -84,27 +89,20 @@ class RangeEditor(QWidget):
         reach = 2 * abs(self.plot.getViewBox().viewPixelSize()[0])
         moved = discretising.round_between(line.value() - reach, line.value() + reach)
         cuts = tuple(sorted({moved if each is line else cut for each, cut in zip(self.lines, self._column.cuts)}))
-        self._set_cuts(lambda: cuts)
+        self._change(lambda steps: with_typed_cuts(steps, cuts))
 
     def _computed(self) -> Cuts:
         assert self._column and self._data
         values, method = self._column.values, self.method.currentData()
+        weights = in_cases(self._data.weights, self._data.tallies)
         if method != "mdl":
-            return (discretising.quantile_cuts if method == "quantile" else discretising.width_cuts)(
-                values, self.bins.value()
-            )
+            cut = discretising.quantile_cuts if method == "quantile" else discretising.width_cuts
+            return cut(values, self.bins.value(), weights)
         classes = self._data.columns.get(self.target.currentData())
         if not isinstance(classes, Categories):
             raise BayesDeskError("Cutting for a class needs a column of categories.")
-        if not (cuts := discretising.mdl_cuts(values, classes.codes)):
+        if not (cuts := discretising.mdl_cuts(values, classes.codes, weights)):
             raise BayesDeskError(
                 f"No cut of {self._column.name} tells enough about {classes.name}. The cuts stay as they were."
             )
         return cuts
-
-
-def _typed(text: str) -> Cuts:
-    """Semicolons or spaces part the numbers, since a comma may be a decimal one."""
-    cuts = tuple(sorted({parse_number(word.rstrip(",")) for word in text.replace(";", " ").split()}))
-    discretising.check_bins(max(len(cuts) + 1, 2))
-    return cuts

@@ -1,0 +1,93 @@
+"""A user's changes to a recipe: another role, other cuts, or another reading of a spelling."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.engine.data.cells import CellColumn, Cells
+from bayesdesk.engine.data.column_kinds import MOST_STRAY_WORDS
+from bayesdesk.engine.data.default_cuts import row_weights, with_default_cuts
+from bayesdesk.engine.data.discretising import check_bins
+from bayesdesk.engine.data.missing_values import is_missing
+from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
+from bayesdesk.engine.data.remarks import doubtful_values, unclear_number
+from bayesdesk.engine.data.state_order import sorted_states
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.network import MAX_STATES
+from bayesdesk.engine.numerals import read_number
+from bayesdesk.engine.wording import suggestion
+
+_MOST_OFFERS = 3
+
+
+def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
+    """Words in a column that is to be numbers count as missing, and are listed as such."""
+    names = [steps.name for steps in recipe.columns]
+    if name not in names:
+        raise BayesDeskError(f"There is no column called “{name}”.{suggestion(name, names)}")
+    column, steps = cells.columns[names.index(name)], replace(recipe.column(name), role=role, reason="")
+    present = (column.counts > 0) & ~is_missing(column, steps, recipe.missing_words)
+    if role == Role.CATEGORY and present.sum() > MAX_STATES:
+        raise BayesDeskError(f"{name} has {present.sum():,} different values, and the limit is {MAX_STATES:,} states.")
+    if role.is_weight:  # a weight of 999 is no code
+        steps = steps.with_missing([word for word in steps.missing if not read_number(word) >= 0])
+    if role.is_number:
+        words = present & np.isnan(column.readings(steps.decimal_comma))
+        if words.sum() > MOST_STRAY_WORDS or words.sum() == present.sum():
+            example = f" It holds “{column.texts(words)[0][:40]}”, for one." if words.any() else ""
+            raise BayesDeskError(f"{name} is not a column of numbers.{example}")
+        renames = {old: new for old, new in steps.renames.items() if old}
+        steps = replace(steps, missing=(*steps.missing, *filter(None, column.texts(words))), renames=renames)
+        if not steps.cuts and not role.is_weight:
+            weights = row_weights(cells, recipe.with_column(steps))
+            steps = with_default_cuts(column, steps, recipe.missing_words, weights)
+    return recipe.with_column(steps)
+
+
+def with_typed_cuts(steps: ColumnRecipe, cuts: Sequence[float]) -> ColumnRecipe:
+    if not all(abs(cut) < 1e100 for cut in cuts):
+        raise BayesDeskError(f"The cuts of {steps.name} must be numbers between -1e100 and 1e100.")
+    check_bins(max(len(set(cuts)) + 1, 2))
+    return replace(steps, cuts=tuple(sorted(set(map(float, cuts)))), typed_cuts=True)
+
+
+def other_readings(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> dict[str, ColumnRecipe]:
+    """The other ways to read a column's spellings, each under the words that offer it."""
+    offers: dict[str, ColumnRecipe] = {}
+    if steps.role == Role.IGNORED:
+        return offers
+    missing = is_missing(column, steps, missing_words) & (column.counts > 0)
+    present = (column.counts > 0) & ~missing
+    taken = [word for word in column.texts(missing) if word in steps.missing and word not in missing_words]
+    if steps.role.is_number:
+        taken = [word for word in taken if not math.isnan(read_number(word, steps.decimal_comma))]
+    for word in taken[:_MOST_OFFERS]:
+        offers[f"Keep “{word[:20]}” as a value"] = steps.with_missing([each for each in steps.missing if each != word])
+    for word in doubtful_values(column, steps, present)[:_MOST_OFFERS]:
+        offers[f"Take “{word}” as missing"] = steps.with_missing([*steps.missing, word])
+    if steps.role == Role.CATEGORY:
+        offers |= _other_spellings(column, steps, column.texts(present))
+    if steps.role.is_number and (example := unclear_number(column, steps.decimal_comma)):
+        other = replace(steps, decimal_comma=not steps.decimal_comma)
+        offers[f"Read {example} as {read_number(example, other.decimal_comma):.12g}"] = other
+    return offers
+
+
+def _other_spellings(column: CellColumn, steps: ColumnRecipe, present: list[str]) -> dict[str, ColumnRecipe]:
+    offers = {}
+    if steps.renames:
+        # Listing them as states is what keeps them apart when the recipe is replayed.
+        order = column.declared or tuple(sorted_states(list(filter(None, present)), steps.decimal_comma))
+        offers["Keep every spelling apart"] = replace(steps, renames={}, order=order)
+    merged, commonest = steps, dict[str, str]()
+    for at in np.argsort(-column.counts, kind="stable"):
+        state = steps.state_of(column.spellings[at].as_py())
+        if commonest.setdefault(state.casefold(), state) != state:
+            merged = merged.renamed(state, commonest[state.casefold()])
+    if merged != steps:
+        offers["Merge letter cases"] = merged
+    if len(present) == 1 and present != ["no"] and column.counts[column.among([""])].any():  # a box to tick
+        offers["Read blanks as “no”"] = replace(steps, renames={**steps.renames, "": "no"})
+    return offers

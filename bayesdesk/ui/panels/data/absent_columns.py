@@ -1,0 +1,41 @@
+"""Asks what became of a column that the project's data file no longer has."""
+
+from PySide6.QtWidgets import QFrame
+
+from bayesdesk.project import absent_columns
+from bayesdesk.ui.document import Document
+from bayesdesk.ui.widgets import button, choice, holder, label, refill, row, select
+
+
+class AbsentColumnBar(QFrame):
+    """It takes one column at a time, and hides itself when there is none."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("strip")
+        self._document, self._name = document, ""
+        self.question, self.heading = label(tone="danger", wrap=True), choice({}, width=16)
+        self.match = button("Match", self._match, "Give that column this one's name, node and steps", primary=True)
+        self.forget = button("It is gone", self._forget, "Forget how this column was prepared")
+        self._renamed = holder(row("It is now called", self.heading, self.match))
+        self.setLayout(layout := row(self.question, self._renamed, self.forget, grow=self.question))
+        layout.setContentsMargins(12, 4, 8, 4)
+
+    def refresh(self) -> None:
+        project = self._document.project
+        lost = project.data.recipe.lost if project.data and project.dataset else []
+        self.setVisible(bool(lost))
+        if not lost:
+            return
+        self._name, candidates = lost[0].name, absent_columns.candidates(project, lost[0])
+        place = f" (1 of {len(lost)})" * (len(lost) > 1)
+        self.question.setText(f"The file no longer has the column “{(lost[0].heading or lost[0].name)[:80]}”{place}.")
+        refill(self.heading, ((name, name) for name in candidates))
+        select(self.heading, next(iter(candidates), None))
+        self._renamed.setVisible(bool(candidates))
+
+    def _match(self) -> None:
+        self._document.edit("Match Column", absent_columns.match, self._name, self.heading.currentData())
+
+    def _forget(self) -> None:
+        self._document.edit("Forget Column", absent_columns.forget, self._name)
