@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 import bayesdesk as bd
+from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.project import bench_edits, clipboard, editing
 from bayesdesk.project.layout import placed
@@ -74,6 +75,19 @@ def test_editing_rows_of_a_large_table_keeps_those_rows_and_undoes_exactly(docum
     for digest in reversed(digests):
         document.undo()
         assert hash(document.network.table("c").tobytes()) == digest and not document.network.table("c").flags.writeable
+
+
+def test_editing_a_noisy_node_keeps_nothing_that_was_worked_out_from_it(document):
+    states = {"cause": ["y", "n"], "level": [f"s{at}" for at in range(60)]}
+    document.open(Project(bd.build_network(states, [("cause", "level")])), "")
+    tracemalloc.start()
+    try:
+        for _ in range(10):
+            document.edit("Edit", editing.set_distribution, 1, noisy := NoisyMax.idle([2, 60]))
+            size = noisy.stronger.nbytes
+        assert tracemalloc.get_traced_memory()[0] < 2 * size
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("undone", [False, True])

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen
+from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.table import Discrete, Table
 
 MAX_CAUSES = 1000
@@ -85,6 +86,10 @@ class NoisyMax(Discrete):
         for link in self.links:
             values = np.tensordot(values, np.tensordot(self.stronger.values, link.values, (1, 1)).swapaxes(1, 2), 1)
         return Table(values)
+
+    def defer_to(self, newer: Distribution) -> None:
+        for cached in ("stronger", "table"):
+            vars(self).pop(cached, None)
 
     def row(self, states: Sequence[int]) -> Floats:
         return self._with_leaks([link.values[state] for link, state in zip(self.links, states)])
