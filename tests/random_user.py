@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 import bayesdesk as bd
-from bayesdesk.engine.data.proposing import with_role
+from bayesdesk.engine.data.overruling import with_role
 from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.inference.exact import ExactInference
 from bayesdesk.ui import data_flows, dialogs

@@ -84,7 +84,7 @@ def test_editing_a_noisy_node_keeps_nothing_that_was_worked_out_from_it(document
     try:
         for _ in range(10):
             document.edit("Edit", editing.set_distribution, 1, noisy := NoisyMax.idle([2, 60]))
-            size = noisy.stronger.nbytes
+            size = noisy.stronger.values.nbytes
         assert tracemalloc.get_traced_memory()[0] < 2 * size
     finally:
         tracemalloc.stop()
