@@ -19,7 +19,7 @@ RIGHT = {
     "target": "b", "name": "b", "outcome": "b", "y": "b", "exposure": "a", "x": "a", "state": "1", "then": "1",
     "otherwise": "0", "least": 1, "counted": {"a": "1"}, "links": {"a": 0.5}, "evidence": {}, "values": {}, "points": 0,
 }  # fmt: skip
-FUNCTIONS = [name for name in bd.__all__ if inspect.isfunction(getattr(bd, name)) and name != "read_data"]
+FUNCTIONS = [name for name in bd.__all__ if inspect.isfunction(getattr(bd, name))]
 
 
 def assert_refuses_each(function, more=()):
@@ -41,6 +41,7 @@ def test_so_do_the_methods():
     lazy, drawn = bd.fit_classifier(DATA, "b", lazy=True), bd.fit_classifier(DATA, "b", "network", network=NETWORK)
     methods = [
         (NETWORK, "states parents table"),
+        (DATA, "states values"),
         (bd.gibbs(NETWORK, sweeps=100), "__getitem__ standard_error"),
         (bd.infer(bd.build_network({"x": []}))["x"], "density"),
         (bd.arc_confidence(DATA, 2), "network"),
@@ -88,6 +89,7 @@ class Colour(StrEnum):
         (float, np.array(0.5), 0.5),
         (float, Decimal("0.5"), 0.5),
         (str | float, np.float32(2), 2.0),
+        (str | float, np.int64(-99), -99),
         (bool, np.True_, True),
         (list[str], "name", ["name"]),
         (list[str] | None, np.array(["a", "b"]), ["a", "b"]),

@@ -83,12 +83,12 @@ def _scalar(value: Any) -> Any:
 def _number(value: Any) -> float:
     with suppress(OverflowError, ValueError):
         if isinstance(number := _scalar(value), Real | Decimal) and not math.isnan(number):
-            return float(number)
+            return number if type(number) is int and abs(number) < 2**53 else float(number)  # -99 is not -99.0 as text
     raise Misfit(value)
 
 
 def _whole(value: Any) -> int:
-    return value if type(value) is int else int(_if(_number(value).is_integer(), value))
+    return value if type(value) is int else int(_if(float(_number(value)).is_integer(), value))
 
 
 def _flag(value: Any) -> bool:
