@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ from bayesdesk.engine.inference.traces import Stepper, Trace
 from bayesdesk.engine.model.evidence import by_id
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.seeds import thread_pool
-from tests import reference
+from tests import many_modes, reference
 from tests.reference import binary, joint, marginal, random_network, random_weights
 
 
@@ -127,3 +129,23 @@ def test_the_default_sampler_is_right_on_networks_with_zeros(name, corpus):
 def test_senseless_settings_are_refused(wrong):
     with pytest.raises(bd.BayesDeskError):
         bd.gibbs(binary(A=0.5), **wrong)
+
+
+@pytest.mark.parametrize(("make", "seeds"), [(partial(many_modes.line, nodes=20), 30), (many_modes.needle, 10)])
+def test_chains_start_in_different_modes(make, seeds):
+    network, evidence = make(0)
+    exact = bd.infer(network, evidence, exact=True)
+    for seed in range(seeds):
+        beliefs = bd.gibbs(network, evidence, sweeps=1100, seed=seed)
+        assert beliefs.verdict.r_hat > 1.01 or worst_error(beliefs, exact) < 0.05
+
+
+def test_a_verdict_gives_way_to_the_exact_answer():
+    network = binary(A=0.3, B=("A", [0.2, 0.9]))
+    sampled = bd.gibbs(network, sweeps=400_000, joint=["A", "B"])
+    assert sampled.checked(bd.infer(network), ([1, 1], 0.27)).converged
+    slightly = sampled.checked(bd.infer(binary(A=0.31, B=("A", [0.2, 0.9])))).verdict
+    assert (slightly.status, slightly.margin) == ("converged", pytest.approx(0.01))
+    wrong = sampled.checked(bd.infer(binary(A=0.8, B=("A", [0.2, 0.9])))).verdict
+    assert (wrong.status, wrong.margin) == ("stuck", pytest.approx(0.5)) and "A is off by 0.5" in wrong.text
+    assert "joint probability is off" in sampled.checked(None, ([1, 1], 0.5)).verdict.text and sampled.converged

@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+import bayesdesk as bd
+from bayesdesk.engine.inference import gibbs
+from tests.many_modes import needle
+
 
 def run_until(user, panel, sweeps):
     user.press(panel.run, wait=False)
@@ -67,3 +71,17 @@ def test_see_one_at_a_time_updates_fail_on_a_copy(user):
     assert panel.verdict.text().startswith("Stuck") and "the table of B" in panel.verdict.text()
     user.choose(panel.sampler, "Blocked")
     assert run_until(user, panel, 1000)[:, -1].mean() == pytest.approx(0.3, abs=0.01)
+
+
+def test_chains_that_agree_on_a_wrong_answer_are_not_called_converged(user, monkeypatch, tmp_path):
+    network, evidence = needle(0)
+    one_mode = [int(belief.argmax()) for belief in bd.infer(network, {**evidence, "cause": "0"}).values()]
+    monkeypatch.setattr(gibbs, "start_chains", lambda target, *_: [target.chain_at(one_mode) for _ in range(4)])
+    user.open_network(network, tmp_path)
+    user.observe(*evidence, "1")
+    panel = user.panel("Sampling")
+    user.press(panel.follow)
+    run_until(user, panel, 3000)
+    assert panel.session.snapshot.beliefs.converged
+    assert panel.verdict.text().startswith("Stuck") and "exact answer" in panel.verdict.text()
+    assert user.window.strip.accuracy.text() == "Approximate, ±0.4, stuck"

@@ -1,6 +1,6 @@
-"""Whether chains have converged, judged from the chains alone."""
+"""Whether chains have converged, judged from the chains, and by the exact answer where that is at hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -128,3 +128,18 @@ def judge(found: Spread, sweeps: int, worst_node: str, barriers: list[str], bloc
         f"Not yet converged: {worst_node} may still be off by {decimal(min(3 * error, 1), 1)}.",
         *figures,
     )
+
+
+def corrected(verdict: Verdict, gap: float, subject: str) -> Verdict:
+    """A verdict never claims more than is true. `subject` is furthest from the exact answer, and off by `gap`."""
+    if gap <= max(verdict.margin, 1e-4):
+        return verdict
+    off, widened = f"{subject} is off by {decimal(gap, 2)}", replace(verdict, standard_error=gap / 3)
+    if verdict.status in (Status.STUCK, Status.UNVERIFIABLE):
+        return widened
+    if verdict.status == Status.CONVERGED and gap <= 3 * MOST_ERROR:
+        return replace(widened, text=f"Converged: the chains agree. By the exact answer, at worst {off}.")
+    if verdict.status == Status.CONVERGED and gap > 2 * verdict.margin:
+        text = f"Stuck: the chains agree with each other, but by the exact answer {off}."
+        return replace(widened, status=Status.STUCK, text=text)
+    return replace(widened, status=Status.RUNNING, text=f"Not yet converged: by the exact answer, {off}.")

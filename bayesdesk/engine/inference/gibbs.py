@@ -4,6 +4,7 @@ A state's estimate is the mean of its probability given the rest of the chain, w
 visits and the same limit. A joint query is counted.
 """
 
+import copy
 import math
 import time
 from collections.abc import Mapping, Sequence
@@ -23,6 +24,7 @@ from bayesdesk.engine.inference.diagnostics import (
     Spread,
     Status,
     Verdict,
+    corrected,
     judge,
     spread,
 )
@@ -53,11 +55,26 @@ class SampledBeliefs(Beliefs):
         super().__init__(factors, probabilities, mixtures, math.nan if target.evidence else 0.0)
         self.verdict, self.sweeps = verdict, sweeps
         self.joint = means[target.joint_cells].reshape([factors.sizes[v] for v in target.joint_scope])
+        self._factors = factors
         self._errors, self._joint_start = found.errors, target.joint_cells.start
 
     @property
     def converged(self) -> bool:
         return self.verdict.status == Status.CONVERGED
+
+    def checked(self, exact: Beliefs | None, joint: tuple[Sequence[int], float] | None = None) -> "SampledBeliefs":
+        """With a verdict that the exact beliefs do not contradict, nor the exact probability of these joint states."""
+        checked, factors = copy.copy(self), self._factors
+        if exact is not None and factors.ids:
+            if not exact.exact or exact.probabilities.shape != self.probabilities.shape:
+                raise BayesDeskError("A verdict can be checked only against exact beliefs in the same network.")
+            gaps = np.abs(self.probabilities - exact.probabilities)
+            worst = factors.ids[int(np.searchsorted(factors.state_starts, gaps.argmax(), "right")) - 1]
+            checked.verdict = corrected(checked.verdict, float(gaps.max()), factors.unrolled.nodes[worst].name)
+        if joint is not None:
+            gap = abs(float(self.joint[tuple(joint[0])]) - joint[1])
+            checked.verdict = corrected(checked.verdict, gap, "the joint probability")
+        return checked
 
     def cell(self, node_id: int, state: int) -> int:
         """Where a state is in a chain's tally."""
@@ -87,7 +104,7 @@ class Sampler:
         planner, *self._generators = generators(seed, chains + 1)
         self.target = target = Target(network, evidence, joint, planner)
         self.blocked, self.burn_in_left = blocked, burn_in
-        self.chains = start_chains(target, self._generators)
+        self.chains = start_chains(target, blocked, chains, burn_in, planner)
         self.batches = Batches(chains, target.width)
         self._runner = target.runner(blocked)
         self._done = 0

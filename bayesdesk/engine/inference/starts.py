@@ -1,6 +1,10 @@
-"""Where Gibbs chains start: in states of non-zero probability, every second one as far as can be from the last."""
+"""Overdispersed starts for Gibbs chains (Gelman and Rubin 1992), in states of non-zero probability.
 
-from collections.abc import Mapping, Sequence
+States that are far apart can still fall into one mode. So many scouts run for a while, every second one from as far as
+can be from where the last settled, and those that end furthest apart become the chains.
+"""
+
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -9,23 +13,56 @@ from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.inference.conflicts import AVOIDED, Constraints
 from bayesdesk.engine.inference.sweeping import Chain, sweep
 from bayesdesk.engine.inference.target import Target
+from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.graph import with_ancestors
 
+_SCOUTS = 32
+_SETTLING = 8  # sweeps, and as many again to see where a scout has got to
 _PENALTIES = np.geomspace(1e-1, 1e-100, 12)
 _ROUNDS = (1, 4, 16, 64)
 
 
-def start_chains(target: Target, generators: Sequence[np.random.Generator]) -> list[Chain]:
+def start_chains(
+    target: Target, blocked: bool, count: int, burn_in: int, generator: np.random.Generator
+) -> list[Chain]:
+    """Chains that have settled as far apart as was found. With no burn-in they are not given time to settle."""
     constraints = None
     with suppress(TooWide):
         constraints = Constraints(target.factors.unrolled, target.evidence)
         constraints.check()
-    chains: list[Chain] = []
-    for number, generator in enumerate(generators):
-        avoided = dict(zip(target.factors.ids, chains[-1].states.tolist())) if number % 2 else {}
-        fitting = constraints.draw(generator, avoided) if constraints else _searched(target, generator, avoided)
-        chains.append(_completed(target, fitting, generator, avoided))
-    return chains
+    factors, runner = target.factors, target.runner(blocked)
+    sweeps = min(burn_in // 2, _SETTLING)
+    scouts: list[Chain] = []
+    draws_exactly = blocked and len(target.blocks.bounds) <= 2  # one block holds all, so the start is forgotten at once
+    places = np.zeros((count if draws_exactly else max(count, _SCOUTS), target.width))  # each scout's last sweeps
+    for number, place in enumerate(places):
+        avoided = dict(zip(factors.ids, scouts[-1].states.tolist())) if number % 2 else {}
+        # The prior leads to modes that are probable, even if few states lead to them.
+        scout = _forwards(target, generator) if number % 2 == 0 and number % 8 else None
+        if scout is None:
+            fitting = constraints.draw(generator, avoided) if constraints else _searched(target, generator, avoided)
+            scout = _completed(target, fitting, generator, avoided)
+        sweep(0, sweeps, *runner, scout, generator, np.zeros(target.width))
+        sweep(sweeps, sweeps, *runner, scout, generator, place)
+        scouts.append(scout)
+    return [scouts[at] for at in _far_apart(places / max(sweeps, 1), count)]
+
+
+def _far_apart(places: Floats, count: int) -> list[int]:
+    """Each next row is the furthest from those chosen. A high power lets a few wide gaps outweigh much noise."""
+    chosen, nearest = [0], np.full(len(places), np.inf)
+    while len(chosen) < count:
+        nearest = np.minimum(nearest, ((places - places[chosen[-1]]) ** 8).sum(axis=1))
+        nearest[chosen] = -1
+        chosen.append(int(nearest.argmax()))
+    return chosen
+
+
+def _forwards(target: Target, generator: np.random.Generator) -> Chain | None:
+    """Drawn from the prior with the findings put in, or None if that is impossible."""
+    known = {target.factors.ids[variable]: state for variable, state in target.known.items()}
+    chain = _completed(target, known, generator, {})
+    return chain if target.is_possible(chain) else None
 
 
 def _completed(

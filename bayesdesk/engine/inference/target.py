@@ -115,6 +115,9 @@ class Target:
         weights = np.empty(max(self.factors.sizes, default=1) + 16)  # padded, so that chains share no cache line
         return Chain(at, cells, weights, np.empty(self.blocks.stored_cells), np.empty(room), np.empty(room, np.uint32))
 
+    def is_possible(self, chain: Chain) -> bool:
+        return bool((self._log_table[chain.cells[: self._counted]] > -np.inf).all())
+
     def barriers(self, floor: float) -> list[int]:
         """The variables whose tables may stop one-at-a-time updates: entries up to `floor` count as zeros.
 

@@ -26,6 +26,8 @@ from bayesdesk.engine.seeds import generators, thread_pool
 DEFAULT_ITERATIONS = 2000
 MAX_RESTARTS = 1000
 _LEAST_GAIN = 1e-9  # per row
+# A row's information is measured with the other rows taken as known. This power, set by simulation, allows for them.
+_CONFOUNDING = 1.25
 _PILOT = 4  # iterations that settle an adaptive prior. After them it is fixed, so the objective cannot fall
 
 
@@ -133,7 +135,8 @@ class Em:
         effective = self._seen.get(node.id, np.zeros_like(counts))
         if run.missing is not None:
             lost = run.missing[cells].reshape(counts.shape).sum(axis=-1, keepdims=True) / max(node.size - 1, 1)
-            effective = counts * np.clip(1 - lost / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-300), 0, 1)
+            kept = np.clip(1 - lost / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-300), 0, 1)
+            effective = counts * kept**_CONFOUNDING
         if node.id in self._seen and (worth := worth_of_weights(node, self._cases)) is not None:
             effective = effective * worth
         return Table(run.tables[cells].reshape(counts.shape), counts, effective, self._smoothing.get(node.id))

@@ -1,12 +1,33 @@
-"""The convergence verdict over 20 seeds, each with its own evidence, on runs of every length with both samplers."""
+"""The verdict of Gibbs sampling, from the chains alone.
+
+Standard networks get 20 seeds, each with its own evidence, and runs of every length with both samplers. Networks with
+many modes get 100 seeds of the default sampler, on runs just long enough to be called converged.
+"""
 
 import bayesdesk as bd
 from tests.benchmarks.gibbs import NETWORKS, largest_error
 from tests.benchmarks.harness import bound, network
+from tests.many_modes import MANY_MODES
 from tests.reference import binary, simulated_evidence
 
 
 def run():
+    many_modes()
+    standard_networks()
+
+
+def many_modes():
+    for name, make in MANY_MODES.items():
+        false = 0
+        for first in range(100, 200, 10):
+            net, evidence = make(first)
+            exact = bd.infer(net, evidence, exact=True)
+            runs = (bd.gibbs(net, evidence, sweeps=4200, seed=seed) for seed in range(first, first + 10))
+            false += sum(beliefs.converged and largest_error(beliefs, exact) > 0.02 for beliefs in runs)
+        bound(f"{name}: wrong and called converged, of 100", false, 0)
+
+
+def standard_networks():
     for name in (*NETWORKS, "copy"):
         net = binary(A=0.3, B=("A", [0, 1])) if name == "copy" else network(name)
         converged, close = [], []

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
@@ -48,6 +49,7 @@ class SamplingPanel(Panel):
         self.joint_lane = Lane(self)
         self._conjunction: dict[int, int] = {}
         self._exact_joint: float | None = None
+        self._exact_shown: object = None
         self.run = button("Run", lambda: session.pause() if session.running else session.run(), glyph="run")
         self.step = button("Step", session.step, "Redraw one node from its Markov blanket", "step")
         self.reset = button("Reset", session.reset, "Start again from the seed", "reset")
@@ -82,6 +84,8 @@ class SamplingPanel(Panel):
             field.valueChanged.connect(session.reset)
         for signal in (session.changed, self.follow.toggled, theme.changed):
             signal.connect(self._show)
+        # Queued, so that an edit has ended the old run before its answer is compared.
+        bench.live.changed.connect(self._follow_exact, Qt.ConnectionType.QueuedConnection)
         self.watch.changed.connect(self._watch_changed)
         self.document.selection_changed.connect(lambda: self.watch.choose(self.document.selection.nodes))
 
@@ -100,6 +104,11 @@ class SamplingPanel(Panel):
     def _follow_edit(self, change: Change) -> None:
         if change.probabilities:
             self._restart(len(change.after.network) > 0)
+
+    def _follow_exact(self) -> None:
+        """The exact answer can arrive after the sampler was paused."""
+        if self.session.snapshot and self.bench.live.exact is not self._exact_shown:
+            self._show()
 
     def _watch_changed(self) -> None:
         before, self._conjunction = self._conjunction, self.watch.conjunction
@@ -134,7 +143,10 @@ class SamplingPanel(Panel):
 
     def _show(self, *_: object) -> None:
         session, snapshot, visible = self.session, self.session.snapshot, self.isVisible()
-        self.bench.live.show_sampled(snapshot.beliefs if snapshot and visible and self.follow.isChecked() else None)
+        joint = None if self._exact_joint is None else (list(self._conjunction.values()), self._exact_joint)
+        beliefs = snapshot.beliefs.checked(self.bench.live.exact, joint) if snapshot and visible else None
+        self._exact_shown = self.bench.live.exact
+        self.bench.live.show_sampled(beliefs if self.follow.isChecked() else None)
         self.bench.canvas.network_scene.set_overlay(self, self._step_overlay() if visible else None)
         if not visible:
             return
@@ -145,7 +157,7 @@ class SamplingPanel(Panel):
         self.reset.setEnabled(session.begun)
         self.traces.show_series(self._series())
         self.errors.show_errors(snapshot.worst_errors(self.bench.live.exact) if snapshot else None)
-        verdict = snapshot.beliefs.verdict if snapshot else None
+        verdict = None if beliefs is None else beliefs.verdict
         tone, text = "muted", f"{session.stage}…" if session.stage else _INTRODUCTION
         if session.problem:
             tone, text = "danger", str(session.problem)
