@@ -14,7 +14,7 @@ from bayesdesk.formats.data_paths import from_folder, is_local, to_folder
 from bayesdesk.formats.notes import Exported, Opened
 from bayesdesk.formats.registry import NATIVE, Format, load, network_format, recognised_format
 from bayesdesk.formats.text import check_size, read_bytes, reading, writing
-from bayesdesk.project.data_source import DataSource
+from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.project.project import Project
 
 MAX_BYTES = 2**29
@@ -107,8 +107,8 @@ def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project
 
         try:
             progress(Update("Reading the data"))
-            source = reload(project.data, progress)
-            return replace(project, data=source), _lost_columns(source)
+            project = replace(project, data=reload(project.data, progress))
+            return project, _about_lost_columns(project)
         except Stopped:
             reason = "Reading it was stopped."
         except BayesDeskError as error:
@@ -116,10 +116,11 @@ def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project
     return project, BayesDeskError(f"The project opened without its data. {reason}")
 
 
-def _lost_columns(source: DataSource) -> BayesDeskError | None:
-    if not (lost := [f"“{steps.heading or steps.name}”" for steps in source.recipe.lost]):
+def _about_lost_columns(project: Project) -> BayesDeskError | None:
+    lost = [f"“{steps.heading or steps.name}”" for steps in lost_columns(project)]
+    if not project.data or not lost:
         return None
     return BayesDeskError(
-        f"{source.title} no longer has the column{'s' * (len(lost) > 1)} {listed(lost)}. The project keeps how "
+        f"{project.data.title} no longer has the column{'s' * (len(lost) > 1)} {listed(lost)}. The project keeps how "
         "each was prepared. If one was renamed, match it on the Data tab."
     )

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from bayesdesk.engine.data import placeholders
-from bayesdesk.engine.data.dataset import MISSING, Categories, Column
+from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import Links, link_columns, translate
-from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import rewiring
 from bayesdesk.engine.model import edits
@@ -28,6 +30,19 @@ def links(project: Project) -> dict[int, str]:
 
 def hidden_nodes(project: Project) -> set[int]:
     return project.network.nodes.keys() - links(project).keys() if project.dataset else set()
+
+
+def lost_columns(project: Project) -> list[ColumnRecipe]:
+    """The steps of those columns that the file no longer has, and that held a node's values or the weights."""
+    source = project.data
+    absent = (
+        [steps for steps in source.recipe.absent if steps.role != Role.IGNORED] if source and source.dataset else []
+    )
+    if not source or not absent:
+        return []
+    headings = Dataset([Numbers(steps.name, np.empty(0)) for steps in absent], 0)
+    wanted = link_columns(project.network, headings, {**source.links, **dict.fromkeys(links(project))}).values()
+    return [steps for steps in absent if steps.name in wanted or steps.role.is_weight]
 
 
 def unseen_nodes(project: Project) -> set[int]:

@@ -92,11 +92,6 @@ class Recipe:
     guesses_missing: bool = False
     absent: tuple[ColumnRecipe, ...] = ()
 
-    @property
-    def lost(self) -> list[ColumnRecipe]:
-        """The absent columns that were in use."""
-        return [steps for steps in self.absent if steps.role != Role.IGNORED]
-
     def column(self, name: str) -> ColumnRecipe:
         return next(column for column in self.columns if column.name == name)
 

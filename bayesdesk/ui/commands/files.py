@@ -15,6 +15,7 @@ from bayesdesk.formats.registry import (
     is_data_file,
     network_format,
 )
+from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.project.layout import placed, spread_out
 from bayesdesk.project.project import Project
 from bayesdesk.ui import dialogs, examples, recent
@@ -70,7 +71,7 @@ def open_file(window: MainWindow, path: Path, example: str = "") -> None:
             document.noted.emit(f"Opened {path.name}", notes)
         if problem:
             document.refused.emit(problem)
-        if project.data and project.dataset and project.data.recipe.lost:
+        if lost_columns(project):
             window.show_data()
 
     stamp = window.document.stamp

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from bayesdesk.project import absent_columns
+from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.widgets import button, choice, holder, label, refill, row, select
 
@@ -23,7 +24,7 @@ class AbsentColumnBar(QFrame):
 
     def refresh(self) -> None:
         project = self._document.project
-        lost = project.data.recipe.lost if project.data and project.dataset else []
+        lost = lost_columns(project)
         self.setVisible(bool(lost))
         if not lost:
             return
