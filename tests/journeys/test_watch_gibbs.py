@@ -5,6 +5,8 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.inference import gibbs
+from bayesdesk.engine.model.evidence import by_id
+from bayesdesk.project.editing import set_finding
 from tests.many_modes import needle
 
 
@@ -78,7 +80,8 @@ def test_chains_that_agree_on_a_wrong_answer_are_not_called_converged(user, monk
     one_mode = [int(belief.argmax()) for belief in bd.infer(network, {**evidence, "cause": "0"}).values()]
     monkeypatch.setattr(gibbs, "start_chains", lambda target, *_: [target.chain_at(one_mode) for _ in range(4)])
     user.open_network(network, tmp_path)
-    user.observe(*evidence, "1")
+    user.document.edit("Observe", set_finding, *by_id(user.network, evidence).popitem())
+    user.wait()
     panel = user.panel("Sampling")
     user.press(panel.follow)
     run_until(user, panel, 3000)
