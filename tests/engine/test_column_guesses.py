@@ -173,6 +173,7 @@ def test_dates_are_left_out(form):
         "<=50K|>50K",
         "Mon|Wed|Fri",
         "January|February|April",
+        "14 Jan 2021|2 Feb 2021|Jan 1, 2022",
         "30/1/2021|2/2/2021|1/1/2022",
     ],
 )
@@ -269,3 +270,15 @@ def test_evidence_as_the_data_holds_it(states, given, place):
     assert bd.infer(net, {"A": given})["A"][place] == bd.infer(net, do={"A": given})["A"][place] == 1
     with pytest.raises(bd.BayesDeskError, match="no state"):
         bd.infer(net, {"A": 3.0})
+
+
+def test_a_full_stop_makes_no_other_state():
+    assert read(["south", "south.", "south", "north"]).states("V") == ["north", "south"]
+
+
+def test_completing_changes_only_the_blanks():
+    net = bd.learn_structure(read([at + 0.5 for at in range(60)], other=["x"] * 20 + ["y"] * 40))
+    numbers = bd.complete(net, read([3.5, 9.5, 4.5, 50.5, ""], other="xxxyx"))
+    assert numbers.values("V") == [3.5, 9.5, 4.5, 50.5, 4.5]
+    words = bd.complete(net, read([3.5, 50.5, 1.5], other=["z", "", "x"]))
+    assert words.values("Other") == ["z", "y", "x"]

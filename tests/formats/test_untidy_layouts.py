@@ -39,6 +39,7 @@ def columns(data):
         ("tree,girth,ill\nd,c,d\n,,class\n", NAMES),
         ("tree,girth,ill\ndiscrete,continuous,y n\n,,\n", NAMES),
         ("tree,girth,ill\n-,cm,-\n", NAMES),
+        ("tree,girth,ill\n,-,-\n", NAMES),
         ("tree,girth,ill\n---,---,---\n", NAMES),
         ("Tree,,Health\nkind,girth,ill\n", ["Tree: kind", "Tree: girth", "Health"]),
         ("Tree,Tree,Health\nkind,girth,ill\n", ["Tree: kind", "Tree: girth", "Health"]),
@@ -124,6 +125,10 @@ def test_a_blank_line_alone_ends_no_table(read, more):
 def test_quotes_and_spaces(read, line):
     data = read("".join(line.format(*row) + "\n" for row in [NAMES, *ROWS]))
     assert (data.names, columns(data)) == (NAMES, COLUMNS)
+
+
+def test_one_column_shows_the_decimal_mark_of_another(read):
+    assert read("a,b\n" + "".join(f'"1,{at + 10}",{at + 1}.500\n' for at in range(30))).values("b")[0] == 1500
 
 
 def test_apostrophes_stay(read):

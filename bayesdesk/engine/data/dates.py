@@ -20,5 +20,11 @@ def is_date(text: str) -> bool:
 
 
 def date_parts(text: str) -> tuple[int, ...] | None:
-    """The three numbers of a date in digits, in the order in which they are written."""
-    return tuple(map(int, re.findall(r"\d+", text))) if re.fullmatch(_IN_DIGITS, text) else None
+    """The three numbers of a date, in the order in which they are written. With a month's name, the year is first."""
+    numbers = tuple(map(int, re.findall(r"\d+", text[:60])))
+    if re.fullmatch(_IN_DIGITS, text):
+        return numbers
+    month = re.search(_MONTH, text.lower())
+    if not (month and is_date(text) and len(numbers) < 3):
+        return None
+    return numbers[-1] + 2000 * (numbers[-1] < 100), _MONTHS.index(month[1]) + 1, numbers[0]

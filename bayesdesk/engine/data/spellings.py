@@ -18,7 +18,9 @@ def same_spellings(column: CellColumn, present: Flags, decimal_comma: bool) -> d
     for spelling, count in zip(column.texts(present), column.counts[present]):
         if integer := re.fullmatch(r"(-?\d+),0+" if decimal_comma else r"(-?\d+)\.0+", spelling):
             renames[spelling] = integer[1]
-        groups[" ".join(unicodedata.normalize("NFKC", spelling).casefold().split())].append((-count, spelling))
+        groups[" ".join(unicodedata.normalize("NFKC", spelling).casefold().split()).removesuffix(".") or "."].append(
+            (-count, spelling)
+        )
     varied = {key: [spelling for _, spelling in sorted(group)] for key, group in groups.items() if len(group) > 1}
     letters = {key for key in groups if len(key) == 1}
 

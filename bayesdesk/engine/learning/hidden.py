@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers
+from bayesdesk.engine.data.filling import with_states_filled
 from bayesdesk.engine.data.matching import Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
 from bayesdesk.engine.inference.completion import most_probable_rows, state_posteriors
@@ -84,11 +85,12 @@ def completed_columns(
     columns: list[Column] = []
     for node in (n for n in network if n.id not in linked or data.columns[linked[n.id]].blanks):
         name, line = linked.get(node.id, node.name), cases.lines[node.id]
-        columns.append(
-            Numbers(name, filled.numbers[line])
-            if node.continuous
-            else Categories(name, node.states, filled.codes[line])
-        )
+        if node.continuous:
+            columns.append(Numbers(name, filled.numbers[line]))
+        elif node.id in linked:
+            columns.append(with_states_filled(data.columns[name], node, filled.codes[line]))
+        else:
+            columns.append(Categories(name, node.states, filled.codes[line]))
         if node.id in probabilities:
             columns += (Numbers(f"P({name} = {s})", p) for s, p in zip(node.states, probabilities[node.id].T.copy()))
     return columns, [] if exact else [_APPROXIMATE]

@@ -115,7 +115,9 @@ def _layout_notes(shape: Shape, separator: str) -> list[str]:
 
 def _prefers_decimal_comma(sample: str, separator: str) -> bool:
     """Judged by numbers whose mark cannot be a thousands separator."""
-    if separator == ",":
-        return False
+    if separator == ",":  # a comma is part of a number only in quotes, where 1,2 may also be a list
+        return len(re.findall(r'"-?[\d.]+,\d\d"|"-?0,\d+"', sample)) > len(
+            re.findall(r"\d\.(?:\d\d?|\d{4,})\b", sample)
+        )
     commas, points = (len(re.findall(rf"\d{mark}(?:\d\d?|\d{{4,}})\b|\b0{mark}\d", sample)) for mark in (",", r"\."))
     return commas > points or (separator == ";" and not points)

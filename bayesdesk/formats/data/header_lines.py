@@ -50,6 +50,8 @@ def _are_flags(row: Row) -> bool:
 
 def _is_unlike_a_case(row: Row, header: Row, columns: list[list[str]]) -> bool:
     cells = [(cell, name, values) for cell, name, values in zip(row.cells, header.cells, columns) if is_value(cell)]
+    if not cells:
+        return row.filled > 1 and all(re.fullmatch("[-–—=]*", cell) for cell in row.cells)  # no units, or a rule
     # The label of a box to tick is also the only value in its column.
     telling = [(cell, name, values) for cell, name, values in cells if values and set(values) != {cell}]
     recurring = sum(cell in values and cell != name for cell, name, values in telling)

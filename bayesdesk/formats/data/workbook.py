@@ -28,11 +28,11 @@ def read_workbook(content: bytes, options: FileOptions, progress: Progress) -> t
         shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         name = options.sheet or _largest_sheet(book, shown or book.sheet_names)
         text = io.StringIO()
-        csv.writer(text).writerows(_rows(book, name))
+        csv.writer(text, delimiter="\t").writerows(_rows(book, name))
     except (CalamineError, zipfile.BadZipFile, ValueError, RuntimeError) as error:
         raise BayesDeskError(f"it is not a workbook that can be opened ({error}).") from error
     cells, found = read_delimited(
-        text.getvalue().encode(), replace(options, encoding="utf-8", separator=","), progress, single_quotes=False
+        text.getvalue().encode(), replace(options, encoding="utf-8", separator="\t"), progress, single_quotes=False
     )
     if len(book.sheet_names) > 1 and options.sheet is None:
         which = "sheets" if len(shown) == len(book.sheet_names) else "sheets that are not hidden"
