@@ -179,12 +179,12 @@ def test_dates_are_left_out(form):
 )
 def test_the_order_that_words_show(order):
     states = order.split("|")
-    assert list(natural_order(CHANCE.sample(states, len(states)))) == states
+    assert list(natural_order(frozenset(states))) == states
 
 
 @pytest.mark.parametrize("states", ["red|green|low", "M|S", "no|yes", "female|male", "agree|pear|disagree"])
 def test_other_words_show_no_order(states):
-    assert natural_order(states.split("|")) == ()
+    assert natural_order(frozenset(states.split("|"))) == ()
 
 
 def test_a_range_of_whole_numbers_is_named_by_what_it_holds():

@@ -66,7 +66,13 @@ class CellColumn:
         return self.spellings.filter(chosen)[:most].to_pylist()
 
     def among(self, words: Sequence[str]) -> Flags:
+        if len(self.spellings) < 30:  # a call of Arrow costs more than that many comparisons
+            return np.array([text in words for text in self._listed], np.bool_)
         return pc.is_in(self.spellings, pa.array(words, pa.string())).to_numpy(zero_copy_only=False)
+
+    @cached_property
+    def _listed(self) -> list[str]:
+        return self.spellings.to_pylist()
 
     def holds(self, character: str) -> bool:
         return bool(pc.any(pc.match_substring(self.spellings, character)).as_py())
@@ -90,6 +96,8 @@ class CellColumn:
     @cached_property
     def _bounds(self) -> dict[int, str]:
         words = np.flatnonzero(np.isnan(self._point_numbers))
+        if not len(words):
+            return {}
         texts = self.spellings.take(words)
         found = pc.match_substring_regex(texts, f"{BOUND}|^(BDL|BLD|BLQ|BLOQ)$").to_numpy(zero_copy_only=False)
         return dict(zip(words[found].tolist(), texts.filter(found).to_pylist()))
@@ -123,18 +131,26 @@ def looked_up(table: Integers, codes: Integers) -> Integers:
 
 def parse_numbers(texts: pa.StringArray, decimal_comma: bool) -> Floats:
     """`numerals.read_number` for a whole column. What is no number of a usable size gives NaN."""
-    if not pc.any(pc.match_substring_regex(texts, r"[0-9０-９]")).as_py():  # spares compiling the long pattern
+    # Which characters occur at all tells which of the slow patterns can be spared.
+    occurs = np.zeros(256, np.bool_)
+    occurs[np.frombuffer(texts.buffers()[2] or b"", np.uint8)] = True
+    signs = "".join(map(chr, np.flatnonzero(occurs).tolist()))
+    if signs.isascii() and not re.search("[0-9]", signs):
         return np.full(len(texts), np.nan)
-    if pc.any(pc.match_substring_regex(texts, rf"^\(|{WIDE_DIGIT}")).as_py():
+    if not re.fullmatch(r"[^(\x80-\xff]*", signs) and _any_match(texts, rf"^\(|{WIDE_DIGIT}"):
         texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), ACCOUNTING, r"-\1")
     is_number = pc.match_substring_regex(texts, number_pattern(decimal_comma))
     plain = texts.filter(is_number)
-    for pattern, replacement in rewrites(decimal_comma):
-        if pc.any(pc.match_substring_regex(plain, pattern)).as_py():  # looking is quicker than replacing nothing
-            plain = pc.replace_substring_regex(plain, pattern, replacement)
+    if decimal_comma or signs.strip("-.0123456789"):
+        for pattern, replacement in rewrites(decimal_comma):
+            plain = pc.replace_substring_regex(plain, pattern, replacement) if _any_match(plain, pattern) else plain
     numbers = np.full(len(texts), np.nan)
     numbers[is_number.to_numpy(zero_copy_only=False)] = plain.cast(pa.float64()).to_numpy()
     return np.where(np.abs(numbers) < 1e100, numbers, np.nan)
+
+
+def _any_match(texts: pa.StringArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,11 @@ def with_likely_role(column: CellColumn, steps: ColumnRecipe, present: Flags) ->
         return steps
     if whole and _is_id(column, rows, distinct, None if words.any() else numbers[numeric]):
         return left_out("it looks like an id")
-    if distinct > MOST_WHOLE_NUMBERS and sum(map(is_date, sample)) > 0.9 * len(sample):
+    if (
+        distinct > MOST_WHOLE_NUMBERS
+        and any(map(is_date, sample[:3]))
+        and sum(map(is_date, sample)) > 0.9 * len(sample)
+    ):
         return left_out("it holds dates or times")
     is_code = whole and len(values) > 0 and _are_codes(column.name, sample)
     if len(values) and not (is_code or column.declared) and not _are_ticked_boxes(sample):
@@ -91,7 +95,7 @@ def _is_id(column: CellColumn, rows: int, distinct: int, integers: Floats | None
 
 def _are_codes(name: str, spellings: list[str]) -> bool:
     """Whole numbers that name things, as the heading or leading zeros show."""
-    is_padded = any(re.fullmatch(r"0\d{2,}", text) for text in spellings)
+    is_padded = any(text[0] == "0" and len(text) > 2 and text.isdecimal() for text in spellings)
     return not _QUANTITY_NAME.search(name) and bool(is_padded or _CODE_NAME.search(name))
 
 

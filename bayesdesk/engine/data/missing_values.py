@@ -18,6 +18,7 @@ _WORDS = (
 # These can be values as well, as - is beside +.
 _MARKS = (".", "..", "...", "…", "*", "-", "--", "---", "–", "—", "——", "－", "?", "??", "？", "/", ":")
 USUAL_SPELLINGS = frozenset((*_WORDS, *_MARKS))
+_USUAL = tuple(USUAL_SPELLINGS)
 
 _REGIONS = {"AF", "AN", "AS", "EU", "OC", "SA", "ME", "LA", "AP", "EMEA", "APAC", "APJ", "LATAM", "EUW", "EUNE", "ROW"}
 _PLACE_NAME = re.compile(r"(?i)countr|region|continent|(^|[\W_])iso|国家")
@@ -56,13 +57,13 @@ def guess_missing(cells: Cells, decimal_commas: Sequence[bool]) -> list[list[str
 
 def missing_lookalikes(column: CellColumn) -> list[str]:
     """The spellings that could be taken for missing values."""
-    usual = column.texts(column.among(list(USUAL_SPELLINGS)))
+    usual = column.texts(column.among(_USUAL))
     return [*usual, *outlying_codes(replace(column, declared=(), literal=()), decimal_comma=False)]
 
 
 def _usual_spellings(column: CellColumn) -> list[str]:
     present = column.counts > 0
-    usual = present & column.among(list(USUAL_SPELLINGS))
+    usual = present & column.among(_USUAL)
     if not usual.any():
         return []
     found = [text for text in column.texts(usual) if text not in column.literal]
@@ -96,7 +97,12 @@ def outlying_codes(column: CellColumn, decimal_comma: bool) -> dict[str, bool]:
 
     One that fills most rows, or could be a top code or a true -1, is only pointed out.
     """
+    if np.isnan(column.numbers(decimal_comma)).all():
+        return {}
     numbers = np.where(column.counts > 0, column.numbers(decimal_comma), np.nan)
+    lowest, highest = np.fmin.reduce(numbers, initial=0), np.fmax.reduce(numbers, initial=0)
+    if not (_looks_like_a_code(-lowest, -1) or _looks_like_a_code(highest, 1)):
+        return {}
     values = np.unique(numbers[~np.isnan(numbers)])
     if len(values) < 3 or column.declared:
         return {}

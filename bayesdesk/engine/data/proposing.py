@@ -62,7 +62,7 @@ def _proposal(column: CellColumn, missing_words: Sequence[str], guessed: list[st
     steps = replace(steps, renames=same_spellings(column, present, comma))
     if present.sum() > _MOST_ORDERED or not np.isnan(column.numbers(comma)[present]).any():
         return steps
-    return replace(steps, order=natural_order(list({steps.state_of(text) for text in column.texts(present)})))
+    return replace(steps, order=natural_order(frozenset(map(steps.state_of, column.texts(present)))))
 
 
 def _replayed(steps: ColumnRecipe, proposal: ColumnRecipe, guessed: list[str]) -> ColumnRecipe:

@@ -14,6 +14,8 @@ from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.wording import counted, listed
 
+_EITHER_WAY = re.compile(r"[-+]?\W?[1-9]\d{0,2}[,.]\d{3} ?\W?")
+
 
 def remarks(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> list[str]:
     if steps.role == Role.IGNORED:
@@ -49,6 +51,8 @@ def remarks(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str
 
 
 def _with_rows(column: CellColumn, chosen: Flags) -> str:
+    if not chosen.any():
+        return ""
     pairs = zip(column.texts(chosen), column.counts[chosen].tolist())
     return listed(f"“{text[:40]}” ({counted(rows, 'row')})" for text, rows in pairs if text)
 
@@ -69,6 +73,8 @@ def _differing_in_case(spellings: list[str], steps: ColumnRecipe) -> list[str]:
 def unclear_number(column: CellColumn, decimal_comma: bool) -> str:
     """A number such as 1,234, or 1.234 taken for thousands, if nothing in the column shows what its mark means."""
     marks = ",." if decimal_comma else ","
-    marked = [text for text in column.spellings[:1000].to_pylist() if re.search(rf"\d[{marks}]\d", text)]
-    unclear = marked and all(re.fullmatch(r"[-+]?\W?[1-9]\d{0,2}[,.]\d{3} ?\W?", text) for text in marked)
-    return marked[0] if unclear else ""
+    if not any(map(column.holds, marks)):
+        return ""
+    marked = [text for text in column.spellings[:1000].to_pylist() if any(map(text.__contains__, marks))]
+    marked = [text for text in marked if text.strip(marks)]
+    return marked[0] if marked and all(map(_EITHER_WAY.fullmatch, marked)) else ""

@@ -3,11 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-import numpy as np
-import pyarrow as pa
-
-from bayesdesk.engine.data.cells import parse_numbers
 from bayesdesk.engine.data.dates import date_parts
 from bayesdesk.engine.numerals import read_number
 
@@ -77,12 +74,13 @@ _INTERVAL = re.compile(
 
 def sorted_states(states: list[str], decimal_comma: bool) -> list[str]:
     """Numbers by value, then words by alphabet with any digits in them by value."""
-    numbers = np.nan_to_num(parse_numbers(pa.array(states, pa.string()), decimal_comma), nan=np.inf)
+    numbers = [math.inf if math.isnan(n := read_number(state, decimal_comma)) else n for state in states]
     padded = (re.sub(r"\d+", lambda digits: digits[0].zfill(20), state.casefold()) for state in states)
-    return [state for _, _, state in sorted(zip(numbers.tolist(), padded, states))]
+    return [state for _, _, state in sorted(zip(numbers, padded, states))]
 
 
-def natural_order(states: Sequence[str]) -> tuple[str, ...]:
+@lru_cache(maxsize=64)  # the columns of a wide table share their states
+def natural_order(states: frozenset[str]) -> tuple[str, ...]:
     """The states in the order that their words show, with “don't know” and the like last. Nothing if they show none."""
     words = {state: _plain(state) for state in sorted(states)}
     ranked = [state for state, text in words.items() if not _ASIDE.fullmatch(text)]

@@ -40,15 +40,15 @@ def read_delimited(
     if "\0" in sample:
         raise BayesDeskError("it is not a text file.")
     first_row = options.first_row or 1
-    if first_row < 1:
-        raise BayesDeskError("lines are counted from 1.")
+    if not 1 <= first_row <= _SAMPLE_BYTES:
+        raise BayesDeskError(f"the first line must be from 1 to {_SAMPLE_BYTES:,}.")
     separator = options.separator or find_separator(sample, first_row)
     if separator != ALIGNED and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
         raise BayesDeskError("the separator must be a single plain character, such as a comma.")
     if separator != "'" and (requoted := as_double_quoted(sample, separator)) != sample and single_quotes:
         content, sample = as_double_quoted(content.decode(), separator).encode(), requoted
     body = _tidied(content, separator, sample)
-    if any(line.count('"') % 2 for line in sample.split("\n")):
+    if '"' in sample and any(line.count('"') % 2 for line in sample.split("\n")):
         _below(body, first_row - 1).check_quotes()  # swallowed rows would give a false idea of the shape
     shape = find_shape(sample, separator, options)
     if shape.next_table:

@@ -15,6 +15,7 @@ NUMBER = re.compile(r"([<>≤≥]=? ?)?[-+−]?[$€£]?(\d[\d.,' ]*|[.,]\d+)([e
 MOST_REPEATED_HEADERS = 0.25
 
 _MOST_TITLES = 30
+_TELLING_COLUMNS = 100
 
 
 def count_titles(rows: list[Row]) -> int:
@@ -43,10 +44,10 @@ def is_value(cell: str) -> bool:
     return bool(cell) and cell not in USUAL_SPELLINGS
 
 
-def column_values(rows: list[Row]) -> list[list[str]]:
-    """Each column's cells, less those that look missing, from the rows of the usual width."""
+def column_values(rows: list[Row], most: int | None = _TELLING_COLUMNS) -> list[list[str]]:
+    """The first columns' cells, less those that look missing, from the rows of the usual width."""
     width = usual_width(rows)
-    columns = zip(*(row.cells for row in rows if len(row.cells) == width))
+    columns = zip(*(row.cells[:most] for row in rows if len(row.cells) == width))
     return [[cell for cell in cells if cell and cell not in USUAL_SPELLINGS] for cells in columns]
 
 
@@ -72,7 +73,7 @@ def misfits(cell: str, values: Sequence[str]) -> bool:
 
 def _is_clear_header(first: Row, below: list[Row]) -> bool:
     votes = _votes(first, below)
-    return min(votes, default=0) > 0 and sum(votes) > len(first.cells) / 2
+    return min(votes, default=0) > 0 and sum(votes) > min(len(first.cells), _TELLING_COLUMNS) / 2
 
 
 def _votes(first: Row, below: list[Row]) -> list[float]:
@@ -97,7 +98,7 @@ def _is_series(cells: list[str]) -> bool:
 def _vote(name: str, values: list[str], in_series: bool) -> float:
     if in_series and name.isdecimal():
         return 0.5 if misfits(name, values) else -0.01
-    if name in USUAL_SPELLINGS or name.casefold() in {value.casefold() for value in values}:
+    if name in USUAL_SPELLINGS or name.casefold() in map(str.casefold, set(values)):
         return -1
     numeric = are_numbers(values)
     if NUMBER.fullmatch(name):

@@ -19,7 +19,7 @@ def as_double_quoted(text: str, separator: str) -> str:
         inner = re.sub(r"\\(['\\])|'(')", lambda pair: pair[1] or pair[2], found[1])
         return '"' + inner.replace('"', '""') + '"'
 
-    return re.sub(cell, rewritten, text) if re.search(rf"(?<![^{edge}\n]) *+'", text) else text
+    return re.sub(cell, rewritten, text) if "'" in text and re.search(rf"(?<![^{edge}\n]) *+'", text) else text
 
 
 def with_literals(columns: list[CellColumn], content: bytes, sample: str, separator: str) -> list[CellColumn]:

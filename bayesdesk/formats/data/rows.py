@@ -22,7 +22,7 @@ class Row:
 
     @property
     def filled(self) -> int:
-        return sum(map(bool, self.cells))
+        return len(self.cells) - self.cells.count("")
 
 
 def split_rows(text: str, separator: str, first_line: int = 1, most: int | None = None) -> list[Row]:
@@ -34,8 +34,8 @@ def split_rows(text: str, separator: str, first_line: int = 1, most: int | None 
     line = first_line
     try:
         for cells in reader:
-            row = Row(line, first_line - 1 + reader.line_num, [cell.strip() for cell in cells])
-            if row.filled:
+            row = Row(line, first_line - 1 + reader.line_num, list(map(str.strip, cells)))
+            if any(row.cells):
                 rows.append(row)
             line = row.last_line + 1
             if len(rows) == most:

@@ -123,7 +123,7 @@ def _agreement(sample: str, separator: str, first_row: int) -> float:
 def _names(header: Row, below: list[Row], width: int) -> list[str]:
     names = header.cells
     table = [row.cells for row in below if len(row.cells) == width]
-    used = max((at + 1 for cells in table for at, cell in enumerate(cells) if cell), default=0)
+    used = next((at + 1 for at in reversed(range(width)) if any(cells[at] for cells in table)), 0)
     if len(names) == used - 1 and len({row.cells[0] for row in below}) == len(below) > 2:
         names = ["", *names]  # R's write.table gives the column of row labels no name
     if len(names) < used or any(names[width:]):

@@ -36,7 +36,7 @@ def second_table(rows: list[Row]) -> int | None:
 
 def _heads_a_table(row: Row, above: list[Row], below: list[Row], after_gap: bool, has_title: bool) -> bool:
     first = next((at for at, each in enumerate(above) if each.filled > 1), len(above))
-    upper, lower = column_values(above[first + 1 :]), column_values(below)
+    upper, lower = column_values(above[first + 1 :], None), column_values(below, None)
     is_table = len(above) - first > 2 and any(
         len(v) > 2 and (are_numbers(v) or chance_of_new_word(v) < 0.5) for v in upper
     )
