@@ -14,6 +14,7 @@ from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.model.edits import set_distribution
 from bayesdesk.engine.model.table import Table
 from bayesdesk.formats import networks
+from bayesdesk.formats.data import writing
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.project.bench import Bench, Saved
 from bayesdesk.project.diagram import Diagram
@@ -120,3 +121,12 @@ def test_numpys_own_numbers_are_saved_as_numbers(tmp_path):
 def test_a_name_that_is_no_text_is_refused_plainly(tmp_path):
     with pytest.raises(bd.BayesDeskError, match="not valid text"):
         bd.write_network(bd.build_network({"a\udcff": "yn"}, []), tmp_path / "a.bayesdesk")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_BYTES", 1000), ("MAX_COLUMNS", 2)])
+def test_data_that_could_not_be_read_again_is_not_written(name, limit, value, tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, limit, value)
+    with pytest.raises(bd.BayesDeskError, match="could not be read again"):
+        bd.write_data(bd.simulate(wide(), 500), tmp_path / name)
+    assert not list(tmp_path.iterdir())

@@ -16,12 +16,10 @@ from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.data.writing import as_cells
+from bayesdesk.formats.data.writing import MAX_BYTES, as_cells
 from bayesdesk.formats.registry import data_format, is_network_file, load
 from bayesdesk.formats.text import read_bytes, reading
 from bayesdesk.project.data_source import DataSource, FileOptions, following
-
-MAX_BYTES = 4 * 2**30
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,11 @@ from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.naming import distinct
+from bayesdesk.formats.data.shape import MAX_COLUMNS
 from bayesdesk.formats.text import plain_suffix, writing
 from bayesdesk.project.data_source import FileOptions
+
+MAX_BYTES = 4 * 2**30  # of a data file that is read, and so of one that is written
 
 # A spreadsheet runs a cell that starts like this, unless it is a plain number or nothing but signs.
 _FORMULA = r"^[-+=@\t\r]"
@@ -81,6 +84,8 @@ def _quoted(texts: pa.StringArray, literal: Flags) -> pa.StringArray:
 def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
     if plain_suffix(path) not in (".csv", ".tsv", ".txt", ""):
         raise BayesDeskError(f"Cannot write {path.name}: data is written as .csv or .tsv.")
+    if len(names) > MAX_COLUMNS:
+        raise BayesDeskError(f"Cannot write {path.name}: with over {MAX_COLUMNS:,} columns it could not be read again.")
     separator, header = _separator(path), _quoted(pa.array(names, pa.string()), np.zeros(len(names), np.bool_))
     texts = [header, *(column.dictionary for column in columns if pa.types.is_dictionary(column.type))]
     # Excel takes a file for UTF-8 only if it is marked so.
@@ -90,6 +95,11 @@ def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
         file.write(mark.encode() + _lines([header[at : at + 1] for at in range(len(names))], separator))
         for start in range(0, len(columns[0]) if columns else 0, step):
             file.write(_lines([column[start : start + step] for column in columns], separator))
+            if file.tell() > MAX_BYTES:
+                raise BayesDeskError(
+                    f"Cannot write {path.name}: it would hold more than {MAX_BYTES // 2**20:,} MB, and so could not be "
+                    "read again. Write fewer rows."
+                )
 
 
 def _lines(columns: list[pa.Array], separator: str) -> bytes:
