@@ -3,52 +3,48 @@
 Each public name is imported when it is first used, so that the window opens without waiting for the engine.
 """
 
-from importlib import import_module
-from typing import Any
+from bayesdesk.lazy import exported, lazy_imports
 
-_HOMES = {
-    "BayesDeskError": "engine.errors",
-    "ImpossibleEvidence": "engine.errors",
-    "BayesDeskWarning": "engine.errors",
-    "Network": "engine.model.network",
-    "build_network": "engine.model.building",
-    "d_separated": "engine.model.independence",
-    "Dataset": "engine.data.dataset",
-    "infer": "engine.inference.query",
-    "gibbs": "engine.inference.gibbs",
-    "simulate": "engine.inference.forward",
-    "learn_parameters": "engine.learning.parameters",
-    "score": "engine.learning.network_scores",
-    "learn_structure": "engine.learning.structure",
-    "arc_confidence": "engine.learning.structure",
-    "complete": "engine.learning.hidden",
-    "fit_classifier": "engine.classify.training",
-    "cross_validate": "engine.classify.validation",
-    "bayes_risk": "engine.classify.bayes_risk",
-    **dict.fromkeys(("with_noisy_max", "with_rule"), "engine.model.eliciting"),
-    "with_loss": "engine.model.edits",
-    **dict.fromkeys(
-        (
-            "derivation", "finding_effects", "most_probable", "arc_strengths", "what_next", "sensitivity",
-            "credible_intervals", "back_door_paths", "adjustment_sets",
-        ),
-        "engine.analysis.named",
-    ),
-    "read_network": "formats.networks",
-    "write_network": "formats.networks",
-    "write_report": "formats.report",
-    "read_data": "formats.data.reading",
-    "write_data": "formats.data.writing",
-}  # fmt: skip
-__all__ = list(_HOMES)
+with lazy_imports():
+    from bayesdesk.engine.analysis.named import (
+        adjustment_sets,
+        arc_strengths,
+        back_door_paths,
+        credible_intervals,
+        derivation,
+        finding_effects,
+        most_probable,
+        sensitivity,
+        what_next,
+    )
+    from bayesdesk.engine.classify.bayes_risk import bayes_risk
+    from bayesdesk.engine.classify.training import fit_classifier
+    from bayesdesk.engine.classify.validation import cross_validate
+    from bayesdesk.engine.data.dataset import Dataset
+    from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning, ImpossibleEvidence
+    from bayesdesk.engine.inference.forward import simulate
+    from bayesdesk.engine.inference.gibbs import gibbs
+    from bayesdesk.engine.inference.query import infer
+    from bayesdesk.engine.learning.hidden import complete
+    from bayesdesk.engine.learning.network_scores import score
+    from bayesdesk.engine.learning.parameters import learn_parameters
+    from bayesdesk.engine.learning.structure import arc_confidence, learn_structure
+    from bayesdesk.engine.model.building import build_network
+    from bayesdesk.engine.model.edits import with_loss
+    from bayesdesk.engine.model.eliciting import with_noisy_max, with_rule
+    from bayesdesk.engine.model.independence import d_separated
+    from bayesdesk.engine.model.network import Network
+    from bayesdesk.formats.data.reading import read_data
+    from bayesdesk.formats.data.writing import write_data
+    from bayesdesk.formats.networks import read_network, write_network
+    from bayesdesk.formats.report import write_report
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'bayesdesk' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"bayesdesk.{_HOMES[name]}"), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = [
+    "BayesDeskError", "BayesDeskWarning", "Dataset", "ImpossibleEvidence", "Network", "adjustment_sets",
+    "arc_confidence", "arc_strengths", "back_door_paths", "bayes_risk", "build_network", "complete",
+    "credible_intervals", "cross_validate", "d_separated", "derivation", "finding_effects", "fit_classifier", "gibbs",
+    "infer", "learn_parameters", "learn_structure", "most_probable", "read_data", "read_network", "score",
+    "sensitivity", "simulate", "what_next", "with_loss", "with_noisy_max", "with_rule", "write_data", "write_network",
+    "write_report",
+]  # fmt: skip
+__getattr__, __dir__ = exported(globals())

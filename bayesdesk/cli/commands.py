@@ -26,6 +26,7 @@ def query(options: Namespace, progress: Progress) -> Result:
     evidence = _evidence(network, options.evidence, options.likelihood)
     do = _evidence(network, options.do, [])
     targets = [network.node(name) for name in options.target] or list(network)
+    beliefs: Any
     if options.method == "gibbs":
         limits = {"seconds": options.seconds, "sweeps": options.sweeps, "seed": options.seed}
         beliefs = bd.gibbs(network, evidence, do=do, blocked=not options.one_at_a_time, progress=progress, **limits)
@@ -35,7 +36,7 @@ def query(options: Namespace, progress: Progress) -> Result:
         beliefs = bd.infer(network, evidence, do=do, exact=options.method == "exact", progress=progress)
 
     known = math.isfinite(beliefs.log_evidence)
-    result = {"exact": beliefs.exact, "log_evidence": beliefs.log_evidence if known else None}
+    result: dict[str, Any] = {"exact": beliefs.exact, "log_evidence": beliefs.log_evidence if known else None}
     lines = [describe(network.nodes[node], found) for node, found in by_id(network, evidence).items()]
     lines += [f"do({describe(network.nodes[node], found)})" for node, found in by_id(network, do).items()]
     lines = [f"Evidence: {', '.join(lines)}"] * bool(lines)
