@@ -6,7 +6,7 @@ Each public name is imported when it is first used, so that the window opens wit
 from bayesdesk.lazy import exported, lazy_imports
 
 with lazy_imports():
-    from bayesdesk.engine.analysis.named import (
+    from bayesdesk.api.analysis import (
         adjustment_sets,
         arc_strengths,
         back_door_paths,

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 import bayesdesk as bd
-from bayesdesk.engine.classify.counted import Counted
+from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import silent
@@ -14,7 +14,7 @@ from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.networks import read_project, with_data, write_project
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
 from bayesdesk.ui.recovery import has_unsaved_data, with_data_written
 

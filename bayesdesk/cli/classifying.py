@@ -17,10 +17,10 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.scoring import read_like, score_with
 from bayesdesk.formats.networks import Opened, open_project, read_project, with_data
 from bayesdesk.formats.registry import is_network_file
-from bayesdesk.project.bench import Saved
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.data_edits import with_source
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
 
 
 def classify(options: Namespace, progress: Progress) -> Result:

@@ -69,7 +69,7 @@ def simulate(options: Namespace, progress: Progress) -> Result:
 def convert(options: Namespace, progress: Progress) -> Result:
     project, notes = open_project(options.input)
     if network_format(options.input) is not NATIVE and project.diagram.positions:
-        from bayesdesk.project.layout import spread_out
+        from bayesdesk.project.diagram.layout import spread_out
 
         project = spread_out(project, progress)
     return written(project, options.output, notes)

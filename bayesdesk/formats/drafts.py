@@ -10,7 +10,7 @@ from bayesdesk.engine.errors import BayesDeskError, CycleError, LineError
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.network import Network, Node, check_node_count
 from bayesdesk.engine.model.table import BadRow, Table
-from bayesdesk.project.diagram import MAX_COORDINATE, Diagram, Point
+from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Project
 
 

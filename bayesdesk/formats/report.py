@@ -19,8 +19,8 @@ from bayesdesk.engine.wording import counted
 from bayesdesk.formats.graphs.dot import write_dot
 from bayesdesk.formats.networks import read_project, with_data
 from bayesdesk.formats.text import writing
-from bayesdesk.project.layout import placed
-from bayesdesk.project.noisy_sheet import NoisySheet, sheet_kind, strength_order
+from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits.noisy_max_editor import NoisySheet, sheet_kind, strength_order
 from bayesdesk.project.project import Case, Project
 
 MOST_ROWS = 500  # of one table

@@ -11,7 +11,7 @@ from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, 
 from bayesdesk.engine.data.matching import Links, link_columns, translate
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network, Node
@@ -215,7 +215,7 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
         if not _is_relabelled(before, after):
             outdated |= {node_id, *changed.network.children[node_id]}
         if after is None:
-            changed = changed.with_network(rewiring.remove(changed.network, [node_id]))
+            changed = changed.with_network(parent_removal.remove(changed.network, [node_id]))
         else:
             became = {s: source.recipe.column(name).state_under(recipe.column(name), s) for s in node.states}
             changed = _following(changed, node, after, became)
@@ -256,5 +256,5 @@ def _following(project: Project, node: Node, column: Column, became: dict[str, s
     # A continuous node cannot be the parent of one with states, so a change of kind may cost arcs.
     arcs = [(node.id, child) for child in network.children[node.id] if model.continuous and network.nodes[child].states]
     arcs += [(parent, node.id) for parent in node.parents if network.nodes[parent].continuous and model.states]
-    restated = edits.restate(rewiring.remove(network, (), arcs), node.id, model.states, model.cuts)
+    restated = edits.restate(parent_removal.remove(network, (), arcs), node.id, model.states, model.cuts)
     return project.with_states(restated, node.id, [None] * model.size)

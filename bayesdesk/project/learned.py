@@ -6,8 +6,8 @@ from dataclasses import replace
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.wording import listed
-from bayesdesk.project.diagram import Diagram
-from bayesdesk.project.layout import laid_out
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
 
 

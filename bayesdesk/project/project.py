@@ -9,9 +9,9 @@ from bayesdesk.engine.model.evidence import Evidence, describe, following_states
 from bayesdesk.engine.model.intervening import intervened_on
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
-from bayesdesk.project.bench import Bench
 from bayesdesk.project.data_source import DataSource
-from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.saved_classifiers import Bench
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeySequence
 
 from bayesdesk.formats.graphs.registry import GRAPH_FORMATS
 from bayesdesk.formats.registry import NATIVE, NETWORK_FORMATS, Format
-from bayesdesk.project import arranging, editing
+from bayesdesk.project.edits import card_edits, network_edits
 from bayesdesk.ui.commands import analysis, copying, data, exports, files, helping, saving
 from bayesdesk.ui.commands import editing as commands
 from bayesdesk.ui.document import Document
@@ -119,7 +119,7 @@ ACTIONS = {
     "reverse": Action("&Reverse Arc", commands.reverse, ["R"], needs=ARC, on_canvas=True),
     "flip": Action("&Flip Arc Only", commands.flip, ["Shift+R"], needs=ARC, on_canvas=True),
     "clear_evidence": Action(
-        "Clear &Evidence", lambda w: w.document.edit("Clear Evidence", editing.clear_evidence), ["Ctrl+Shift+E"],
+        "Clear &Evidence", lambda w: w.document.edit("Clear Evidence", network_edits.clear_evidence), ["Ctrl+Shift+E"],
         needs=Need(lambda d: d.project.evidence, "There are no findings."),
     ),
     **{
@@ -140,9 +140,9 @@ ACTIONS = {
     ),
     "report": Action("Report as &HTML…", analysis.report, needs=NODES),
     "layout": Action("&Lay Out", commands.lay_out, ["Ctrl+L"], "layout", NODES),
-    "align_row": Action("Line Up in a Ro&w", _on_selection("Line Up", arranging.align, 1), needs=TWO),
-    "align_column": Action("Line Up in a &Column", _on_selection("Line Up", arranging.align, 0), needs=TWO),
-    "distribute": Action("Even Out the &Gaps", _on_selection("Even Out Gaps", arranging.distribute), needs=THREE),
+    "align_row": Action("Line Up in a Ro&w", _on_selection("Line Up", card_edits.align, 1), needs=TWO),
+    "align_column": Action("Line Up in a &Column", _on_selection("Line Up", card_edits.align, 0), needs=TWO),
+    "distribute": Action("Even Out the &Gaps", _on_selection("Even Out Gaps", card_edits.distribute), needs=THREE),
     "zoom_in": Action("Zoom &In", lambda w: w.canvas.set_zoom(w.canvas.zoom * 1.25), [Keys.ZoomIn, "Ctrl+="]),
     "zoom_out": Action("Zoom &Out", lambda w: w.canvas.set_zoom(w.canvas.zoom / 1.25), [Keys.ZoomOut]),
     "actual_size": Action("&Actual Size", lambda w: w.canvas.set_zoom(1), ["Ctrl+Shift+0"]),
@@ -150,7 +150,7 @@ ACTIONS = {
     "blanket": Action("Show Only the &Markov Blanket", commands.show_blanket, ["B"], needs=SOME, on_canvas=True),
     "show_all": Action("Show A&ll Nodes", lambda w: w.blanket.show_all(), needs=NODES),
     "compact": Action(
-        "&Names Only", lambda w: w.document.edit("Card Style", arranging.toggle_compact), needs=NODES,
+        "&Names Only", lambda w: w.document.edit("Card Style", card_edits.toggle_compact), needs=NODES,
         checked=lambda d: d.project.diagram.compact,
     ),
     **{

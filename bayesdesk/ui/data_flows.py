@@ -12,7 +12,7 @@ from bayesdesk.engine.model.edits import is_blank
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.project import data_edits
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document import Document

@@ -14,11 +14,11 @@ from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_with_choices
 from bayesdesk.formats.networks import write_project
 from bayesdesk.project import data_edits
-from bayesdesk.project.bench import Bench
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.diagram import Diagram
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Bench
 
 FOLDER = Path("resources/bayesdesk_resources/examples")
 YES_NO = ("yes", "no")

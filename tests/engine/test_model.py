@@ -6,7 +6,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.errors import CycleError
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
 from tests.reference import binary, joint, marginal, random_network
 
@@ -88,7 +88,7 @@ def test_adding_and_reordering_change_no_probability(seed):
 
 
 def test_deleting_a_parent_keeps_the_belief_in_its_child():
-    assert rewiring.remove(binary(A=0.1, B=("A", [0.2, 0.8])), [0]).table("B")[1] == pytest.approx(0.26)
+    assert parent_removal.remove(binary(A=0.1, B=("A", [0.2, 0.8])), [0]).table("B")[1] == pytest.approx(0.26)
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -96,9 +96,9 @@ def test_removing_or_flipping_an_arc_gives_conditionals_of_the_old_joint(seed):
     network = random_network(seed, fewest_states=2)
     whole = joint(network)
     for arc in network.arc_ids:
-        results = [rewiring.remove(network, arcs=[arc])]
+        results = [parent_removal.remove(network, arcs=[arc])]
         try:
-            results.append(rewiring.flip_arc(network, arc))
+            results.append(parent_removal.flip_arc(network, arc))
             assert set(results[-1].arc_ids) == set(network.arc_ids) - {arc} | {arc[::-1]}
         except CycleError as refusal:
             assert set(arc) < set(refusal.cycle)
@@ -110,16 +110,16 @@ def test_removing_or_flipping_an_arc_gives_conditionals_of_the_old_joint(seed):
 
 def test_an_impossible_row_falls_back_on_the_plain_average():
     network = binary(A=0.0, B=0.3, C=("A B", [0.1, 0.2, 0.5, 0.9]))
-    np.testing.assert_allclose(rewiring.remove(network, [1]).table("C")[:, 1], [0.13, 0.7])
+    np.testing.assert_allclose(parent_removal.remove(network, [1]).table("C")[:, 1], [0.13, 0.7])
 
 
 def test_removing_and_flipping_gaussian_arcs_keep_means_and_variances():
     network = bd.build_network(
         {"C": ["a", "b"], "X": [], "Y": []}, [("C", "X"), ("X", "Y")], {"X": [[0, 1], [2, 1]], "Y": [1, 3, 0.5]}
     )
-    without_c = rewiring.remove(network, [0])
+    without_c = parent_removal.remove(network, [0])
     np.testing.assert_allclose(without_c.node("X").distribution.rows, [[1, 2]])
-    np.testing.assert_allclose(rewiring.remove(network, [1]).node("Y").distribution.rows, [[4, 18.5]])
+    np.testing.assert_allclose(parent_removal.remove(network, [1]).node("Y").distribution.rows, [[4, 18.5]])
     slope = 6 / 18.5
-    reversed_rows = rewiring.flip_arc(without_c, (1, 2)).node("X").distribution.rows
+    reversed_rows = parent_removal.flip_arc(without_c, (1, 2)).node("X").distribution.rows
     np.testing.assert_allclose(reversed_rows, [[1 - 4 * slope, slope, 2 - 6 * slope]])

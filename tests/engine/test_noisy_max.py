@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.unrolling import unrolled
@@ -53,7 +53,7 @@ def test_edits_keep_the_meaning_and_the_kind():
     before, effect = bd.infer(network)["Y"], network.ids["Y"]
     changed = edits.set_states(network, effect, "cab", [2, 0, 1])
     changed = edits.reorder_parents(edits.set_states(changed, 1, "bca", [1, 2, 0]), effect, [1, 0])
-    changed = rewiring.remove(changed, nodes=[0])
+    changed = parent_removal.remove(changed, nodes=[0])
     assert isinstance(changed.nodes[effect].distribution, NoisyMax)
     assert bd.infer(changed)["Y"] == pytest.approx(before[[2, 0, 1]])
 

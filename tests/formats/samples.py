@@ -7,7 +7,7 @@ import dataclasses
 
 import bayesdesk as bd
 from bayesdesk.formats.networks import open_project, write_project
-from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.project import Project
 
 BIF = """network test {

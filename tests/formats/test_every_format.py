@@ -16,7 +16,7 @@ from bayesdesk.engine.model.table import Table
 from bayesdesk.formats.networks import read_project
 from bayesdesk.formats.registry import NATIVE, NETWORK_FORMATS
 from bayesdesk.project.data_source import DataSource
-from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.project import Project
 from tests import reference
 from tests.formats.samples import SAMPLES, dressed, edited, exported, opened

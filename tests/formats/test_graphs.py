@@ -8,7 +8,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.formats.graphs.registry import GRAPH_FORMATS, write_graph
-from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.project import Project
 
 DOT, TIKZ, DAGITTY = GRAPH_FORMATS

@@ -16,9 +16,9 @@ from bayesdesk.engine.model.table import Table
 from bayesdesk.formats import networks
 from bayesdesk.formats.data import writing
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project.bench import Bench, Saved
-from bayesdesk.project.diagram import Diagram
+from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Bench, Saved
 from tests.reference import binary
 
 SHAPE = (40, 40, 40)

@@ -16,9 +16,9 @@ from bayesdesk.formats.data.reading import import_data, reload
 from bayesdesk.formats.data_paths import is_local
 from bayesdesk.formats.native import VERSION
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project.bench import Bench, Saved
 from bayesdesk.project.data_source import FileOptions, following
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Bench, Saved
 from tests.reference import EXAMPLES, binary
 
 VERSION_1 = Path(__file__).parent / "saved" / "version_1.bayesdesk"

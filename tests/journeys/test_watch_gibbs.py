@@ -6,7 +6,7 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.inference import gibbs
 from bayesdesk.engine.model.evidence import by_id
-from bayesdesk.project.editing import set_finding
+from bayesdesk.project.edits.network_edits import set_finding
 from tests.many_modes import needle
 
 

@@ -9,11 +9,12 @@ from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.formats.graphs.dagitty import write_dagitty
-from bayesdesk.project import bench_edits, case_edits, clipboard, data_edits, editing
-from bayesdesk.project.bench import Saved
+from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import classifier_edits, clipboard, network_edits, scenario_edits
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
 
 TYPED = [[0.9, 0.1], [0.5, 0.5], [0.2, 0.8]]
 
@@ -23,8 +24,8 @@ def project():
     """x, a number in three ranges, is the parent of k, whose table is typed and locked."""
     text = "x,k\n" + "".join(f"{at / 7:.3f},{'np'[at > 12]}\n" for at in range(30))
     made = placed(data_edits.attach(Project(), import_data(text.encode(), FileOptions()).source))
-    made = editing.set_distribution(editing.add_arcs(made, [(0, 1)]), 1, Table(TYPED))
-    return editing.set_locked(editing.set_deciding(made, 0, True), [1], True)
+    made = network_edits.set_distribution(network_edits.add_arcs(made, [(0, 1)]), 1, Table(TYPED))
+    return network_edits.set_locked(network_edits.set_deciding(made, 0, True), [1], True)
 
 
 def revised(project, name, change):
@@ -40,16 +41,18 @@ def test_a_locked_table_outlives_a_moved_cut_and_bars_a_new_one(project):
 
 
 def test_cases_and_losses_follow_a_state_from_either_side(project):
-    project = bench_edits.type_loss(case_edits.save_case(editing.toggle_observed(project, 1, 1)), "k", "n", "p", "20")
+    project = classifier_edits.type_loss(
+        scenario_edits.save_case(network_edits.toggle_observed(project, 1, 1)), "k", "n", "p", "20"
+    )
     by_data, outdated = revised(project, "k", lambda steps: replace(steps.renamed("p", "pos"), order=("pos", "n")))
-    for each in (by_data, editing.set_states(project, 1, ["pos", "n"], [1, 0])):
+    for each in (by_data, network_edits.set_states(project, 1, ["pos", "n"], [1, 0])):
         assert each.cases["Case 1"].evidence == each.evidence == {1: Likelihood((1, 0))}
         assert each.bench.losses == {"k": {("n", "pos"): 20}}
     assert not outdated
 
 
 def test_locks_and_marks_are_pasted_and_exported(project):
-    marked = editing.set_unmeasured(project, [1], True)
+    marked = network_edits.set_unmeasured(project, [1], True)
     pasted = clipboard.paste(Project(), clipboard.extract(marked, [1]), (0, 0))
     assert pasted.locked == pasted.unmeasured == {0}
     assert '"k" [latent' in write_dagitty(marked)[0]

@@ -6,9 +6,10 @@ import bayesdesk as bd
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.formats.data.reading import import_data
-from bayesdesk.project import clipboard, data_edits, editing
+from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.layout import laid_out, placed
+from bayesdesk.project.diagram.layout import laid_out, placed
+from bayesdesk.project.edits import clipboard, network_edits
 from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Project
 from tests.reference import binary
@@ -23,26 +24,26 @@ def pair():
 def surveyed():
     text = "vote,age\n" + "".join(f"{['Y', 'Yes', 'No'][i % 3]},{20.5 + i}\n" for i in range(30))
     project = placed(data_edits.attach(Project(), import_data(text.encode(), FileOptions()).source))
-    return editing.add_arcs(project, [(1, 0)])
+    return network_edits.add_arcs(project, [(1, 0)])
 
 
 def test_a_finding_follows_its_state_and_goes_with_it(pair):
-    observed = editing.toggle_observed(pair, 0, 1)
-    assert editing.set_states(observed, 0, ["1", "new", "0"], [1, None, 0]).evidence == {0: Likelihood((1, 0, 0))}
-    assert editing.set_states(observed, 0, ["0"], [0]).evidence == {}
-    assert editing.remove(observed, {0}).evidence == {}
+    observed = network_edits.toggle_observed(pair, 0, 1)
+    assert network_edits.set_states(observed, 0, ["1", "new", "0"], [1, None, 0]).evidence == {0: Likelihood((1, 0, 0))}
+    assert network_edits.set_states(observed, 0, ["0"], [0]).evidence == {}
+    assert network_edits.remove(observed, {0}).evidence == {}
 
 
 def test_the_last_possible_state_cannot_be_ruled_out(pair):
-    three = editing.set_states(pair, 0, ["0", "1", "2"], [0, 1, None])
-    once = editing.toggle_ruled_out(three, 0, 0)
-    assert once.evidence == {0: Likelihood((0, 1, 1))} and editing.toggle_ruled_out(once, 0, 0).evidence == {}
+    three = network_edits.set_states(pair, 0, ["0", "1", "2"], [0, 1, None])
+    once = network_edits.toggle_ruled_out(three, 0, 0)
+    assert once.evidence == {0: Likelihood((0, 1, 1))} and network_edits.toggle_ruled_out(once, 0, 0).evidence == {}
     with pytest.raises(bd.BayesDeskError, match="every state"):
-        editing.type_likelihood(editing.toggle_ruled_out(once, 0, 1), 0, 2, "0")
+        network_edits.type_likelihood(network_edits.toggle_ruled_out(once, 0, 1), 0, 2, "0")
 
 
 def test_a_state_added_to_an_untouched_node_gets_its_share():
-    project = editing.set_states(editing.add_node(Project(), (0, 0)), 0, list("abcd"), [0, 1, None, None])
+    project = network_edits.set_states(network_edits.add_node(Project(), (0, 0)), 0, list("abcd"), [0, 1, None, None])
     assert project.network.table("Node").tolist() == [0.25] * 4
 
 
@@ -53,12 +54,12 @@ def test_a_copy_keeps_its_beliefs_and_gets_free_names(pair):
 
 
 def test_a_renamed_node_keeps_its_column(surveyed):
-    assert data_edits.links(editing.describe_node(surveyed, 0, "name", "Ballot")) == {0: "vote", 1: "age"}
+    assert data_edits.links(network_edits.describe_node(surveyed, 0, "name", "Ballot")) == {0: "vote", 1: "age"}
 
 
 def test_a_renamed_or_moved_state_keeps_its_rows(surveyed):
-    renamed = editing.set_states(surveyed, 0, ["Nay", "Y", "Yes"], [0, 1, 2])
-    moved = editing.set_states(renamed, 1, surveyed.network.states("age")[::-1], [2, 1, 0])
+    renamed = network_edits.set_states(surveyed, 0, ["Nay", "Y", "Yes"], [0, 1, 2])
+    moved = network_edits.set_states(renamed, 1, surveyed.network.states("age")[::-1], [2, 1, 0])
     counts = bd.learn_parameters(moved.network, moved.dataset).node("vote").table.counts
     assert counts.tolist() == [[4, 3, 3], [3, 3, 4], [3, 4, 3]]
 
@@ -77,9 +78,11 @@ def test_nodes_follow_their_columns(surveyed):
 
 def test_a_result_joins_edits_made_meanwhile_but_never_overwrites_a_typed_table(surveyed):
     learned = bd.learn_parameters(surveyed.network, surveyed.dataset)
-    applied = with_learned(editing.describe_node(surveyed, 0, "note", "typed meanwhile"), surveyed, learned, [0, 1])
+    applied = with_learned(
+        network_edits.describe_node(surveyed, 0, "note", "typed meanwhile"), surveyed, learned, [0, 1]
+    )
     assert (
         applied.network.nodes[0].note == "typed meanwhile" and applied.network.nodes[0].table is learned.nodes[0].table
     )
     with pytest.raises(bd.BayesDeskError, match="vote changed in the meantime"):
-        with_learned(editing.set_distribution(surveyed, 0, learned.nodes[0].table), surveyed, learned, [0, 1])
+        with_learned(network_edits.set_distribution(surveyed, 0, learned.nodes[0].table), surveyed, learned, [0, 1])

@@ -5,11 +5,11 @@ import pytest
 
 from bayesdesk.engine.progress import Stopped, silent
 from bayesdesk.formats.networks import read_project
-from bayesdesk.project import dot
-from bayesdesk.project.diagram import Diagram
-from bayesdesk.project.layout import laid_out, spread_out
+from bayesdesk.project.diagram import graphviz
+from bayesdesk.project.diagram.arc_routing import Obstacles
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.diagram.layout import laid_out, spread_out
 from bayesdesk.project.project import Project
-from bayesdesk.project.routing import Obstacles
 from tests.reference import binary, grid, random_network
 
 
@@ -57,7 +57,7 @@ def test_a_large_layout_can_be_stopped():
 
 def test_a_graph_larger_than_a_pipe_holds_is_laid_out():
     count = 2500
-    centres = dot.arrange(
+    centres = graphviz.arrange(
         [(node, 100.123456789, 50.123456789) for node in range(count)],
         [(node, node + 1, 1) for node in range(0, count, 2)],
         *(10, 10, silent),

@@ -9,8 +9,9 @@ from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.model.table import Table
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project import data_edits, editing
+from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions, following
+from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Project
 
 ROWS = [
@@ -24,7 +25,9 @@ def drawn(*names):
     """A chain."""
     project = Project()
     for at, name in enumerate(names):
-        project = editing.describe_node(editing.add_node(project, (0, 200 * at), [at - 1][:at]), at, "name", name)
+        project = network_edits.describe_node(
+            network_edits.add_node(project, (0, 200 * at), [at - 1][:at]), at, "name", name
+        )
     return project
 
 
@@ -35,8 +38,8 @@ def assert_mirrors(project, name, column=None):
 
 @pytest.mark.parametrize("reopened", [False, True])
 def test_untouched_states_give_way_to_values_and_ranges(reopened, tmp_path):
-    project = editing.toggle_observed(drawn("colour", "size", "pain", "ill"), 2, 0)
-    project = editing.set_distribution(project, 3, Table([[0.9, 0.1]] * 2))
+    project = network_edits.toggle_observed(drawn("colour", "size", "pain", "ill"), 2, 0)
+    project = network_edits.set_distribution(project, 3, Table([[0.9, 0.1]] * 2))
     if reopened:
         write_project(project, tmp_path / "drawn.bayesdesk")
         project = read_project(tmp_path / "drawn.bayesdesk")
@@ -49,21 +52,21 @@ def test_untouched_states_give_way_to_values_and_ranges(reopened, tmp_path):
 
 
 def test_states_that_numbers_or_a_lock_rest_on_stay():
-    project = editing.set_distribution(drawn("colour", "size", "pain"), 1, Table([[0.9, 0.1], [0.2, 0.8]]))
-    project = editing.set_locked(project, [2], True)
+    project = network_edits.set_distribution(drawn("colour", "size", "pain"), 1, Table([[0.9, 0.1], [0.2, 0.8]]))
+    project = network_edits.set_locked(project, [2], True)
     assert data_edits.attach(project, SOURCE).network is project.network
 
 
 def test_they_give_way_when_a_column_is_found_later_or_corrected():
     project = data_edits.attach(drawn("a", "b", "c"), SOURCE)
-    assert_mirrors(editing.describe_node(project, 0, "name", "Colour"), "Colour", "colour")
+    assert_mirrors(network_edits.describe_node(project, 0, "name", "Colour"), "Colour", "colour")
     assert data_edits.rename_column(project, "pain", "c").network.states("c") == SOURCE.dataset.states("pain")
     assert_mirrors(wrong := data_edits.match_column(project, 1, "colour"), "b", "colour")
     assert_mirrors(data_edits.match_column(wrong, 1, "size"), "b", "size")
 
 
 def test_adding_the_unknown_values_drops_the_placeholder_that_was_not_renamed():
-    project = data_edits.attach(editing.set_states(drawn("colour"), 0, ["red", "no"], [0, 1]), SOURCE)
+    project = data_edits.attach(network_edits.set_states(drawn("colour"), 0, ["red", "no"], [0, 1]), SOURCE)
     assert sorted(data_edits.add_unknown_states(project, 0).network.states("colour")) == ["blue", "green", "red"]
 
 

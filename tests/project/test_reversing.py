@@ -6,8 +6,8 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.errors import CycleError
 from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.project.edits.arc_reversal import describe_reversal, flip_arcs, reverse_arcs
 from bayesdesk.project.project import Project
-from bayesdesk.project.reversing import describe_reversal, flip_arcs, reverse_arcs
 from tests.reference import binary, joint, noisy_or, random_network
 
 COLLIDER = Project(binary(A=0.1, B=0.3, C=("A B", [0.1, 0.2, 0.5, 0.9])))

@@ -12,11 +12,12 @@ from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project import bench_edits, data_edits
-from bayesdesk.project.bench import Saved
+from bayesdesk.project import data_edits
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
 
 
 def attached(folder, text):
@@ -27,7 +28,7 @@ def attached(folder, text):
 def with_classifier(project, kind="naive"):
     attributes = tuple(name for name in project.dataset.names if name != "k")
     model = Candidate.of(project, Design(kind), "k", attributes).fit(silent)
-    return bench_edits.save_classifier(
+    return classifier_edits.save_classifier(
         project, Saved("k", model.design, attributes, project.data.pinned_recipe, {}, model)
     )
 

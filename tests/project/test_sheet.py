@@ -2,10 +2,10 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.model.edits import set_distribution
-from bayesdesk.project import editing
-from bayesdesk.project.noisy_sheet import sheet_kind
+from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits.cpt_editor import Sheet
+from bayesdesk.project.edits.noisy_max_editor import sheet_kind
 from bayesdesk.project.project import Project
-from bayesdesk.project.sheet import Sheet
 
 
 class Typist:
@@ -79,7 +79,7 @@ def test_a_paste_that_does_not_fit_changes_nothing(text, message):
 @pytest.mark.parametrize("noisy", [False, True])
 def test_an_unfinished_row_follows_changes_of_states_and_parents(noisy):
     network = bd.build_network({"p": ["on", "idle", "off"], "q": ["u", "v"], "n": ["a", "b", "c"]}, [("p", "n")])
-    project = editing.set_noisy(Project(network), 2, noisy)
+    project = network_edits.set_noisy(Project(network), 2, noisy)
     sheet = sheet_kind(project.network.nodes[2])(project.network, project.network.nodes[2])
 
     def edit(function, *arguments):
@@ -89,9 +89,11 @@ def test_an_unfinished_row_follows_changes_of_states_and_parents(noisy):
         return {tuple(sheet.parent_states(row))[noisy:]: sheet.values(row).tolist() for row in sheet.drafts}
 
     assert sheet.enter({(1, 0): 0.2, (1, 1): 0.3, (1, 2): 0.1}) is None
-    assert edit(editing.set_states, 2, list("cabd"), [2, 0, 1, None]) == {("idle",): [0.1, 0.2, 0.3, 0]}
-    assert edit(editing.set_states, 0, ["new", "on", "idle", "off"], [None, 0, 1, 2]) == {("idle",): [0.1, 0.2, 0.3, 0]}
-    assert list(edit(editing.add_arcs, [(1, 2)])) == ([("idle",)] if noisy else [("idle", "u"), ("idle", "v")])
+    assert edit(network_edits.set_states, 2, list("cabd"), [2, 0, 1, None]) == {("idle",): [0.1, 0.2, 0.3, 0]}
+    assert edit(network_edits.set_states, 0, ["new", "on", "idle", "off"], [None, 0, 1, 2]) == {
+        ("idle",): [0.1, 0.2, 0.3, 0]
+    }
+    assert list(edit(network_edits.add_arcs, [(1, 2)])) == ([("idle",)] if noisy else [("idle", "u"), ("idle", "v")])
     row = min(sheet.drafts)
-    edit(editing.set_distribution, 2, sheet.enter({(row, 3): 0.4}))
+    edit(network_edits.set_distribution, 2, sheet.enter({(row, 3): 0.4}))
     assert row not in sheet.drafts and sheet.rows[row].tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4])

@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
-from bayesdesk.project import case_edits, editing
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import network_edits, scenario_edits
 from bayesdesk.project.project import Project
 from bayesdesk.ui.panels.analysis.panel import PAGES
 from tests import reference
@@ -20,7 +20,7 @@ VIEWS = [name for page in PAGES.values() for name in page]
 def test_every_view_says_something_about_every_node(user, example):
     user.example(example) if example else user.command("new")
     if example:
-        user.document.edit("Observe", editing.type_value, list(user.network)[-1].id, "0.4")
+        user.document.edit("Observe", network_edits.type_value, list(user.network)[-1].id, "0.4")
     panel = user.panel("Analysis")
     for name in VIEWS:
         view = user.analysis(name)
@@ -67,11 +67,11 @@ def test_data_rows_become_findings_and_cases_follow_their_states(user):
     view.row.setValue(1)
     user.wait()
     assert user.bar("Ripe") == pytest.approx(0.997750, abs=1e-6) and view.truth.text() == "Target: yes"
-    user.document.edit("Save", case_edits.save_case)
+    user.document.edit("Save", scenario_edits.save_case)
     user.command("clear_evidence")
-    user.document.edit("Reorder", editing.set_states, 1, ["light", "green", "dark"], [2, 1, 0])
-    user.document.edit("Reorder", editing.set_states, 2, ["straight", "curly", "slightly curly"], [2, 0, 1])
-    user.document.edit("Use", case_edits.load_case, "Case 1")
+    user.document.edit("Reorder", network_edits.set_states, 1, ["light", "green", "dark"], [2, 1, 0])
+    user.document.edit("Reorder", network_edits.set_states, 2, ["straight", "curly", "slightly curly"], [2, 0, 1])
+    user.document.edit("Use", scenario_edits.load_case, "Case 1")
     user.wait()
     assert user.bar("Ripe") == pytest.approx(0.997750, abs=1e-6)
 
@@ -89,7 +89,7 @@ def test_a_long_analysis_shows_progress_and_stops(user, corpus):
 def test_the_report_holds_text_as_text_and_says_how_the_model_was_learned(user, tmp_path):
     user.example("Commuters")
     user.command("learn")
-    user.document.edit("Note", editing.describe_node, 0, "note", "<script>alert(1)</script> & $title")
+    user.document.edit("Note", network_edits.describe_node, 0, "note", "<script>alert(1)</script> & $title")
     user.command("report", tmp_path / "report.html")
     page = html.parse(tmp_path / "report.html")
     text = page.getroot().text_content()

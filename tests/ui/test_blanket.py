@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint
 
-from bayesdesk.project import arranging
+from bayesdesk.project.edits import card_edits
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_the_blanket_follows_edits_and_ends_with_its_node(blanket):
 
 def test_a_scattered_blanket_is_drawn_together_and_the_layout_is_left_alone(user):
     user.example("Burglary")
-    user.document.edit("Move", arranging.move, {user.network.ids["Earthquake"]: (9000, 9000)})
+    user.document.edit("Move", card_edits.move, {user.network.ids["Earthquake"]: (9000, 9000)})
     project, whole = user.document.project, user.svg()
     user.document.select([user.network.ids["Burglary"]])
     user.keys("B")

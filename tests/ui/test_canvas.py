@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import bayesdesk as bd
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.canvas.specks import Specks
 from bayesdesk.ui.examples import EXAMPLES
 from tests import reference
@@ -156,9 +156,9 @@ def test_a_network_that_is_drawn_in_turns_ends_as_one_drawn_at_once(user, tmp_pa
     names = [f"n{at}" for at in range(300)]
     arcs = [(names[at // 2], names[at]) for at in range(1, 300)]
     user.open_network(bd.build_network(dict.fromkeys(names, "ab"), arcs), tmp_path)
-    user.document.edit("Delete", editing.remove, {1, 7})
+    user.document.edit("Delete", network_edits.remove, {1, 7})
     user.document.undo()
-    user.document.edit("Delete", editing.remove, {2})
+    user.document.edit("Delete", network_edits.remove, {2})
     user.document.select([3])
     assert user.scene.backlog
     picture = user.svg()

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QListWidget, QTableWidget, QTableWid
 
 import bayesdesk as bd
 from bayesdesk.formats import registry
-from bayesdesk.project import editing
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Project
 from bayesdesk.ui import actions, pictures
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
@@ -44,7 +44,7 @@ def shown(user, widget):
 
 def test_a_picture_has_the_overlay_and_all_detail_whatever_the_zoom_selection_and_theme(user, tmp_path):
     user.example("Sprinkler")
-    user.document.edit("Rename", editing.describe_node, 0, "label", "<b>&\x01é")
+    user.document.edit("Rename", network_edits.describe_node, 0, "label", "<b>&\x01é")
     user.scene.set_overlay(user, Overlay({1: Mark("good", "tagged")}, ghosts={(1, 2): Ghost("other", text="perhaps")}))
     plain = user.svg()
     assert {"<b>& é", "tagged", "perhaps", "Wet", "64.71%"} <= set(texts(plain))

@@ -8,11 +8,11 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.progress import Update, silent
 from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.project.data_edits import links
-from bayesdesk.project.editing import describe_network, describe_node
+from bayesdesk.project.edits.network_edits import describe_network, describe_node
 from bayesdesk.ui import data_flows, dialogs
 from bayesdesk.ui.dialogs import Button
 from tests.reference import EXAMPLES
@@ -226,7 +226,9 @@ def test_a_refit_outlives_the_renaming_of_a_column(user, tmp_path):
 
 def test_a_paste_waits_for_a_slow_cut(user, monkeypatch):
     user.example("Asia")
-    monkeypatch.setattr(rewiring, "remove", lambda *given, remove=rewiring.remove: time.sleep(0.1) or remove(*given))
+    monkeypatch.setattr(
+        parent_removal, "remove", lambda *given, remove=parent_removal.remove: time.sleep(0.1) or remove(*given)
+    )
     user.select("Smoker")
     user.window.commands["cut"].trigger()
     user.command("paste")

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject
 import bayesdesk as bd
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
-from bayesdesk.project import bench_edits, clipboard, editing
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import classifier_edits, clipboard, network_edits
 from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document import Document
@@ -30,11 +30,11 @@ def test_editing_a_small_table_keeps_no_copy_of_a_large_one(user, intervening):
     states = {**dict.fromkeys("abc", tuple(f"s{at}" for at in range(50))), "small": "yn", "set": "yn"}
     user.document.open(placed(Project(bd.build_network(states, [("a", "c"), ("b", "c")]))), "Wide")
     if intervening:
-        user.document.edit("Set", editing.toggle_intervention, 4, 0)
+        user.document.edit("Set", network_edits.toggle_intervention, 4, 0)
 
     def edit(shares):
         for share in shares:
-            user.document.edit("Edit", editing.set_distribution, 3, Table([share, 1 - share]))
+            user.document.edit("Edit", network_edits.set_distribution, 3, Table([share, 1 - share]))
             user.wait()
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
@@ -59,7 +59,7 @@ def test_editing_rows_of_a_large_table_keeps_those_rows_and_undoes_exactly(docum
         values = document.network.table("c").copy()
         digests.append(hash(values.tobytes()))
         values[0, generator.integers(4)] = generator.dirichlet(np.ones(50))
-        document.edit("Edit", editing.set_distribution, 2, Table(values, counts))
+        document.edit("Edit", network_edits.set_distribution, 2, Table(values, counts))
 
     tracemalloc.start()
     try:
@@ -83,7 +83,7 @@ def test_editing_a_noisy_node_keeps_nothing_that_was_worked_out_from_it(document
     tracemalloc.start()
     try:
         for _ in range(10):
-            document.edit("Edit", editing.set_distribution, 1, noisy := NoisyMax.idle([2, 60]))
+            document.edit("Edit", network_edits.set_distribution, 1, noisy := NoisyMax.idle([2, 60]))
             size = noisy.stronger.values.nbytes
         assert tracemalloc.get_traced_memory()[0] < 2 * size
     finally:
@@ -93,19 +93,19 @@ def test_editing_a_noisy_node_keeps_nothing_that_was_worked_out_from_it(document
 @pytest.mark.parametrize("undone", [False, True])
 def test_a_result_for_a_node_that_is_gone_does_not_land_on_a_new_one(document, undone):
     document.open(placed(Project(binary(A=0.3))), "")
-    document.edit("Add", editing.add_node, (0, 200))
+    document.edit("Add", network_edits.add_node, (0, 200))
     started = document.project
-    learned = editing.set_distribution(started, 1, Table([0.9, 0.1])).network
-    document.undo() if undone else document.edit("Delete", editing.remove, [1])
+    learned = network_edits.set_distribution(started, 1, Table([0.9, 0.1])).network
+    document.undo() if undone else document.edit("Delete", network_edits.remove, [1])
     assert document.modified != undone
-    document.edit("Add", editing.add_node, (0, 200))
+    document.edit("Add", network_edits.add_node, (0, 200))
     with pytest.raises(bd.BayesDeskError, match="in the meantime"):
         with_learned(document.project, started, learned, [1])
 
 
 def test_pasted_nodes_and_a_drawn_classifier_get_new_ids():
     project = placed(Project(bd.build_network(dict.fromkeys("AB", "yn"), [("A", "B")])))
-    pasted = clipboard.paste(editing.remove(project, [0, 1]), project, (0, 0))
-    drawn = bench_edits.open_on_canvas(pasted, bench_edits.drawn_classifier(project, project.network, "A"))
+    pasted = clipboard.paste(network_edits.remove(project, [0, 1]), project, (0, 0))
+    drawn = classifier_edits.open_on_canvas(pasted, classifier_edits.drawn_classifier(project, project.network, "A"))
     assert pasted.network.arc_ids == [(2, 3)] and drawn.network.arc_ids == [(4, 5)]
     assert drawn.diagram.positions.keys() == {4, 5}

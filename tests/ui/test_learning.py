@@ -1,7 +1,7 @@
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.project import editing, knowledge_edits
+from bayesdesk.project.edits import knowledge_edits, network_edits
 from tests.reference import EXAMPLES
 from tests.user import CONTROL, SHIFT
 
@@ -91,7 +91,7 @@ def test_comparing_with_another_file(user, tmp_path):
 def test_arcs_on_offer_obey_a_rule_that_was_made_since(commuters, rule):
     user, page = commuters, commuters.page("Arcs")
     arc = user.network.arc_ids[0]
-    user.document.edit("Delete", editing.remove, (), [arc])
+    user.document.edit("Delete", network_edits.remove, (), [arc])
     page.proposal.offer(frozenset([*user.network.arc_ids, arc]), "")
     rules = {"forbidden": frozenset([arc]), "tiers": {arc[0]: 2, arc[1]: 1}, "max_parents": 0}
     user.document.edit("Set Knowledge", knowledge_edits.revise, {rule: rules[rule]})

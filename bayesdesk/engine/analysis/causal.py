@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from bayesdesk.engine.analysis.situation import Situation
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
 from bayesdesk.engine.model.edits import blank_distribution
 from bayesdesk.engine.model.graph import reachable, with_ancestors

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.engine.analysis.situation import Situation
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import chained_factors
 from bayesdesk.engine.model.arrays import Floats

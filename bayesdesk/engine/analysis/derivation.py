@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from bayesdesk.engine.analysis.situation import Situation
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.inference.continuous import Mixture, clusters
 from bayesdesk.engine.inference.elimination import Eliminator
 from bayesdesk.engine.inference.exact import ExactInference

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bayesdesk.engine.analysis.situation import Situation
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Network

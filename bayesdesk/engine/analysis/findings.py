@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.analysis.situation import Situation, distance
+from bayesdesk.engine.analysis.query_context import Situation, distance
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.model.evidence import Finding, Likelihood, describe
 from bayesdesk.engine.progress import Progress, Update

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdesk.engine.analysis.situation import Situation, entropy
+from bayesdesk.engine.analysis.query_context import Situation, entropy
 from bayesdesk.engine.inference.continuous import Mixture
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats, normalised

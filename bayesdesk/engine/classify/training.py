@@ -8,9 +8,9 @@ import numpy as np
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier
-from bayesdesk.engine.classify.counted import Counted
+from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.drawn import Drawn
+from bayesdesk.engine.classify.network_classifier import Drawn
 from bayesdesk.engine.classify.pairs import Pairs
 from bayesdesk.engine.classify.task import Frame, data_frame, network_frame
 from bayesdesk.engine.classify.working import Line

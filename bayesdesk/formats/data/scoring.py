@@ -17,10 +17,10 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.formats.data.reading import Imported, import_data
 from bayesdesk.formats.data.writing import write_cells
-from bayesdesk.project.bench import Saved, matrix_for
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.data_source import EveryRow, FileOptions
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved, matrix_for
 
 
 def read_like(path: Path, recipe: Recipe, progress: Progress) -> Imported:

@@ -14,7 +14,7 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.formats.exchange.extras import escaped, joined_spellings
 from bayesdesk.formats.identifiers import IDENTIFIER, identifiers
 from bayesdesk.formats.notes import Exported, losses
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
 
 _CARRIED = ("labels", "notes", "colours", "cut points")
@@ -69,7 +69,7 @@ class Export:
 
     def positions(self) -> dict[int, Point]:
         """For a tool that needs a place for every node, and has none above or left of its origin."""
-        from bayesdesk.project.layout import placed  # slow to import
+        from bayesdesk.project.diagram.layout import placed  # slow to import
 
         positions = placed(self.project).diagram.positions
         left, top = (min((point[axis] for point in positions.values()), default=0) for axis in (0, 1))

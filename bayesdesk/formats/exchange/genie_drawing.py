@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from bayesdesk.formats.drafts import DraftNode
 from bayesdesk.formats.exchange.importing import CAPTIONS, Import
 from bayesdesk.formats.exchange.markup import Element, passage_in, text_in
-from bayesdesk.project.diagram import COLOUR
+from bayesdesk.project.diagram.diagram import COLOUR
 
 PLAIN_COLOUR = "e5f6f7"  # what GeNIe gives every new node
 _GAP = 140

@@ -20,7 +20,7 @@ from bayesdesk.formats.exchange.extras import exact_text
 from bayesdesk.formats.exchange.passages import Passage
 from bayesdesk.formats.exchange.restoring import restored
 from bayesdesk.formats.notes import Opened
-from bayesdesk.project.diagram import COLOUR
+from bayesdesk.project.diagram.diagram import COLOUR
 
 NO_NETWORK = "there is no network in this file."
 _DUST = 1e-5

@@ -8,7 +8,7 @@ from bayesdesk.formats.drafts import DraftNode
 from bayesdesk.formats.exchange import extras
 from bayesdesk.formats.exchange.importing import Import
 from bayesdesk.formats.exchange.passages import NUMBER
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.diagram import Point
 
 _SIGNED = rf"[-+]?{NUMBER}"
 _PROPERTY = re.compile(r"(observed|software)\s+(.*)|([\w.-]+)\s*=(.*)", re.DOTALL | re.IGNORECASE)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bayesdesk.formats.registry import Format, load
 from bayesdesk.formats.text import writing
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
 
 GRAPH_FORMATS = (

@@ -2,9 +2,9 @@
 
 import re
 
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.arc_routing import Obstacles
+from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
-from bayesdesk.project.routing import Obstacles
 
 Written = tuple[str, tuple[str, ...]]  # the text, and notes on what had to be changed
 LONGEST_CAPTION = 200  # Graphviz reads no string of over 16,384 bytes, and TeX sets no box that large

@@ -3,9 +3,9 @@
 from bayesdesk.engine.tex import tex
 from bayesdesk.formats.graphs.shared import Written, captions, centres
 from bayesdesk.project.data_edits import unseen_nodes
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.arc_routing import Obstacles
+from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
-from bayesdesk.project.routing import Obstacles
 
 _PIXELS_PER_CM = 50
 _LONGEST_CM = 500  # TeX has no length above 575 cm

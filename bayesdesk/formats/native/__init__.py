@@ -24,9 +24,9 @@ from bayesdesk.formats.native.records import (
     encoded,
 )
 from bayesdesk.formats.text import decode
-from bayesdesk.project.bench import Bench
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.project import Case, Project
+from bayesdesk.project.saved_classifiers import Bench
 
 VERSION = 3  # versions differ in little but added fields, so one reader serves them all
 

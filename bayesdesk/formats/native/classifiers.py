@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from bayesdesk.engine.classify.counted import Counted
+from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.classify.densities import Densities
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.drawn import Drawn
 from bayesdesk.engine.classify.families import Families
 from bayesdesk.engine.classify.layout import Layout
+from bayesdesk.engine.classify.network_classifier import Drawn
 from bayesdesk.engine.classify.pairs import Pairs
 from bayesdesk.engine.classify.task import Frame, checked_class
 from bayesdesk.engine.errors import BayesDeskError
@@ -16,8 +16,8 @@ from bayesdesk.engine.model.network import Network, parents_first
 from bayesdesk.formats.native.arrays import restored, stored
 from bayesdesk.formats.native.nodes import node_records, read_nodes
 from bayesdesk.formats.native.records import ClassifierRecord, CountsRecord, FittedRecord, VariableRecord
-from bayesdesk.project.bench import Saved
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
 
 
 def classifier_record(saved: Saved) -> ClassifierRecord:

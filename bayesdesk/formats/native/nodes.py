@@ -19,7 +19,7 @@ from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import Draft, DraftNode
 from bayesdesk.formats.native.arrays import restored, stored
 from bayesdesk.formats.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded, encoded
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
 
 

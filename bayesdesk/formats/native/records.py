@@ -12,7 +12,7 @@ from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.diagram import COLOUR, MAX_COORDINATE
+from bayesdesk.project.diagram.diagram import COLOUR, MAX_COORDINATE
 
 Coordinate = Annotated[float, Meta(gt=-MAX_COORDINATE, lt=MAX_COORDINATE)]
 MAX_COUNT = 1e100

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
 
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.ui.theme import Colours, theme
 
 _HEAD_LENGTH, _HEAD_WIDTH, _CORNER = 10.0, 4.2, 22.0

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFrame
 from bayesdesk.engine.model.independence import markov_blanket
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted, listed
-from bayesdesk.project.clipboard import extract
-from bayesdesk.project.diagram import Diagram
-from bayesdesk.project.layout import laid_out
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.diagram.layout import laid_out
+from bayesdesk.project.edits.clipboard import extract
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.node_item import DETAIL_ZOOM
 from bayesdesk.ui.canvas.view import Canvas

@@ -13,7 +13,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QP
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.numerals import decimal, percentages
-from bayesdesk.project.diagram import MOST_RISKS, MOST_ROWS
+from bayesdesk.project.diagram.diagram import MOST_RISKS, MOST_ROWS
 from bayesdesk.ui.theme import theme
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from bayesdesk.engine.errors import ImpossibleEvidence
 from bayesdesk.engine.model.edits import is_blank
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.numerals import decimal, from_log
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Change
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.live_beliefs import LiveBeliefs
@@ -35,7 +35,7 @@ class EvidenceStrip(QFrame):
         self.problem.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._unfitted = False
         self.clear = button(
-            "Clear", partial(document.edit, "Clear Evidence", editing.clear_evidence), "Remove all findings"
+            "Clear", partial(document.edit, "Clear Evidence", network_edits.clear_evidence), "Remove all findings"
         )
         top = row(
             label("Evidence", "heading"),
@@ -78,7 +78,7 @@ class EvidenceStrip(QFrame):
         left, menu = self.width() - 520, None
         for node_id in sorted(evidence, key=lambda n: nodes[n].name not in self._guilty):
             text = self._document.project.describe_finding(node_id)
-            remove = partial(self._document.edit, "Remove Finding", editing.set_finding, node_id, None)
+            remove = partial(self._document.edit, "Remove Finding", network_edits.set_finding, node_id, None)
             left -= self.fontMetrics().horizontalAdvance(literal(text, 36)) + 42
             if left > 0:
                 chip = button(f"{literal(text, 36)}  ×", remove, f"{text}\nClick to remove this finding.")

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsSimpleTextItem
 
 from bayesdesk.engine.model.network import Arc
+from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.project import Project
-from bayesdesk.project.routing import Obstacles
 from bayesdesk.ui.canvas.arc_item import ArcItem, ArcLook
 from bayesdesk.ui.canvas.backlog import Backlog
 from bayesdesk.ui.canvas.node_item import NodeItem, card_font

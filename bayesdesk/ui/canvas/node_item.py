@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidg
 
 from bayesdesk.engine.model.evidence import Finding, Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.project.diagram import CARD_PADDING, MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT, Point, card_size
+from bayesdesk.project.diagram.diagram import CARD_PADDING, MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT, Point, card_size
 from bayesdesk.ui.canvas.card_body import RIGHT, card_font, paint_density, paint_risks, paint_states, write
 from bayesdesk.ui.canvas.overlay import Mark
 from bayesdesk.ui.theme import glyph, theme

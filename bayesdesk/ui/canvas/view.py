@@ -5,8 +5,8 @@ from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent,
 from PySide6.QtWidgets import QToolTip
 
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.project import arranging, editing
-from bayesdesk.project.diagram import TITLE_HEIGHT
+from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
+from bayesdesk.project.edits import card_edits, network_edits
 from bayesdesk.ui.canvas.card_editor import CardEditor
 from bayesdesk.ui.canvas.gestures.box_select import ARC_REACH, BoxSelect
 from bayesdesk.ui.canvas.gestures.draw_arc import DrawArc
@@ -62,7 +62,7 @@ class Canvas(Viewport):
         """With its name ready to type. Naming it is part of the same undo step."""
         node_id, step = self._document.project.next_id, object()
         position = (round(point.x()), round(point.y() - TITLE_HEIGHT / 2))
-        if self._document.edit("Add Node", editing.add_node, position, parents or [], merge=step):
+        if self._document.edit("Add Node", network_edits.add_node, position, parents or [], merge=step):
             self._document.select([node_id])
             self.rename(node_id, step)
 
@@ -73,7 +73,7 @@ class Canvas(Viewport):
 
         def commit(text: str) -> bool:
             return node_id not in self._document.network.nodes or self._document.edit(
-                "Rename", editing.describe_node, node_id, field, text, merge=step
+                "Rename", network_edits.describe_node, node_id, field, text, merge=step
             )
 
         self.editor.open(self._editor_box(node_id, 0), node.title, "Name", commit)
@@ -83,7 +83,7 @@ class Canvas(Viewport):
 
         def commit(text: str) -> bool:
             return node_id not in self._document.network.nodes or self._document.edit(
-                "Observe", editing.type_value, node_id, text
+                "Observe", network_edits.type_value, node_id, text
             )
 
         text = decimal(found, 15) if isinstance(found, float) else ""
@@ -200,12 +200,12 @@ class Canvas(Viewport):
         elif key in _NUDGES and document.selection.nodes:
             dx, dy = (by * (20 if shifted else 4) for by in _NUDGES[key])
             document.edit(
-                "Nudge", arranging.shift, document.selection.nodes, dx, dy, merge=("nudge", document.selection)
+                "Nudge", card_edits.shift, document.selection.nodes, dx, dy, merge=("nudge", document.selection)
             )
         elif key in _NUDGES:
             self._scroll(QPoint(*_NUDGES[key]) * 60)
         elif node and event.text().isdecimal() and 1 <= int(event.text()) <= node.size:
-            document.edit("Observe", editing.toggle_observed, node.id, int(event.text()) - 1)
+            document.edit("Observe", network_edits.toggle_observed, node.id, int(event.text()) - 1)
         else:
             event.ignore()
 

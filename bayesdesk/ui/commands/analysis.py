@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import Format
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui import dialogs
 from bayesdesk.ui.canvas.picture import canvas_picture
 from bayesdesk.ui.commands.saving import tables_are_finished
@@ -28,12 +28,16 @@ def toggle_intervention(window: MainWindow) -> None:
     [node] = document.selection.nodes
     if node not in project.observed:
         raise BayesDeskError("Choose the node's state first, or Ctrl-click the state that it is to be set to.")
-    document.edit("Intervene", editing.intervene, node, None if node in project.intervened else project.evidence[node])
+    document.edit(
+        "Intervene", network_edits.intervene, node, None if node in project.intervened else project.evidence[node]
+    )
 
 
 def toggle_unmeasured(window: MainWindow) -> None:
     document, nodes = window.document, window.document.selection.nodes
-    document.edit("Mark Unmeasured", editing.set_unmeasured, nodes, not document.project.unmeasured.issuperset(nodes))
+    document.edit(
+        "Mark Unmeasured", network_edits.set_unmeasured, nodes, not document.project.unmeasured.issuperset(nodes)
+    )
 
 
 def report(window: MainWindow) -> None:

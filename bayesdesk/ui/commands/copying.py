@@ -13,12 +13,12 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import NATIVE, load
-from bayesdesk.project import arranging, clipboard
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import card_edits, clipboard
 from bayesdesk.project.project import Project
 from bayesdesk.ui.commands import data, files
 from bayesdesk.ui.jobs import PATIENCE, Job
@@ -61,7 +61,7 @@ def cut(window: MainWindow) -> None:
         return project.with_network(rest)
 
     remove = Job(
-        "Cutting", lambda _: rewiring.remove(started, nodes, arcs), partial(document.edit, "Cut", apply),
+        "Cutting", lambda _: parent_removal.remove(started, nodes, arcs), partial(document.edit, "Cut", apply),
         document.refused.emit,
     )  # fmt: skip
     copy(window, partial(document.writing.start, remove, PATIENCE))  # ahead of any paste that is waiting
@@ -92,6 +92,6 @@ def _land(window: MainWindow, columns: dict[str, str], part: Project) -> None:
     window.show_network()
     pointer, area = canvas.mapToScene(canvas.mapFromGlobal(QCursor.pos())), canvas.visible_area()
     at = pointer if area.contains(pointer) else area.center()
-    corner = arranging.free_spot(document.project, next(iter(part.network)), (round(at.x()), round(at.y())), (30, 30))
+    corner = card_edits.free_spot(document.project, next(iter(part.network)), (round(at.x()), round(at.y())), (30, 30))
     if document.edit("Paste", clipboard.paste, part, corner, columns):
         document.select(range(first, document.project.next_id))

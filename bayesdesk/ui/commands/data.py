@@ -10,7 +10,7 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import DataSource
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
 from bayesdesk.ui import dialogs
 from bayesdesk.ui.exporting import spare_own_data
 

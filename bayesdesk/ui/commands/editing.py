@@ -10,9 +10,9 @@ from PySide6.QtCore import QPointF
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
-from bayesdesk.project import arranging, editing, knowledge_edits, reversing
-from bayesdesk.project.diagram import TITLE_HEIGHT
-from bayesdesk.project.layout import laid_out
+from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
+from bayesdesk.project.diagram.layout import laid_out
+from bayesdesk.project.edits import arc_reversal, card_edits, knowledge_edits, network_edits
 from bayesdesk.project.project import Project
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def add_node(window: MainWindow) -> None:
     window.show_network()
     middle = window.canvas.visible_area().center()
-    x, y = arranging.free_spot(window.document.project, new_node(-1, "Node"), (middle.x(), middle.y() - 40))
+    x, y = card_edits.free_spot(window.document.project, new_node(-1, "Node"), (middle.x(), middle.y() - 40))
     window.canvas.add_node(QPointF(x, y + TITLE_HEIGHT / 2))
 
 
@@ -37,20 +37,20 @@ def show_blanket(window: MainWindow) -> None:
 
 def link(window: MainWindow) -> None:
     first, *others = window.document.selection.nodes
-    window.document.edit("Add Arcs", editing.add_arcs, [(first, other) for other in others])
+    window.document.edit("Add Arcs", network_edits.add_arcs, [(first, other) for other in others])
 
 
 def delete(window: MainWindow) -> None:
     selection = window.document.selection
-    window.document.edit_beside("Delete", editing.remove, set(selection.nodes), selection.arcs)
+    window.document.edit_beside("Delete", network_edits.remove, set(selection.nodes), selection.arcs)
 
 
 def reverse(window: MainWindow) -> None:
-    _turn_arcs(window, "Reverse Arc", reversing.reverse_arcs, reversing.describe_reversal)
+    _turn_arcs(window, "Reverse Arc", arc_reversal.reverse_arcs, arc_reversal.describe_reversal)
 
 
 def flip(window: MainWindow) -> None:
-    _turn_arcs(window, "Flip Arc", reversing.flip_arcs, reversing.describe_flip)
+    _turn_arcs(window, "Flip Arc", arc_reversal.flip_arcs, arc_reversal.describe_flip)
 
 
 def _turn_arcs(window: MainWindow, text: str, turn: Callable[..., Project], describe: Callable[..., str]) -> None:

@@ -16,7 +16,7 @@ from bayesdesk.formats.registry import (
     network_format,
 )
 from bayesdesk.project.data_edits import lost_columns
-from bayesdesk.project.layout import placed, spread_out
+from bayesdesk.project.diagram.layout import placed, spread_out
 from bayesdesk.project.project import Project
 from bayesdesk.ui import dialogs, examples, recent
 from bayesdesk.ui.commands import data

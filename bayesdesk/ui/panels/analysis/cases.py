@@ -4,12 +4,13 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 
-from bayesdesk.engine.analysis.situation import Situation, distance
+from bayesdesk.engine.analysis.query_context import Situation, distance
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.progress import Progress
-from bayesdesk.project import case_edits, data_edits
+from bayesdesk.project import data_edits
+from bayesdesk.project.edits import scenario_edits
 from bayesdesk.project.project import Case, Project
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.panels.analysis.view import Target, View, Work
@@ -43,8 +44,8 @@ class CasesView(View):
         self._taken: tuple = ()
         self.cases = Listing(["Saved cases"], (0,), self._rename, most_rows=4)
         self.save = button("Save findings", self._save, "Keep the present findings under a name")
-        self.load = button("Use", lambda: self._edit("Use Case", case_edits.load_case), "Make these the findings")
-        self.remove = button("Remove", lambda: self._edit("Remove Case", case_edits.remove_case))
+        self.load = button("Use", lambda: self._edit("Use Case", scenario_edits.load_case), "Make these the findings")
+        self.remove = button("Remove", lambda: self._edit("Remove Case", scenario_edits.remove_case))
         self.row = spinner(0, 0, 0, "Take the findings from a row of the data, all but the target", "none")
         self.row.setAccessibleName("Data row")
         self.row.valueChanged.connect(self._take_row)
@@ -117,13 +118,13 @@ class CasesView(View):
         self.document.edit(text, function, self.cases.rows[self.cases.current_row][0])
 
     def _save(self) -> None:
-        self.document.edit("Save Case", case_edits.save_case, merge=("case", len(self.cases.rows)))
+        self.document.edit("Save Case", scenario_edits.save_case, merge=("case", len(self.cases.rows)))
         self._compare_latest()
         self.cases.pick(len(self.cases.rows) - 1, edit=True)
 
     def _rename(self, at: int, _: int, text: str) -> None:
         places = [box.currentIndex() for box in (self.first, self.second)]
-        self.document.edit("Rename Case", case_edits.rename_case, self.cases.rows[at][0], text, merge=("case", at))
+        self.document.edit("Rename Case", scenario_edits.rename_case, self.cases.rows[at][0], text, merge=("case", at))
         for box, place in zip((self.first, self.second), places):
             box.setCurrentIndex(place)
         self.changed.emit()
@@ -137,7 +138,7 @@ class CasesView(View):
         project, target = self.document.project, self._target
         if target and project.dataset and number:
             try:
-                case = case_edits.take_row(project, number - 1, target.node.id).case
+                case = scenario_edits.take_row(project, number - 1, target.node.id).case
             except BayesDeskError as error:
                 self.document.refused.emit(error)
             else:

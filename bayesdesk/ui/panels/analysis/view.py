@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bayesdesk.engine.analysis.situation import Situation
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.engine.progress import Progress

@@ -4,14 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 from bayesdesk.engine.analysis.causal import MOST_SETS, adjustment_sets, back_door_paths, seeing_and_doing
-from bayesdesk.engine.analysis.situation import Situation
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.model.paths import explain, spelled
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.view import Target, View, Work, listed_cells
 from bayesdesk.ui.panels.checklist import Checklist
@@ -119,12 +119,12 @@ class WhatIfView(View):
     def _intervene(self) -> None:
         node, state = self.document.network.nodes[self.exposure.currentData()], self.setting.currentData()
         if state is None:
-            self.document.edit("Remove Intervention", editing.set_finding, node.id, None)
+            self.document.edit("Remove Intervention", network_edits.set_finding, node.id, None)
         else:
-            self.document.edit("Intervene", editing.intervene, node.id, Likelihood.among([state], node.size))
+            self.document.edit("Intervene", network_edits.intervene, node.id, Likelihood.among([state], node.size))
 
     def _mark(self) -> None:
         marked, ticked = self.document.project.unmeasured, set(self.unmeasured.ticked)
         added = ticked - marked
         nodes = added or marked.intersection(self.unmeasured.offered) - ticked
-        self.document.edit("Mark Unmeasured", editing.set_unmeasured, nodes, bool(added))
+        self.document.edit("Mark Unmeasured", network_edits.set_unmeasured, nodes, bool(added))

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
-from bayesdesk.project import bench_edits
-from bayesdesk.project.bench import Saved
 from bayesdesk.project.candidate import Candidate
+from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
 from bayesdesk.ui import dialogs
 from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.panels.panel import Workbench
@@ -80,10 +80,10 @@ class Keeping(QWidget):
 
         def work(progress: Progress) -> Project:
             assert model
-            return bench_edits.drawn_classifier(project, model.fit(progress).network(super_parent), model.target)
+            return classifier_edits.drawn_classifier(project, model.fit(progress).network(super_parent), model.target)
 
         def done(drawn: Project) -> None:
-            if self._document.edit("Open Classifier on Canvas", bench_edits.open_on_canvas, drawn):
+            if self._document.edit("Open Classifier on Canvas", classifier_edits.open_on_canvas, drawn):
                 self._document.select()
                 self._bench.show_network(True)
                 self._document.told.emit(f"This is {drawn.network.name}. Undo brings back the earlier network.")
@@ -102,7 +102,7 @@ class Keeping(QWidget):
 
         def done(fitted: Classifier | None) -> None:
             saved = Saved(model.target, model.design, model.attributes, recipe, loss, fitted)
-            self._document.edit("Save Classifier", bench_edits.save_classifier, saved)
+            self._document.edit("Save Classifier", classifier_edits.save_classifier, saved)
             self.listing.pick(len(self.listing.rows) - 1)
             self.kept.emit()
 
@@ -146,10 +146,10 @@ class Keeping(QWidget):
         return dialogs.file_to_open(self, caption, "Data", DATA_FORMATS) if self._document.is_free() else None
 
     def _rename(self, at: int, _: int, text: str) -> None:
-        self._document.edit("Rename Classifier", bench_edits.rename_classifier, self.listing.rows[at][0], text)
+        self._document.edit("Rename Classifier", classifier_edits.rename_classifier, self.listing.rows[at][0], text)
 
     def _replace(self, step: str, name: str, saved: Saved | None) -> None:
-        self._document.edit(step, bench_edits.replace_classifier, name, saved)
+        self._document.edit(step, classifier_edits.replace_classifier, name, saved)
 
 
 def _origin(saved: Saved) -> str:

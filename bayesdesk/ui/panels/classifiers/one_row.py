@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.progress import Progress
-from bayesdesk.project.bench import matrix_for
 from bayesdesk.project.candidate import Candidate
+from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.asking import Asker
 from bayesdesk.ui.panels.grid import STRONG, Cells, Grid
 from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, holder, row, spinner

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabWidget
 
 from bayesdesk.engine.classify.evaluation import FIGURES, Evaluation
 from bayesdesk.engine.wording import counted, listed
-from bayesdesk.project.bench import matrix_for
 from bayesdesk.project.candidate import Candidate
+from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.asking import Asker
 from bayesdesk.ui.panels.classifiers.curves import Curves
 from bayesdesk.ui.panels.classifiers.keeping import Keeping

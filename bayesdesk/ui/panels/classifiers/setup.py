@@ -14,8 +14,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.numerals import decimal, parse_number
 from bayesdesk.formats.registry import DATA_FORMATS
-from bayesdesk.project import bench_edits, data_edits
-from bayesdesk.project.bench import matrix_for
+from bayesdesk.project import data_edits
+from bayesdesk.project.edits import classifier_edits
+from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui import dialogs
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.panels.checklist import Checklist
@@ -154,7 +155,7 @@ class Setup(QWidget):
         return {old: self._names.get(heading, old) for heading, old in before.items()}
 
     def _choose_class(self) -> None:
-        self._document.edit("Choose Class", bench_edits.set_class, self.class_name)
+        self._document.edit("Choose Class", classifier_edits.set_class, self.class_name)
 
     def _choose_test(self) -> None:
         wanted = not self.test.currentData()
@@ -178,4 +179,4 @@ class Setup(QWidget):
 
     def _type_loss(self, decision: int, truth: int, text: str) -> None:
         cell = (self.classes[decision], self.classes[truth])
-        self._document.edit("Edit Loss", bench_edits.type_loss, self.class_name, *cell, text)
+        self._document.edit("Edit Loss", classifier_edits.type_loss, self.class_name, *cell, text)

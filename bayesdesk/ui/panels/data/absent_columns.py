@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame
 
-from bayesdesk.project import absent_columns
 from bayesdesk.project.data_edits import lost_columns
+from bayesdesk.project.edits import absent_columns
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.widgets import button, choice, holder, label, refill, row, select
 

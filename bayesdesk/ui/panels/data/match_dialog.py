@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from bayesdesk.engine.data.matching import translate
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project import data_edits
-from bayesdesk.project.layout import placed
+from bayesdesk.project.diagram.layout import placed
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.widgets import STRETCH, button, choice, column, label, refill, row, select

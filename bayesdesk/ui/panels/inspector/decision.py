@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.progress import Progress
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.asking import Asker
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.panels.checklist import Checklist
@@ -20,8 +20,12 @@ class DecisionSection(QWidget):
         self._seen: set[int] = set()
         self.deciding = QCheckBox("Decide about it, by a loss matrix")
         self.deciding.setToolTip(tip("Its card then shows the risk of each decision, and the best one."))
-        self.deciding.clicked.connect(lambda on: document.edit("Loss Matrix", editing.set_deciding, self._node_id, on))
-        self.losses = LossEditor(lambda *cell: document.edit("Edit Loss", editing.type_loss, self._node_id, *cell))
+        self.deciding.clicked.connect(
+            lambda on: document.edit("Loss Matrix", network_edits.set_deciding, self._node_id, on)
+        )
+        self.losses = LossEditor(
+            lambda *cell: document.edit("Edit Loss", network_edits.type_loss, self._node_id, *cell)
+        )
         self.seen, self.risk = Checklist("Nodes to decide from", self._tick), label(wrap=True)
         self._details = holder(column(self.losses, label("Deciding from", "heading"), self.seen, self.risk))
         self.setLayout(column(self.deciding, self._details))

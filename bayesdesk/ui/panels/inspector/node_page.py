@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.project import data_edits, editing
+from bayesdesk.project import data_edits
+from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits.cpt_editor import Sheet
 from bayesdesk.project.project import Project
-from bayesdesk.project.sheet import Sheet
 from bayesdesk.ui.live_beliefs import belief_in
 from bayesdesk.ui.panels.fields import LineField, NoteField
 from bayesdesk.ui.panels.inspector.decision import DecisionSection
@@ -38,7 +39,7 @@ class NodePage(QWidget):
             StateList(bench),
             ParentList(self._document),
         )
-        self.value = LineField(lambda text: self._edit("Observe", editing.type_value, text), "Not observed")
+        self.value = LineField(lambda text: self._edit("Observe", network_edits.type_value, text), "Not observed")
         self._posterior, self._column = label(wrap=True), label(tone="muted", wrap=True)
         self.parameters = SheetView(SheetModel(self._document, self), column_width=50)
         self.parameters.setFixedHeight(112)
@@ -53,7 +54,7 @@ class NodePage(QWidget):
         self.decision = DecisionSection(self._document)
         self.locked = QCheckBox("Lock: learning leaves this table alone")
         self.locked.clicked.connect(
-            lambda on: self._document.edit("Lock" if on else "Unlock", editing.set_locked, [self._node_id], on)
+            lambda on: self._document.edit("Lock" if on else "Unlock", network_edits.set_locked, [self._node_id], on)
         )
         about = form(("Name", self.name), ("Label", self.label), ("Kind", self.kind), ("Colour", self.swatches))
         parts = (
@@ -106,12 +107,12 @@ class NodePage(QWidget):
     def _describe(self, step: str, field: str, text: str) -> None:
         self._edit(
             step,
-            editing.describe_node,
+            network_edits.describe_node,
             field,
             text,
             merge=("note", self._node_id) if field == "note" else None,
         )
 
     def _set_kind(self) -> None:
-        self._edit("Change Kind", editing.set_continuous, self.kind.currentData())
+        self._edit("Change Kind", network_edits.set_continuous, self.kind.currentData())
         select(self.kind, self._document.network.nodes[self._node_id].continuous)

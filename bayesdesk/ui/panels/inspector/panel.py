@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bayesdesk.engine.wording import counted
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.examples import EXAMPLES
 from bayesdesk.ui.gestures import BASIC, GESTURES
 from bayesdesk.ui.panels.fields import LineField, NoteField
@@ -59,12 +59,14 @@ class Inspector(Panel):
     def _network_page(self) -> QWidget:
         document = self.document
         self.name = LineField(
-            lambda text: document.edit("Rename Network", editing.describe_network, text.strip(), document.network.note),
+            lambda text: document.edit(
+                "Rename Network", network_edits.describe_network, text.strip(), document.network.note
+            ),
             "Untitled",
         )
         self.note = NoteField(
             lambda text: document.edit(
-                "Edit Note", editing.describe_network, document.network.name, text, merge="network note"
+                "Edit Note", network_edits.describe_network, document.network.name, text, merge="network note"
             ),
             "What this network is for",
         )

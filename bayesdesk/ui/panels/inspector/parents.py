@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bayesdesk.engine.model.graph import reachable
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, literal, row
@@ -45,7 +45,7 @@ class ParentList(QWidget):
         barred = reachable([node.id], document.network.children.__getitem__).union(node.parents)
         for other in sorted((n for n in document.network if n.id not in barred), key=lambda n: n.title.casefold()):
             self.menu.addAction(
-                literal(other.title), partial(document.edit, "Add Arc", editing.add_arcs, [(other.id, node.id)])
+                literal(other.title), partial(document.edit, "Add Arc", network_edits.add_arcs, [(other.id, node.id)])
             )
         if self.menu.isEmpty():
             self.menu.addAction("No other node can be a parent").setEnabled(False)
@@ -53,9 +53,11 @@ class ParentList(QWidget):
     def _remove(self) -> None:
         if node := self._document.node:
             self._document.edit_beside(
-                "Delete Arc", editing.remove, (), [(node.parents[self.listing.current_row], node.id)]
+                "Delete Arc", network_edits.remove, (), [(node.parents[self.listing.current_row], node.id)]
             )
 
     def _reorder(self, order: list[int]) -> bool:
         node = self._document.node
-        return node is not None and self._document.edit("Reorder Parents", editing.reorder_parents, node.id, order)
+        return node is not None and self._document.edit(
+            "Reorder Parents", network_edits.reorder_parents, node.id, order
+        )

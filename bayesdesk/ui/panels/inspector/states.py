@@ -6,7 +6,7 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.live_beliefs import belief_in
 from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.panels.panel import Workbench
@@ -51,13 +51,13 @@ class StateList(QWidget):
         node = self._node
         assert node
         states = [names[at] if at in names else node.states[source] for at, source in enumerate(sources)]
-        return self._document.edit(text, editing.set_states, node.id, states, sources, merge=merge)
+        return self._document.edit(text, network_edits.set_states, node.id, states, sources, merge=merge)
 
     def _edited(self, state: int, field: int, text: str) -> bool:
         node = self._node
         assert node
         if field:
-            return self._document.edit("Set Likelihood", editing.type_likelihood, node.id, state, text)
+            return self._document.edit("Set Likelihood", network_edits.type_likelihood, node.id, state, text)
         return self._set("Rename State", list(range(node.size)), {state: text}, merge=("state", node.id, state))
 
     def _add(self) -> None:

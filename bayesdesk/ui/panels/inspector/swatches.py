@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from bayesdesk.project import arranging
+from bayesdesk.project.edits import card_edits
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.theme import CARD_COLOURS
 from bayesdesk.ui.widgets import STRETCH, configured, row
@@ -32,4 +32,4 @@ class Swatches(QWidget):
             swatch.setChecked(colours == {colour})
 
     def _paint(self, colour: str, *_: object) -> None:
-        self._document.edit("Colour", arranging.set_colour, self._document.selection.nodes, colour)
+        self._document.edit("Colour", card_edits.set_colour, self._document.selection.nodes, colour)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox
 
 from bayesdesk.engine.wording import listed
-from bayesdesk.project import knowledge_edits
+from bayesdesk.project.edits import knowledge_edits
 from bayesdesk.ui.panels.learning.page import Page
 from bayesdesk.ui.panels.listing import Listing
 from bayesdesk.ui.panels.panel import Workbench

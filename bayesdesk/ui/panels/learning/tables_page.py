@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QLineEdit
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Progress, Update
-from bayesdesk.project import data_edits, editing
+from bayesdesk.project import data_edits
+from bayesdesk.project.edits import network_edits
 from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.data_flows import fitted
@@ -131,7 +132,7 @@ class TablesPage(Page):
         selected = document.selection.nodes
         if document.edit(
             "Add Hidden Node",
-            editing.add_hidden_parent,
+            network_edits.add_hidden_parent,
             selected if len(selected) > 1 else data_edits.links(document.project),
         ):
             document.select([node_id])

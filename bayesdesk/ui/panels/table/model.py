@@ -9,8 +9,8 @@ from PySide6.QtGui import QFont
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.numerals import decimal, parse_number, tally
-from bayesdesk.project import editing
-from bayesdesk.project.sheet import Sheet
+from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits.cpt_editor import Sheet
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.theme import theme
 from bayesdesk.ui.widgets import ROOT, Index, tip
@@ -56,7 +56,7 @@ class SheetModel(QAbstractTableModel):
             self.complained.emit(str(error))
             return False
         if distribution:
-            self._document.edit(text, editing.set_distribution, sheet.node.id, distribution)
+            self._document.edit(text, network_edits.set_distribution, sheet.node.id, distribution)
         self.show(sheet)
         return True
 

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QStackedLayout
 from bayesdesk.engine.model.eliciting import largest_change
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.wording import counted, listed
-from bayesdesk.project import editing
-from bayesdesk.project.noisy_sheet import NoisySheet, sheet_kind, strength_order
+from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits.cpt_editor import Sheet
+from bayesdesk.project.edits.noisy_max_editor import NoisySheet, sheet_kind, strength_order
 from bayesdesk.project.project import Change
-from bayesdesk.project.sheet import Sheet
 from bayesdesk.ui.panels.panel import Panel, Workbench
 from bayesdesk.ui.panels.table.model import SheetModel
 from bayesdesk.ui.panels.table.rule_dialog import RuleDialog
@@ -97,7 +97,7 @@ class TablePanel(Panel):
     def _set_kind(self) -> None:
         before = self.document.node
         self.document.edit(
-            "Change Kind of Table", editing.set_noisy, *self.document.selection.nodes, self.kind.currentData()
+            "Change Kind of Table", network_edits.set_noisy, *self.document.selection.nodes, self.kind.currentData()
         )
         self.refresh()
         if before and (after := self.document.node) and (change := largest_change(before, after)):
@@ -105,7 +105,10 @@ class TablePanel(Panel):
 
     def _set_absent(self) -> None:
         self.document.edit(
-            "Set Absent State", editing.set_absent_state, *self.document.selection.nodes, self.absent.currentData()
+            "Set Absent State",
+            network_edits.set_absent_state,
+            *self.document.selection.nodes,
+            self.absent.currentData(),
         )
 
     def _ask_rule(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from bayesdesk.engine.model.eliciting import absent_state, ranking_of
 from bayesdesk.engine.model.network import Node
-from bayesdesk.project import editing
+from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.widgets import STRETCH, button, choice, column, form, holder, label, refill, row, scrolling, select
 
@@ -50,5 +50,5 @@ class RuleDialog(QDialog):
     def _fill(self) -> None:
         counted = [box.currentData() for box in self.counted.values()]
         rule = (counted, self.least.currentData(), self.then.currentData(), self.otherwise.currentData())
-        self._document.edit("Fill by Rule", editing.fill_by_rule, self._node.id, *rule)
+        self._document.edit("Fill by Rule", network_edits.fill_by_rule, self._node.id, *rule)
         self.accept()

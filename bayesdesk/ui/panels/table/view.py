@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.project.sheet import Sheet
+from bayesdesk.project.edits.cpt_editor import Sheet
 from bayesdesk.ui.panels.table.model import DATA, REMAINDER, SheetModel
 from bayesdesk.ui.table_export import offer_csv_export, tabulated
 from bayesdesk.ui.theme import theme

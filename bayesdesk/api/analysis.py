@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from bayesdesk.engine.analysis import causal, credible, explanation, findings, information
 from bayesdesk.engine.analysis.derivation import Derivation, derive
+from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
-from bayesdesk.engine.analysis.situation import Situation
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import Network

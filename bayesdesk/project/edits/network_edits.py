@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits, eliciting
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, with_finding
@@ -16,10 +16,10 @@ from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.wording import listed
-from bayesdesk.project.arranging import free_spot
 from bayesdesk.project.data_edits import with_links_pinned, with_values_renamed, without_placeholders
-from bayesdesk.project.diagram import Point
-from bayesdesk.project.layout import laid_out
+from bayesdesk.project.diagram.diagram import Point
+from bayesdesk.project.diagram.layout import laid_out
+from bayesdesk.project.edits.card_edits import free_spot
 from bayesdesk.project.project import Case, Project
 
 
@@ -51,7 +51,7 @@ def add_arcs(project: Project, arcs: Iterable[Arc]) -> Project:
 
 
 def remove(project: Project, nodes: Collection[int], arcs: Iterable[Arc] = ()) -> Project:
-    return project.with_network(rewiring.remove(project.network, nodes, arcs))
+    return project.with_network(parent_removal.remove(project.network, nodes, arcs))
 
 
 def describe_node(project: Project, node_id: int, field: str, text: str) -> Project:

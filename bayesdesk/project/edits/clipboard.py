@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from bayesdesk.engine.inference import rewiring
+from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.naming import unused
 from bayesdesk.project.data_edits import links, set_links, unlinked_columns
-from bayesdesk.project.diagram import Point
+from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
 
 
 def extract(project: Project, nodes: Collection[int]) -> Project:
     """These nodes and the arcs among them. Parents that stay behind are averaged out."""
-    network = rewiring.remove(project.network, project.network.nodes.keys() - set(nodes)).described("", "")
+    network = parent_removal.remove(project.network, project.network.nodes.keys() - set(nodes)).described("", "")
     locked, unmeasured = (each.intersection(nodes) for each in (project.locked, project.unmeasured))
     return Project(network, project.diagram.restricted(network), locked=locked, unmeasured=unmeasured)
 

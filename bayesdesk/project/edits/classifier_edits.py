@@ -6,10 +6,10 @@ from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.naming import renamed, unused
 from bayesdesk.engine.numerals import parse_number
-from bayesdesk.project.bench import Saved, matrix_for
-from bayesdesk.project.diagram import Diagram
-from bayesdesk.project.layout import laid_out
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved, matrix_for
 
 
 def set_class(project: Project, target: str) -> Project:

@@ -13,11 +13,11 @@ import numpy as np
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update, silent
-from bayesdesk.project import dot
-from bayesdesk.project.arranging import free_spot
-from bayesdesk.project.diagram import Diagram, Point, card_size
+from bayesdesk.project.diagram import graphviz
+from bayesdesk.project.diagram.arc_routing import Obstacles
+from bayesdesk.project.diagram.diagram import Diagram, Point, card_size
+from bayesdesk.project.edits.card_edits import free_spot
 from bayesdesk.project.project import Project
-from bayesdesk.project.routing import Obstacles
 
 _SIDE_GAP, _LAYER_GAP = 32, 56
 _PADDING = 11  # dot sees cards this much larger, so that arcs keep their distance
@@ -172,7 +172,7 @@ def _plain_rows(nodes: Sequence[int], sizes: Mapping[int, Point], widest: float)
 def _dot(sizes: Mapping[int, Point], lengths: Mapping[Arc, int], progress: Progress) -> _Part:
     boxes = [(node, width + 2 * _PADDING, height + 2 * _PADDING) for node, (width, height) in sizes.items()]
     arcs = [(*arc, length) for arc, length in lengths.items()]
-    centres, bends, width, height = dot.arrange(
+    centres, bends, width, height = graphviz.arrange(
         boxes, arcs, _SIDE_GAP - 2 * _PADDING, _LAYER_GAP - 2 * _PADDING, progress
     )
     return _Part(dict(zip(sizes, centres)), dict(zip(lengths, bends)), width, height)

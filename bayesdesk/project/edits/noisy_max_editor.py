@@ -10,7 +10,7 @@ from bayesdesk.engine.model.eliciting import absent_state
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.wording import listed
-from bayesdesk.project.sheet import Heading, Sheet
+from bayesdesk.project.edits.cpt_editor import Heading, Sheet
 
 _LEAK = ["Leak", "always"]
 

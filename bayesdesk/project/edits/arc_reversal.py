@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.rewiring import flip_arc
+from bayesdesk.engine.inference.parent_removal import flip_arc
 from bayesdesk.engine.model.arc_reversal import first_to_reverse, reverse_arc
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed

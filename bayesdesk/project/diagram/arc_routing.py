@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.project.diagram import Diagram, Point
+from bayesdesk.project.diagram.diagram import Diagram, Point
 
 _DETOURS = (65, -65, 100, -100, 140, -140, 200, -200)
 

@@ -1,0 +1,1 @@
+"""The documented functions: names in, names out, and arguments checked."""

@@ -1,0 +1,1 @@
+"""A user's edits. Each is a pure function from project to project."""
