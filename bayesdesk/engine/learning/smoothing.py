@@ -1,8 +1,8 @@
 """Adaptive smoothing: an empirical-Bayes Dirichlet prior for one table (after MacKay and Peto 1995).
 
 Each row is pulled towards the node's mean row, as strongly as the Dirichlet-multinomial marginal
-likelihood suggests. It also borrows a few cases from rows that differ in one parent and look the same, since a parent
-often matters in some contexts only (Boutilier, Friedman, Goldszmidt and Koller 1996).
+likelihood suggests. It also borrows a few cases from neighbouring rows that look the same, since a parent often
+matters in some contexts only (Boutilier, Friedman, Goldszmidt and Koller 1996). Neighbours differ in one parent.
 """
 
 import math
@@ -15,6 +15,7 @@ from bayesdesk.engine.model.arrays import Floats, Integers
 _STRENGTHS = 2.0 ** np.arange(-7.0, 8.0)  # in cases for each state, so 1 is as strong as Laplace
 _TIE_ODDS = 3.0 ** np.arange(-4.0, 3.0)  # that a row is the same as one of its neighbours
 _MOST_BORROWED = 20.0  # cases from one neighbour, so that a row with much data keeps its frequencies
+_SMALL_TABLE = 32  # rows, which are then all neighbours
 _MOST_JUDGED = 2000  # rows that choose the strength
 _MOST_COMPARED = 2**20  # cells of neighbours: past this, rows borrow nothing
 
@@ -23,7 +24,8 @@ def adaptive_prior(counts: Floats) -> tuple[Floats, float]:
     """Pseudo-counts in the shape of `counts`, and how many cases the pull towards the mean row is worth."""
     rows = np.array(counts, np.float64, order="C").reshape(-1, counts.shape[-1])
     pseudo = np.empty_like(rows)
-    strength = _fill_prior(rows, np.array(counts.shape[:-1], np.int64), pseudo)
+    parent_sizes = (len(rows),) if len(rows) <= _SMALL_TABLE else counts.shape[:-1]
+    strength = _fill_prior(rows, np.array(parent_sizes, np.int64), pseudo)
     return pseudo.reshape(counts.shape), strength
 
 
