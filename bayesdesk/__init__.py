@@ -22,8 +22,8 @@ with lazy_imports():
     from bayesdesk.engine.classify.validation import cross_validate
     from bayesdesk.engine.data.dataset import Dataset
     from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning, ImpossibleEvidence
-    from bayesdesk.engine.inference.forward import simulate
-    from bayesdesk.engine.inference.gibbs import gibbs
+    from bayesdesk.engine.inference.forward_sampling import simulate
+    from bayesdesk.engine.inference.gibbs.sampler import gibbs
     from bayesdesk.engine.inference.query import infer
     from bayesdesk.engine.learning.hidden import complete
     from bayesdesk.engine.learning.network_scores import score
@@ -31,7 +31,7 @@ with lazy_imports():
     from bayesdesk.engine.learning.structure import arc_confidence, learn_structure
     from bayesdesk.engine.model.building import build_network
     from bayesdesk.engine.model.edits import with_loss
-    from bayesdesk.engine.model.eliciting import with_noisy_max, with_rule
+    from bayesdesk.engine.model.elicitation import with_noisy_max, with_rule
     from bayesdesk.engine.model.independence import d_separated
     from bayesdesk.engine.model.network import Network
     from bayesdesk.formats.data.reading import read_data

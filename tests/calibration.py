@@ -3,7 +3,7 @@
 import numpy as np
 
 import bayesdesk as bd
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.inference.factors import Factors
 
 

@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 import bayesdesk as bd
 from bayesdesk.engine.data.overruling import with_role
 from bayesdesk.engine.data.recipe import Recipe, Role
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.ui import data_flows, dialogs
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.commands import files

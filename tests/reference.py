@@ -9,7 +9,7 @@ import numpy as np
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Categories, Dataset
-from bayesdesk.engine.model.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 
 BINARY = ["0", "1"]
 EXAMPLES = Path(__file__).parents[1] / "resources" / "bayesdesk_resources" / "examples"

@@ -10,7 +10,7 @@ from string import Template
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, from_log, percentages, tally

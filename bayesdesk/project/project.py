@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.model.evidence import Evidence, describe, following_states, observed_ids
-from bayesdesk.engine.model.intervening import intervened_on
+from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource

@@ -15,7 +15,7 @@ from bayesdesk.ui.jobs import BLINK, Job, Lane
 
 if TYPE_CHECKING:
     from bayesdesk.engine.inference.beliefs import Beliefs
-    from bayesdesk.engine.inference.exact import ExactInference
+    from bayesdesk.engine.inference.exact.posteriors import ExactInference
 
 
 class LiveBeliefs(QObject):
@@ -70,7 +70,7 @@ class LiveBeliefs(QObject):
         project = self._document.project
 
         def work(progress: Progress) -> Beliefs:
-            from bayesdesk.engine.inference.exact import ExactInference
+            from bayesdesk.engine.inference.exact.posteriors import ExactInference
             from bayesdesk.engine.inference.query import best_beliefs
 
             self._inference = self._inference or ExactInference()

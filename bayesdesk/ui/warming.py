@@ -20,7 +20,7 @@ def warm_up(live: LiveBeliefs) -> None:
 
 def _prepare_the_rest(wait: Callable[[], None]) -> None:
     wait()
-    from bayesdesk.engine.inference.propagation import collect
+    from bayesdesk.engine.inference.exact.propagation import collect
 
     if collect.stats.cache_misses:  # type: ignore[attr-defined]
         # In a process of its own, since the compiler is mostly Python and would slow the window.

@@ -8,9 +8,9 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.analysis.notation import sections
-from bayesdesk.engine.model import edits, eliciting
+from bayesdesk.engine.model import edits, elicitation
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.gaussian import Gaussian
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from tests import reference
 from tests.reference import joint, marginal
@@ -202,7 +202,7 @@ def test_noisy_or_and_rules_from_a_few_numbers():
     noisy = bd.with_noisy_max(network, "Y", {"A": 0.3, "B": 0.2, "C": 0.9}, leak=0.01)
     assert bd.infer(noisy, {"A": "yes", "B": "yes", "C": "no"})["Y"][1] == pytest.approx(0.4456)
     node = noisy.node("Y")
-    back = eliciting.as_noisy(noisy, replace(node, distribution=node.table))
+    back = elicitation.as_noisy(noisy, replace(node, distribution=node.table))
     assert back.rows == pytest.approx(node.distribution.rows)
     table = bd.with_rule(noisy, "Y", dict.fromkeys("ABC", "yes"), 2, "yes", "no").table("Y")
     assert table[..., 1].ravel().tolist() == [0, 0, 0, 1, 0, 1, 1, 1]

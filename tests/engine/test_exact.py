@@ -7,8 +7,8 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.errors import TooWide
-from bayesdesk.engine.inference import propagation
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact import propagation
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.table import Table
 from tests import reference

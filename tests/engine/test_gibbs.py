@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.inference import blocks, junction_tree
-from bayesdesk.engine.inference.gibbs import Sampler
-from bayesdesk.engine.inference.traces import Stepper, Trace
+from bayesdesk.engine.inference.exact import junction_tree
+from bayesdesk.engine.inference.gibbs import blocks
+from bayesdesk.engine.inference.gibbs.sampler import Sampler
+from bayesdesk.engine.inference.gibbs.traces import Stepper, Trace
 from bayesdesk.engine.model.evidence import by_id
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.seeds import thread_pool

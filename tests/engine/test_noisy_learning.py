@@ -10,7 +10,7 @@ from scipy.special import softmax
 import bayesdesk as bd
 from bayesdesk.engine.learning.parameters import FitOptions
 from bayesdesk.engine.learning.structure import fit_arcs
-from bayesdesk.engine.model.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from tests.reference import noisy_or, weighted, with_blanks
 

@@ -7,8 +7,8 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
-from bayesdesk.engine.model.noisy_max import NoisyMax
-from bayesdesk.engine.model.unrolling import unrolled
+from bayesdesk.engine.model.decomposition import unrolled
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from tests.reference import noisy_or
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.evidence import Likelihood
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from tests import reference
 from tests.formats.samples import DNE, NET, XDSL, XMLBIF, edited, exported, opened
 

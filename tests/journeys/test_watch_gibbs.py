@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.inference import gibbs
+from bayesdesk.engine.inference.gibbs import sampler
 from bayesdesk.engine.model.evidence import by_id
 from bayesdesk.project.edits.network_edits import set_finding
 from tests.many_modes import needle
@@ -78,7 +78,7 @@ def test_see_one_at_a_time_updates_fail_on_a_copy(user):
 def test_chains_that_agree_on_a_wrong_answer_are_not_called_converged(user, monkeypatch, tmp_path):
     network, evidence = needle(0)
     one_mode = [int(belief.argmax()) for belief in bd.infer(network, {**evidence, "cause": "0"}).values()]
-    monkeypatch.setattr(gibbs, "start_chains", lambda target, *_: [target.chain_at(one_mode) for _ in range(4)])
+    monkeypatch.setattr(sampler, "start_chains", lambda target, *_: [target.chain_at(one_mode) for _ in range(4)])
     user.open_network(network, tmp_path)
     user.document.edit("Observe", set_finding, *by_id(user.network, evidence).popitem())
     user.wait()

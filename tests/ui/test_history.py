@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 import bayesdesk as bd
-from bayesdesk.engine.model.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import classifier_edits, clipboard, network_edits

@@ -10,12 +10,12 @@ from typing import Any
 
 from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import blank_distribution
 from bayesdesk.engine.model.graph import reachable, with_ancestors
 from bayesdesk.engine.model.independence import Question
-from bayesdesk.engine.model.intervening import intervened_on
+from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.paths import Path, shortest_paths
 from bayesdesk.engine.progress import Progress, Update
 

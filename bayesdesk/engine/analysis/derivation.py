@@ -7,9 +7,9 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from bayesdesk.engine.analysis.query_context import Situation
-from bayesdesk.engine.inference.continuous import Mixture, clusters
-from bayesdesk.engine.inference.elimination import Eliminator
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.conditional_gaussian import Mixture, clusters
+from bayesdesk.engine.inference.exact.elimination_order import Eliminator
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
 from bayesdesk.engine.model.arrays import Floats, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids

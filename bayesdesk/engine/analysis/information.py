@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.engine.analysis.query_context import Situation, entropy
-from bayesdesk.engine.inference.continuous import Mixture
+from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.losses import risks
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.progress import Progress, Update
 
 _NOISE = 1e-13

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.engine.analysis.derivation import Derivation, Factor, Step
-from bayesdesk.engine.inference.continuous import Mixture
+from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal, from_log

@@ -8,10 +8,10 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.continuous import Mixture
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.conditional_gaussian import Mixture
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.evidence import Evidence, Likelihood
-from bayesdesk.engine.model.intervening import named_question
+from bayesdesk.engine.model.interventions import named_question
 from bayesdesk.engine.model.network import Network, Node
 
 

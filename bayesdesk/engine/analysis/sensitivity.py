@@ -12,7 +12,7 @@ from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import Factors, chained_factors
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.progress import Progress, Update
 
 DEFAULT_ODDS = 2.0

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distribution import MAX_CELLS
 from bayesdesk.engine.model.evidence import Evidence, by_id

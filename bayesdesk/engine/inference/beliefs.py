@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bayesdesk.engine.inference.continuous import Mixture
+from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats
 

@@ -7,12 +7,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from bayesdesk.engine.inference.continuous import Mixture, clusters
-from bayesdesk.engine.inference.elimination import Scope
+from bayesdesk.engine.inference.conditional_gaussian import Mixture, clusters
+from bayesdesk.engine.inference.exact.elimination_order import Scope
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.decomposition import SMALL_TABLE, unrolled
 from bayesdesk.engine.model.evidence import Evidence, Likelihood
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.unrolling import SMALL_TABLE, unrolled
 
 
 class Factors:

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.engine.inference.continuous import Cluster
+from bayesdesk.engine.inference.conditional_gaussian import Cluster
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.network import Arc, Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.graph import ancestral
-from bayesdesk.engine.model.intervening import named_question
+from bayesdesk.engine.model.interventions import named_question
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
@@ -39,7 +39,7 @@ def best_beliefs(
 ) -> Beliefs:
     with suppress(TooWide):
         return inference.beliefs(network, evidence)
-    from bayesdesk.engine.inference.gibbs import Sampler, run_sampler  # most runs never need the sampler
+    from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler  # most runs never need the sampler
 
     beliefs = run_sampler(Sampler(network, evidence), None, None, progress)
     with suppress(TooWide):  # P(evidence) depends on the findings' ancestors alone, which may be narrow enough
@@ -53,7 +53,7 @@ def prior_joint(network: Network, node_ids: Sequence[int]) -> Floats:
         return ExactInference().joint(network, node_ids, {})
     from bayesdesk.engine.data.counting import count
     from bayesdesk.engine.data.matching import match
-    from bayesdesk.engine.inference.forward import simulate
+    from bayesdesk.engine.inference.forward_sampling import simulate
 
     part = ancestral(network, node_ids)
     cases = match(part, simulate(part, 20_000))

@@ -9,13 +9,13 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import TooWide
-from bayesdesk.engine.inference import row_kernels
-from bayesdesk.engine.inference.continuous import Cluster, clusters
-from bayesdesk.engine.inference.elimination import Scope
+from bayesdesk.engine.inference.batch import kernels
+from bayesdesk.engine.inference.conditional_gaussian import Cluster, clusters
+from bayesdesk.engine.inference.exact.elimination_order import Scope
+from bayesdesk.engine.inference.exact.junction_tree import JunctionTree
+from bayesdesk.engine.inference.exact.propagation import NO_STEPS
+from bayesdesk.engine.inference.factor_index import incidence, indices
 from bayesdesk.engine.inference.factors import Factors
-from bayesdesk.engine.inference.incidence import incidence, indices
-from bayesdesk.engine.inference.junction_tree import JunctionTree
-from bayesdesk.engine.inference.propagation import NO_STEPS
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
@@ -95,7 +95,7 @@ class RowInference:
         `fill` draws the blanks in `rows`. `likeliest` puts their most probable states there instead, and the
         log-likelihoods are then those of the filled rows. `measure` also finds the missing information.
         """
-        task = row_kernels.MAXIMISE if likeliest else row_kernels.DRAW if fill else row_kernels.EXPECT
+        task = kernels.MAXIMISE if likeliest else kernels.DRAW if fill else kernels.EXPECT
         groups = clusters(network, self._always_known) if self._numbers else []
         tree, scratch, log_tables = self._buffers(), self._scratch(), to_logs(tables)
         for start in range(0, len(self.rows), self._slice_rows):
@@ -113,7 +113,7 @@ class RowInference:
                     conditioned.append((cluster, cells, alike, given))
             table = np.concatenate([tables, from_logs(own_logs).reshape(-1)])
             masses, measured = np.zeros_like(table), np.zeros((2, len(tables)) if measure else (0, 0))
-            row_kernels.expect(
+            kernels.expect(
                 self._graph, self._shared, table, np.concatenate([log_tables, own_logs.reshape(-1)]), self.rows[rows],
                 self.weights[rows], tree, self._slicing, scratch, self._most_listed, fill or _NO_DRAWS, task,
                 masses, log_totals, measured,
@@ -132,25 +132,25 @@ class RowInference:
             counts, missing = measured if measure else (masses[: len(tables)], None)
             yield RowSlice(rows, log_totals + peaks, counts, asked, continuous, missing)
 
-    def _buffers(self) -> row_kernels.Tree:
+    def _buffers(self) -> kernels.Tree:
         if not self._tree:
             nothing, none = np.empty(0), np.empty(0, np.uint32)
-            return row_kernels.Tree(NO_STEPS, none, indices([0]), 0, nothing, nothing, nothing, none)
+            return kernels.Tree(NO_STEPS, none, indices([0]), 0, nothing, nothing, nothing, none)
         plan = self._tree.plan
-        return row_kernels.Tree(
+        return kernels.Tree(
             plan.steps, self._tree.offsets, indices(self._tree.state_starts), plan.starts[-1],
             np.empty(plan.stored_cells), np.empty(plan.stored_cells), np.empty(len(plan.steps)),
             np.empty(2 * len(plan.steps) + 1, np.uint32),
         )  # fmt: skip
 
-    def _scratch(self) -> row_kernels.Scratch:
+    def _scratch(self) -> kernels.Scratch:
         variables, factors = len(self._graph.sizes), len(self._graph.factor_starts) - 1
         cells, listed, touched, digits = (np.zeros(n, np.uint64) for n in (factors, variables, factors, variables))
         ends, seen = np.zeros((variables + 1, 2), np.uint64), np.zeros(variables + factors, np.bool_)
-        return row_kernels.Scratch(cells, listed, touched, ends, seen, digits, np.empty(int(self._most_listed) + 1))
+        return kernels.Scratch(cells, listed, touched, ends, seen, digits, np.empty(int(self._most_listed) + 1))
 
 
-def _slicing(sizes: Sequence[int], scopes: Sequence[Scope], varying: Flags) -> row_kernels.Slicing:
+def _slicing(sizes: Sequence[int], scopes: Sequence[Scope], varying: Flags) -> kernels.Slicing:
     places = []
     for scope in scopes:
         stride, offsets = 1, np.zeros(1, np.uint32)
@@ -160,7 +160,7 @@ def _slicing(sizes: Sequence[int], scopes: Sequence[Scope], varying: Flags) -> r
             stride *= sizes[variable]
         places.append(offsets if any(varying[variable] for variable in scope) else offsets[:0])
     starts = indices([0, *accumulate(map(len, places))])
-    return row_kernels.Slicing(varying, starts, np.concatenate([np.empty(0, np.uint32), *places]))
+    return kernels.Slicing(varying, starts, np.concatenate([np.empty(0, np.uint32), *places]))
 
 
 _NO_DRAWS = np.random.default_rng(0)  # the kernel wants a generator even when it draws nothing

@@ -9,7 +9,7 @@ from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers
 from bayesdesk.engine.data.filling import with_states_filled
 from bayesdesk.engine.data.matching import Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
-from bayesdesk.engine.inference.completion import most_probable_rows, state_posteriors
+from bayesdesk.engine.inference.batch.completion import most_probable_rows, state_posteriors
 from bayesdesk.engine.learning.network_scores import free_parameters
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit, informed_part
 from bayesdesk.engine.learning.priors import Prior

@@ -12,10 +12,10 @@ import numpy as np
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import new_node
-from bayesdesk.engine.model.eliciting import absent_state
+from bayesdesk.engine.model.elicitation import absent_state
 from bayesdesk.engine.model.network import Arc, Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen, normalised
 from bayesdesk.engine.model.distribution import Distribution, regrouped
-from bayesdesk.engine.model.patching import Patchable
+from bayesdesk.engine.model.distributions.array_deltas import Patchable
 
 # Published tables are rounded: .333 .333 .333 means thirds, but .5 .3 .1 is a mistake.
 ROW_SUM_TOLERANCE = 0.0201

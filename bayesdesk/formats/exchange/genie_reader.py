@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from bayesdesk.engine.errors import LineError
-from bayesdesk.engine.model.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import DraftNode
 from bayesdesk.formats.exchange import extras

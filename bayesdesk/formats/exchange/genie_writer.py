@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.exchange.exporting import Dialect, Export, spelled_rows
 from bayesdesk.formats.exchange.extras import prefixed

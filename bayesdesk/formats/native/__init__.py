@@ -9,7 +9,7 @@ import msgspec
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import by_id
-from bayesdesk.engine.model.intervening import check_settings
+from bayesdesk.engine.model.interventions import check_settings
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.formats.native.nodes import finding_record, node_records, read_nodes

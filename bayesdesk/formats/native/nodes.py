@@ -9,12 +9,12 @@ import msgspec
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
 from bayesdesk.engine.model.gaussian import Gaussian
-from bayesdesk.engine.model.intervening import check_settings
+from bayesdesk.engine.model.interventions import check_settings
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Arc, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.formats.drafts import Draft, DraftNode
 from bayesdesk.formats.native.arrays import restored, stored

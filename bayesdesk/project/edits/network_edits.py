@@ -6,12 +6,12 @@ from typing import Any
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
-from bayesdesk.engine.model import edits, eliciting
+from bayesdesk.engine.model import edits, elicitation
 from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, with_finding
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import parse_number
@@ -107,18 +107,18 @@ def set_noisy(project: Project, node_id: int, noisy: bool) -> Project:
     node = project.network.nodes[node_id]
     if noisy == isinstance(node.distribution, NoisyMax):
         return project
-    return set_distribution(project, node_id, eliciting.as_noisy(project.network, node) if noisy else node.table)
+    return set_distribution(project, node_id, elicitation.as_noisy(project.network, node) if noisy else node.table)
 
 
 def set_absent_state(project: Project, node_id: int, state: int) -> Project:
-    return set_distribution(project, node_id, eliciting.with_absent(project.network.nodes[node_id], state))
+    return set_distribution(project, node_id, elicitation.with_absent(project.network.nodes[node_id], state))
 
 
 def fill_by_rule(
     project: Project, node_id: int, counted: Sequence[int | None], least: int, state: int, otherwise: int | None
 ) -> Project:
     node = project.network.nodes[node_id]
-    return set_distribution(project, node_id, eliciting.by_rule(node, counted, least, state, otherwise))
+    return set_distribution(project, node_id, elicitation.by_rule(node, counted, least, state, otherwise))
 
 
 def set_locked(project: Project, nodes: Collection[int], locked: bool) -> Project:

@@ -6,9 +6,9 @@ import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.eliciting import absent_state
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.elicitation import absent_state
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits.cpt_editor import Heading, Sheet
 

@@ -61,7 +61,7 @@ def simulate(window: MainWindow) -> None:
     network, asked = window.document.network, dialogs.simulation(window)
 
     def work(progress: Progress) -> DataSource:
-        from bayesdesk.engine.inference.forward import simulate
+        from bayesdesk.engine.inference.forward_sampling import simulate
         from bayesdesk.formats.data.reading import as_source
 
         assert asked

@@ -5,7 +5,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from bayesdesk.engine.analysis.query_context import Situation
-from bayesdesk.engine.inference.exact import ExactInference
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.network import Node
 from bayesdesk.ui.asking import Asker
 from bayesdesk.ui.canvas.overlay import Overlay

@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status, Verdict
+from bayesdesk.engine.inference.gibbs.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status, Verdict
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.independence import markov_blanket
 from bayesdesk.engine.numerals import percentages
@@ -131,7 +131,7 @@ class SamplingPanel(Panel):
         project, asked, self._exact_joint = self.document.project, self._conjunction, None
 
         def work(_: object) -> float:
-            from bayesdesk.engine.inference.exact import ExactInference
+            from bayesdesk.engine.inference.exact.posteriors import ExactInference
 
             return float(ExactInference().joint(project.acting, list(asked), project.evidence)[tuple(asked.values())])
 

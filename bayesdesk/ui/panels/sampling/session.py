@@ -16,7 +16,7 @@ from bayesdesk.project.project import Project
 from bayesdesk.ui.jobs import Job, Lane
 
 if TYPE_CHECKING:
-    from bayesdesk.engine.inference.traces import Redraw, Snapshot, Stepper, Trace
+    from bayesdesk.engine.inference.gibbs.traces import Redraw, Snapshot, Stepper, Trace
 
 _FRAME = 0.03  # seconds; the first points are slowed to this pace, so that they can be watched
 
@@ -31,8 +31,8 @@ class _Run:
     stepper: Stepper | None = None
 
     def prepared(self) -> Trace:
-        from bayesdesk.engine.inference.gibbs import Sampler
-        from bayesdesk.engine.inference.traces import Trace
+        from bayesdesk.engine.inference.gibbs.sampler import Sampler
+        from bayesdesk.engine.inference.gibbs.traces import Trace
 
         if self.trace is None:
             self.trace = Trace(Sampler(self.project.acting, self.project.evidence, **self.settings))
@@ -48,7 +48,7 @@ class _Run:
                 time.sleep(max(0.0, _FRAME - (time.perf_counter() - started)))
 
     def step(self, progress: Progress) -> Redraw:
-        from bayesdesk.engine.inference.traces import Stepper
+        from bayesdesk.engine.inference.gibbs.traces import Stepper
 
         self.stepper = self.stepper or Stepper(self.prepared().sampler, self.settings["seed"])
         return self.stepper.step()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedLayout
 
-from bayesdesk.engine.model.eliciting import largest_change
+from bayesdesk.engine.model.elicitation import largest_change
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.edits import network_edits

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from bayesdesk.engine.model.eliciting import absent_state, ranking_of
+from bayesdesk.engine.model.elicitation import absent_state, ranking_of
 from bayesdesk.engine.model.network import Node
 from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.document import Document

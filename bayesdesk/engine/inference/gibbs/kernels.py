@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesk.engine.inference import propagation
-from bayesdesk.engine.inference.blocks import OFFSETS, PLACES, SOURCES, STEPS, Blocks
-from bayesdesk.engine.inference.incidence import Incidence, Indices
-from bayesdesk.engine.inference.propagation import Offsets
+from bayesdesk.engine.inference.exact import propagation
+from bayesdesk.engine.inference.exact.propagation import Offsets
+from bayesdesk.engine.inference.factor_index import Incidence, Indices
+from bayesdesk.engine.inference.gibbs.blocks import OFFSETS, PLACES, SOURCES, STEPS, Blocks
 from bayesdesk.engine.kernels import inlined, kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesk.engine.inference.elimination import Eliminator, Scope
-from bayesdesk.engine.inference.incidence import Indices, indices, strides_of
-from bayesdesk.engine.inference.plan import make_plan
-from bayesdesk.engine.inference.propagation import NO_STEPS, Offsets, Steps
+from bayesdesk.engine.inference.exact.elimination_order import Eliminator, Scope
+from bayesdesk.engine.inference.exact.plan import make_plan
+from bayesdesk.engine.inference.exact.propagation import NO_STEPS, Offsets, Steps
+from bayesdesk.engine.inference.factor_index import Indices, indices, strides_of
 
 BUDGET = 256  # cells in the largest table of a block
 _USUAL_COUNT = 8

@@ -10,9 +10,9 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.diagnostics import spread
-from bayesdesk.engine.inference.gibbs import SampledBeliefs, Sampler
-from bayesdesk.engine.inference.sweeping import sweep
+from bayesdesk.engine.inference.gibbs.diagnostics import spread
+from bayesdesk.engine.inference.gibbs.kernels import sweep
+from bayesdesk.engine.inference.gibbs.sampler import SampledBeliefs, Sampler
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.seeds import generators
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.conflicts import Constraints
-from bayesdesk.engine.inference.elimination import Scope
+from bayesdesk.engine.inference.exact.conflicts import Constraints
+from bayesdesk.engine.inference.exact.elimination_order import Scope
+from bayesdesk.engine.inference.exact.junction_tree import JunctionTree, Workspace
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
-from bayesdesk.engine.inference.junction_tree import JunctionTree, Workspace
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.graph import ancestral

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesk.engine.inference import propagation
-from bayesdesk.engine.inference.incidence import Incidence, Indices
-from bayesdesk.engine.inference.propagation import Offsets, Steps
+from bayesdesk.engine.inference.exact import propagation
+from bayesdesk.engine.inference.exact.propagation import Offsets, Steps
+from bayesdesk.engine.inference.factor_index import Incidence, Indices
 from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import listed

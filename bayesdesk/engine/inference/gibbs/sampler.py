@@ -15,7 +15,7 @@ import numpy as np
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.diagnostics import (
+from bayesdesk.engine.inference.gibbs.diagnostics import (
     DEFAULT_BURN_IN,
     DEFAULT_CHAINS,
     FEWEST_SWEEPS,
@@ -28,12 +28,12 @@ from bayesdesk.engine.inference.diagnostics import (
     judge,
     spread,
 )
-from bayesdesk.engine.inference.starts import start_chains
-from bayesdesk.engine.inference.sweeping import sweep
-from bayesdesk.engine.inference.target import Target
+from bayesdesk.engine.inference.gibbs.initial_states import start_chains
+from bayesdesk.engine.inference.gibbs.kernels import sweep
+from bayesdesk.engine.inference.gibbs.stationary import Target
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
-from bayesdesk.engine.model.intervening import named_question
+from bayesdesk.engine.model.interventions import named_question
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.seeds import generators, thread_pool

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdesk.engine.inference.elimination import Scope
+from bayesdesk.engine.inference.exact.elimination_order import Scope
 
 Indices = NDArray[np.uint64]
 

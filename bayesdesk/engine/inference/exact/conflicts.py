@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bayesdesk.engine.errors import ImpossibleEvidence
+from bayesdesk.engine.inference.exact.junction_tree import JunctionTree, Workspace
 from bayesdesk.engine.inference.factors import Factors
-from bayesdesk.engine.inference.junction_tree import JunctionTree, Workspace
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, describe
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network

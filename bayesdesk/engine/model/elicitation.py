@@ -10,9 +10,9 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distribution import check_size
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import add_arcs, is_blank, set_distribution, with_blank_families
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.noisy_max import NoisyMax
 from bayesdesk.engine.model.table import Table
 
 _ABSENT_WORDS = {"no", "false", "absent", "none", "off", "0", "low", "negative", "normal", "ok", "working", "否", "无"}

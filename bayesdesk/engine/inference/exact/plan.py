@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdesk.engine.inference import propagation
-from bayesdesk.engine.inference.elimination import Scope
+from bayesdesk.engine.inference.exact import propagation
+from bayesdesk.engine.inference.exact.elimination_order import Scope
 
 _LANES = 256  # enough for vector loops, few enough for a tile to stay in the cache
 _FEW_LANES = 8

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.blocks import NO_BLOCKS, Blocks, make_blocks
+from bayesdesk.engine.inference.factor_index import Incidence, incidence, indices
 from bayesdesk.engine.inference.factors import ContinuousPart, Factors
-from bayesdesk.engine.inference.incidence import Incidence, incidence, indices
-from bayesdesk.engine.inference.sweeping import Chain, Schedule
+from bayesdesk.engine.inference.gibbs.blocks import NO_BLOCKS, Blocks, make_blocks
+from bayesdesk.engine.inference.gibbs.kernels import Chain, Schedule
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.graph import with_ancestors

@@ -10,9 +10,9 @@ from contextlib import suppress
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, TooWide
-from bayesdesk.engine.inference.conflicts import AVOIDED, Constraints
-from bayesdesk.engine.inference.sweeping import Chain, sweep
-from bayesdesk.engine.inference.target import Target
+from bayesdesk.engine.inference.exact.conflicts import AVOIDED, Constraints
+from bayesdesk.engine.inference.gibbs.kernels import Chain, sweep
+from bayesdesk.engine.inference.gibbs.stationary import Target
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.graph import with_ancestors
 

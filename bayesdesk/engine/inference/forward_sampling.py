@@ -6,12 +6,12 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers, code_type
 from bayesdesk.engine.data.discretising import quantile_cuts
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference import propagation
+from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.decomposition import unrolled
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.unrolling import unrolled
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.seeds import generators
 

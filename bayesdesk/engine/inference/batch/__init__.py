@@ -1,0 +1,1 @@
+"""Exact inference on every row of a data set at once."""
