@@ -5,8 +5,8 @@ from argparse import Namespace
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.numerals import parse_values
 from bayesdesk.engine.progress import Progress
+from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES
 from bayesdesk.formats.data.reading import import_with_choices
-from bayesdesk.formats.data.rows import ALIGNED, SPACES
 from bayesdesk.project.data_source import DataSource, FileOptions
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": SPACES, "aligned": ALIGNED}

@@ -9,7 +9,7 @@ from typing import Any
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.text import plain_suffix
+from bayesdesk.formats.file_io import plain_suffix
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,20 @@ class Format:
     has_layout: bool = False  # a data format in which titles may stand above the table, and the header may be absent
 
 
-NATIVE = Format("BayesDesk project", (".bayesdesk",), "native:read_native", "native:write_native")
+NATIVE = Format("BayesDesk project", (".bayesdesk",), "networks.native:read_native", "networks.native:write_native")
 NETWORK_FORMATS = (
     NATIVE,
-    Format("BIF", (".bif",), "exchange.bif_reader:read", "exchange.bif_writer:write", r"network\s[^{]*\{"),
-    Format("XMLBIF", (".xml", ".xmlbif", ".bifxml"), "exchange.xmlbif:read", "exchange.xmlbif:write", r"(?=<).*?<BIF"),
-    Format("Hugin NET", (".net",), "exchange.hugin_reader:read", "exchange.hugin_writer:write", r"net\s*\{"),
-    Format("GeNIe XDSL", (".xdsl",), "exchange.genie_reader:read", "exchange.genie_writer:write", r"(?=<).*?<smile"),
-    Format("Netica DNE", (".dne", ".dnet"), "exchange.netica_reader:read", "exchange.netica_writer:write", r"bnet\s"),
+    Format("BIF", (".bif",), "networks.bif.reader:read", "networks.bif.writer:write", r"network\s[^{]*\{"),
+    Format("XMLBIF", (".xml", ".xmlbif", ".bifxml"), "networks.xmlbif:read", "networks.xmlbif:write", r"(?=<).*?<BIF"),
+    Format("Hugin NET", (".net",), "networks.hugin.reader:read", "networks.hugin.writer:write", r"net\s*\{"),
+    Format("GeNIe XDSL", (".xdsl",), "networks.genie.reader:read", "networks.genie.writer:write", r"(?=<).*?<smile"),
+    Format("Netica DNE", (".dne", ".dnet"), "networks.netica.reader:read", "networks.netica.writer:write", r"bnet\s"),
 )
 
 TEXT_TABLE = Format(
     "Text table",
     (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test", ".cas"),
-    "data.delimited:read_delimited",
+    "data.delimited.reader:read_delimited",
     has_layout=True,
 )
 DATA_FORMATS = (
@@ -49,8 +49,8 @@ DATA_FORMATS = (
     Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), "data.workbook:read_workbook", has_layout=True),
     Format("ARFF", (".arff",), "data.arff:read_arff"),
     Format("Parquet", (".parquet",), "data.parquet:read_parquet"),
-    Format("SPSS", (".sav", ".zsav"), "data.labelled:read_spss"),
-    Format("Stata", (".dta",), "data.labelled:read_stata"),
+    Format("SPSS", (".sav", ".zsav"), "data.spss_stata:read_spss"),
+    Format("Stata", (".dta",), "data.spss_stata:read_stata"),
 )
 
 

@@ -16,9 +16,9 @@ from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, from_log, percentages, tally
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.wording import counted
+from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.graphs.dot import write_dot
 from bayesdesk.formats.networks import read_project, with_data
-from bayesdesk.formats.text import writing
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits.noisy_max_editor import NoisySheet, sheet_kind, strength_order
 from bayesdesk.project.project import Case, Project

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
+from bayesdesk.formats.file_io import plain_suffix
 from bayesdesk.formats.registry import Format
-from bayesdesk.formats.text import plain_suffix
 from bayesdesk.ui.widgets import STRETCH, button, column, configured, form, row, spinner
 
 Button = QMessageBox.StandardButton

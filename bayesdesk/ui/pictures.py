@@ -13,8 +13,8 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.formats.file_io import plain_suffix, writing
 from bayesdesk.formats.registry import Format
-from bayesdesk.formats.text import plain_suffix, writing
 from bayesdesk.ui import dialogs
 from bayesdesk.ui.document import Document
 from bayesdesk.ui.exporting import add_to_menu, document_of, export_to

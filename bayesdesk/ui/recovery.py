@@ -13,8 +13,8 @@ from PySide6.QtCore import QLockFile, QStandardPaths
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
+from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.formats.text import writing
 from bayesdesk.project.project import Project
 
 _PRIVATE = 0o700

@@ -9,8 +9,8 @@ import pytest
 
 from bayesdesk import read_data
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.formats.data import parsing
-from bayesdesk.formats.data.ragged import BadLines
+from bayesdesk.formats.data.delimited import block_parser
+from bayesdesk.formats.data.delimited.ragged_lines import BadLines
 
 NAMES = ["City", "Height", "Note", "Smoker"]
 ROWS = [
@@ -158,7 +158,7 @@ def test_a_last_row_cut_short_is_no_footer(read):
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 def test_rows_and_bad_lines_keep_their_order_across_blocks(read, monkeypatch, quoting):
-    monkeypatch.setattr(parsing, "BLOCK_BYTES", 512)
+    monkeypatch.setattr(block_parser, "BLOCK_BYTES", 512)
     chance = random.Random(1)
     rows = [[chance.choice("xyz"), f"s{chance.randrange(1 + at // 10)}"] for at in range(3000)]
     lines = [["A", "B"], *rows]

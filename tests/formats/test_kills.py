@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.formats.text import writing
 from bayesdesk.project.project import Project
 
 KILLS = 100

@@ -13,9 +13,9 @@ from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.formats.data.reading import import_data, reload
-from bayesdesk.formats.data_paths import is_local
-from bayesdesk.formats.native import VERSION
 from bayesdesk.formats.networks import read_project, write_project
+from bayesdesk.formats.networks.native import VERSION
+from bayesdesk.formats.networks.native.data_paths import is_local
 from bayesdesk.project.data_source import FileOptions, following
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Bench, Saved

@@ -7,10 +7,10 @@ from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.data.body import Body
-from bayesdesk.formats.data.delimited import as_utf8, encoding_notes
-from bayesdesk.formats.data.ragged import read_body
-from bayesdesk.formats.data.shape import MAX_COLUMNS, column_names
+from bayesdesk.formats.data.delimited.data_lines import Body
+from bayesdesk.formats.data.delimited.ragged_lines import read_body
+from bayesdesk.formats.data.delimited.reader import as_utf8, encoding_notes
+from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 
 MAX_SPARSE_CELLS = 200_000_000

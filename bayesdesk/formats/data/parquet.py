@@ -9,8 +9,8 @@ from pyarrow import parquet
 from bayesdesk.engine.data.cells import CellColumn, Cells, Run, coded
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
-from bayesdesk.formats.data.parsing import MAX_CELLS
-from bayesdesk.formats.data.shape import MAX_COLUMNS, column_names
+from bayesdesk.formats.data.delimited.block_parser import MAX_CELLS
+from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 
 _INDEX = re.compile(r"__index_level_\d+__$")  # the row labels of a pandas frame

@@ -17,8 +17,8 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.writing import MAX_BYTES, as_cells
+from bayesdesk.formats.file_io import read_bytes, reading
 from bayesdesk.formats.registry import data_format, is_network_file, load
-from bayesdesk.formats.text import read_bytes, reading
 from bayesdesk.project.data_source import DataSource, FileOptions, following
 
 

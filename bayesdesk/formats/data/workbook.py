@@ -12,7 +12,7 @@ from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.data.delimited import read_delimited
+from bayesdesk.formats.data.delimited.reader import read_delimited
 from bayesdesk.project.data_source import FileOptions
 
 MAX_UNPACKED = 2**31

@@ -16,8 +16,8 @@ from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.naming import distinct
-from bayesdesk.formats.data.shape import MAX_COLUMNS
-from bayesdesk.formats.text import plain_suffix, writing
+from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS
+from bayesdesk.formats.file_io import plain_suffix, writing
 from bayesdesk.project.data_source import FileOptions
 
 MAX_BYTES = 4 * 2**30  # of a data file that is read, and so of one that is written

@@ -1,7 +1,7 @@
 """Writes the model code of DAGitty, for its web page and its R package."""
 
 from bayesdesk.engine.naming import distinct
-from bayesdesk.formats.graphs.shared import Written, centres, one_line
+from bayesdesk.formats.graphs.common import Written, centres, one_line
 from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
 

@@ -2,8 +2,8 @@
 
 import re
 
-from bayesdesk.formats.graphs.shared import LONGEST_CAPTION, Written, captions, centres
-from bayesdesk.formats.identifiers import identifiers
+from bayesdesk.formats.graphs.common import LONGEST_CAPTION, Written, captions, centres
+from bayesdesk.formats.networks.common.identifiers import identifiers
 from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
 

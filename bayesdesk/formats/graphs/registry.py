@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.registry import Format, load
-from bayesdesk.formats.text import writing
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
 

@@ -1,7 +1,7 @@
 """Writes a TikZ picture, to be included in a LaTeX document. It needs no TikZ library."""
 
 from bayesdesk.engine.tex import tex
-from bayesdesk.formats.graphs.shared import Written, captions, centres
+from bayesdesk.formats.graphs.common import Written, captions, centres
 from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import Point

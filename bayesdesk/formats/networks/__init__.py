@@ -10,10 +10,10 @@ from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.data_paths import from_folder, is_local, to_folder
-from bayesdesk.formats.notes import Exported, Opened
+from bayesdesk.formats.file_io import check_size, read_bytes, reading, writing
+from bayesdesk.formats.networks.common.project_parts import Exported, Opened
+from bayesdesk.formats.networks.native.data_paths import from_folder, is_local, to_folder
 from bayesdesk.formats.registry import NATIVE, Format, load, network_format, recognised_format
-from bayesdesk.formats.text import check_size, read_bytes, reading, writing
 from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.project.project import Project
 

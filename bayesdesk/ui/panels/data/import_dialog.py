@@ -16,12 +16,12 @@ from bayesdesk.engine.data.overruling import other_readings, with_role
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted
-from bayesdesk.formats.data.ragged import BadLines
+from bayesdesk.formats.data.delimited.ragged_lines import BadLines
+from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES
+from bayesdesk.formats.data.delimited.table_layout import MOST_HEADER_ROWS
 from bayesdesk.formats.data.reading import Imported, import_data
-from bayesdesk.formats.data.rows import ALIGNED, SPACES
-from bayesdesk.formats.data.shape import MOST_HEADER_ROWS
+from bayesdesk.formats.file_io import ENCODING_TITLES
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
-from bayesdesk.formats.text import ENCODING_TITLES
 from bayesdesk.project.data_source import DataSource, FileOptions, following
 from bayesdesk.ui.jobs import Job, Lane
 from bayesdesk.ui.panels.data.grid import ROLE_NAMES, DataGrid

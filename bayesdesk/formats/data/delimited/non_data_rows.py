@@ -1,0 +1,90 @@
+"""Takes out rows that are as wide as the table but are no cases: empty ones, repeated headers, totals and footnotes."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.engine.data.cells import CellColumn
+from bayesdesk.engine.model.arrays import Flags
+from bayesdesk.engine.wording import counted
+from bayesdesk.formats.data.delimited.header_detection import MOST_REPEATED_HEADERS, NUMBER
+
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计):?")
+_MOST_FOOTER_ROWS = 10
+
+
+def without_filler(
+    columns: list[CellColumn], header: list[str], keep_empty: bool
+) -> tuple[list[CellColumn], list[str]]:
+    """The remaining rows, and notes on the others."""
+    empty = _rows_holding(columns, [""] * len(columns)) & (not keep_empty)
+    repeats = _repeats_of(header, columns)
+    keep = ~(empty | repeats)
+    notes = []
+    footnotes: list[str] = []
+    for _ in range(_MOST_FOOTER_ROWS):
+        last = _last(keep)
+        if last < 2 or not _is_footer(columns, last, after_gap=bool(empty[last - 1])):
+            break
+        keep[last] = False
+        words = next(filter(None, (column.text(last) for column in columns)))
+        footnotes.insert(0, f"The row “{words[:40]}” below the table was passed over.")
+    notes += footnotes
+    if (row := _row_like_a_header(columns, keep)) is not None:
+        notes.append(
+            f"Row {row + 1:,}, with “{columns[0].text(row)[:40]}”, is unlike all others. "
+            "If it heads a second table, save the two apart."
+        )
+    if repeated := np.count_nonzero(repeats):
+        notes.append(f"Passed over {counted(int(repeated), 'repeat')} of the header.")
+    if gaps := np.count_nonzero(empty[: _last(keep)]):
+        notes.append(f"Passed over {counted(int(gaps), 'row')} without any value.")
+    return columns if keep.all() else [replace(column, codes=column.codes[keep]) for column in columns], notes
+
+
+def _last(rows: Flags) -> int:
+    return len(rows) - 1 - int(rows[::-1].argmax()) if rows.any() else 0
+
+
+def _rows_holding(columns: list[CellColumn], texts: list[str]) -> Flags:
+    rows = np.ones(len(columns[0].codes), np.bool_)
+    for column, text in zip(columns, texts):
+        if rows.any():
+            rows &= column.among([text])[column.codes]
+    return rows
+
+
+def _repeats_of(header: list[str], columns: list[CellColumn]) -> Flags:
+    """No rows, if the names are values as well."""
+    rows = _rows_holding(columns, header)
+    count = np.count_nonzero(rows)
+    is_rare = len(header) > 1 and 0 < count <= MOST_REPEATED_HEADERS * len(rows)
+    if is_rare and all(c.counts[c.among([name])].sum() == count for c, name in zip(columns, header) if name):
+        return rows
+    return np.zeros_like(rows)
+
+
+def _row_like_a_header(columns: list[CellColumn], keep: Flags) -> int | None:
+    """A row of words that occur nowhere else, in columns where that is very rare."""
+    rows, chance = keep, 1.0
+    for column in columns:
+        if not (once := column.counts == 1).any() or not (once := once & np.isnan(column.numbers(False))).any():
+            return None
+        rows, chance = rows & once[column.codes], chance * once.sum() / len(keep)
+    return int(rows.argmax()) if rows.any() and chance * len(keep) < 0.01 else None
+
+
+def _recurs(column: CellColumn, row: int) -> bool:
+    return bool(column.counts[column.codes[row]] > 1)
+
+
+def _is_footer(columns: list[CellColumn], row: int, after_gap: bool) -> bool:
+    filled = [(column, text) for column in columns if (text := column.text(row))]
+    (column, label), others = filled[0], [text for _, text in filled[1:]]
+    if len(columns) == 1 or NUMBER.fullmatch(label) or _recurs(column, row):
+        return False
+    if _TOTAL.fullmatch(label):
+        return all(map(NUMBER.fullmatch, others))
+    is_sentence = ": " in label or label.startswith(("*", "#")) or label.count(" ") > 2
+    return not others and column is columns[0] and (after_gap or is_sentence)

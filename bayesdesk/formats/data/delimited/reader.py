@@ -1,0 +1,123 @@
+"""Reads text tables: comma, semicolon, tab or space separated."""
+
+import codecs
+import re
+from dataclasses import replace
+
+from bayesdesk.engine.data.cells import Cells
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress
+from bayesdesk.formats.data.delimited.data_lines import Body
+from bayesdesk.formats.data.delimited.non_data_rows import without_filler
+from bayesdesk.formats.data.delimited.quoting import as_double_quoted, with_literals
+from bayesdesk.formats.data.delimited.ragged_lines import read_body
+from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, spaces_as_tabs
+from bayesdesk.formats.data.delimited.table_layout import Shape, column_names, find_separator, find_shape
+from bayesdesk.formats.file_io import ENCODING_TITLES, decode, guess_encoding
+from bayesdesk.project.data_source import FileOptions
+
+_SAMPLE_BYTES = 2**20
+_DECIMAL_SAMPLE = 2**17
+
+
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """With line ends that hold a line feed, and the encoding that the bytes were in."""
+    encoding = encoding or guess_encoding(content)
+    if not (content.isascii() and encoding in ("ascii", "utf-8")):
+        content = decode(content, encoding).encode()
+    if content.count(b"\r", 0, _SAMPLE_BYTES) > content.count(b"\r\n", 0, _SAMPLE_BYTES + 1):
+        content = re.sub(rb"\r*\n|\r", b"\n", content)
+    return content, encoding
+
+
+def read_delimited(
+    content: bytes, options: FileOptions, progress: Progress, single_quotes: bool = True
+) -> tuple[Cells, FileOptions]:
+    """The cells, and the options with every open choice filled in. Without `single_quotes`, those are text."""
+    content, encoding = as_utf8(content, options.encoding)
+    head = content[:_SAMPLE_BYTES]
+    sample = (head[: head.rfind(b"\n") + 1] if len(head) < len(content) else head).decode()
+    if "\0" in sample:
+        raise BayesDeskError("it is not a text file.")
+    first_row = options.first_row or 1
+    if not 1 <= first_row <= _SAMPLE_BYTES:
+        raise BayesDeskError(f"the first line must be from 1 to {_SAMPLE_BYTES:,}.")
+    separator = options.separator or find_separator(sample, first_row)
+    if separator != ALIGNED and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+        raise BayesDeskError("the separator must be a single plain character, such as a comma.")
+    if separator != "'" and (requoted := as_double_quoted(sample, separator)) != sample and single_quotes:
+        content, sample = as_double_quoted(content.decode(), separator).encode(), requoted
+    body = _tidied(content, separator, sample)
+    if '"' in sample and any(line.count('"') % 2 for line in sample.split("\n")):
+        _below(body, first_row - 1).check_quotes()  # swallowed rows would give a false idea of the shape
+    shape = find_shape(sample, separator, options)
+    if shape.next_table:
+        body = replace(body, content=body.content[: _below(body, shape.next_table - 1).start])
+    columns, notes = read_body(
+        _below(body, shape.lines_above), column_names(shape.names), options.skip_bad_lines, progress
+    )
+    columns, filler_notes = without_filler(columns, shape.names, options.keeps_empty_rows)
+    # A separator at the end of every line makes a column with neither name nor values.
+    columns = [
+        replace(column, role=role) if role else column
+        for column, name, role in zip(columns, shape.names, shape.roles)
+        if name or any(column.spellings[:2].to_pylist())
+    ]
+    columns = with_literals(columns, content, sample, separator)
+    notes = [*encoding_notes(encoding), *_layout_notes(shape, separator), *notes, *filler_notes]
+    found = replace(
+        options, encoding=encoding, separator=separator, first_row=shape.first_row, header=bool(shape.header),
+        header_rows=len(shape.header), one_table=not shape.next_table,
+    )  # fmt: skip
+    return Cells(columns, notes, _prefers_decimal_comma(sample[:_DECIMAL_SAMPLE], separator)), found
+
+
+def encoding_notes(encoding: str) -> list[str]:
+    """Unicode shows itself, but any other encoding is a guess."""
+    name = codecs.lookup(encoding).name
+    return [] if name.startswith(("ascii", "utf")) else [f"The text is read as {ENCODING_TITLES.get(name, name)}."]
+
+
+def _tidied(content: bytes, separator: str, sample: str) -> Body:
+    """With one character between cells, and no spaces before an opening quotation mark."""
+    if separator in (SPACES, ALIGNED):
+        return Body(
+            "\n".join(spaces_as_tabs(line, separator) for line in content.decode().split("\n")).encode(), 0, "\t"
+        )
+    if ' "' in sample and re.search(f'(?m)(^|{re.escape(separator)}) +"', sample):
+        quoted_cell = rb'(?<![^%b\n]) *+("(?:[^"]++|"")*+")' % re.escape(separator.encode())
+        content = re.sub(quoted_cell, rb"\1", content)
+    return Body(content, 0, separator)
+
+
+def _below(body: Body, lines: int) -> Body:
+    start = 0
+    for _ in range(min(lines, _SAMPLE_BYTES)):
+        start = body.content.find(b"\n", start) + 1 or len(body.content)
+    return replace(body, start=start)
+
+
+def _layout_notes(shape: Shape, separator: str) -> list[str]:
+    notes = []
+    if shape.has_titles:
+        notes.append(f"The table starts on line {shape.first_row}; what stands above it was passed over.")
+    if shape.next_table:
+        notes.append(f"A second table starts on line {shape.next_table:,}. Only the first was read.")
+    for row in shape.header[1:]:
+        example = next(filter(None, row.cells))[:40]
+        notes.append(f"Line {row.line}, with “{example}”, is taken as part of the header, not as a case.")
+    if separator in (SPACES, ALIGNED):
+        notes.append("Spaces are taken to separate the columns.")
+    if not shape.header:
+        notes.append("The file has no header, so the columns are numbered.")
+    return notes
+
+
+def _prefers_decimal_comma(sample: str, separator: str) -> bool:
+    """Judged by numbers whose mark cannot be a thousands separator."""
+    if separator == ",":  # a comma is part of a number only in quotes, where 1,2 may also be a list
+        return len(re.findall(r'"-?[\d.]+,\d\d"|"-?0,\d+"', sample)) > len(
+            re.findall(r"\d\.(?:\d\d?|\d{4,})\b", sample)
+        )
+    commas, points = (len(re.findall(rf"\d{mark}(?:\d\d?|\d{{4,}})\b|\b0{mark}\d", sample)) for mark in (",", r"\."))
+    return commas > points or (separator == ";" and not points)

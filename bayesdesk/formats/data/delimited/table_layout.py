@@ -1,0 +1,135 @@
+"""Works out from the first lines of a text table its separator, where it starts, and its columns."""
+
+import re
+from dataclasses import dataclass, replace
+
+from bayesdesk.engine.data.recipe import Role
+from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.engine.naming import distinct
+from bayesdesk.engine.wording import counted
+from bayesdesk.formats.data.delimited.header_detection import NUMBER, count_titles, is_header
+from bayesdesk.formats.data.delimited.multiline_headers import declared_roles, joined_names, lines_below, stands_over
+from bayesdesk.formats.data.delimited.quoting import as_double_quoted
+from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, Row, split_rows, usual_width
+from bayesdesk.formats.data.delimited.second_table import second_table
+from bayesdesk.project.data_source import FileOptions
+
+SEPARATORS = ("\t", ";", ",", "|", SPACES, ALIGNED)
+MAX_COLUMNS = 20_000
+MOST_HEADER_ROWS = 20
+
+_SAMPLE_ROWS = 300
+_SPACE_DISCOUNT = 0.55  # spaces also stand inside cells
+_ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\n]*\n(?=[^,]*,)(?:\s*+-?\d++(?:,\d++)?\r?(?:\n|\Z))++\s*")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`names` has an entry per cell of a row, empty where the header gives none. `header` holds its rows, if any.
+
+    The data starts after `lines_above`, and ends before the line `next_table`.
+    """
+
+    first_row: int
+    header: list[Row]
+    names: list[str]
+    lines_above: int
+    has_titles: bool
+    next_table: int | None
+
+    @property
+    def roles(self) -> list[Role | None]:
+        return [*declared_roles(self.header), *[None] * len(self.names)]
+
+
+def find_separator(sample: str, first_row: int) -> str:
+    """The one that splits most rows alike. Of equals, the one less likely to stand inside a cell."""
+    if declared := re.match(r'"?sep=(.)"?\s', sample):
+        return declared[1]
+    if _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch(sample):
+        return ";"
+    shares = {separator: _agreement(sample, separator, first_row) for separator in SEPARATORS if separator in sample}
+    enough = max(0.7 * max(shares.values(), default=0), 0.34)
+    found = next((separator for separator, share in shares.items() if share >= enough), ",")
+    if found == "\t" and _has_cells_between_tabs(sample):
+        return next((each for each in (SPACES, ALIGNED) if shares.get(each, 0) >= 0.9 * _SPACE_DISCOUNT), found)
+    return ALIGNED if found == SPACES and shares.get(ALIGNED, 0) > shares[SPACES] else found
+
+
+def _has_cells_between_tabs(sample: str) -> bool:
+    """Whether most lines also have a wide gap, or three numbers with spaces that cannot be those of 1 000 000."""
+    lines = sample.split("\n", 60)[:60]
+    parted = re.compile(r"\S  +\S|(^|\s)-?[\d.]+ -?(?!\d{3}\b)[\d.]+ -?[\d.]+(\s|$)")
+    return sum(bool(parted.search(line[:1000])) for line in lines) > 0.7 * len(lines)
+
+
+def find_shape(sample: str, separator: str, options: FileOptions) -> Shape:
+    has_gap = re.search(rf"\n[{re.escape(separator)} \r]*+\n\s*\S", sample)
+    rows = split_rows(sample, separator, options.first_row or 1, None if has_gap else _SAMPLE_ROWS)
+    if not rows:
+        raise BayesDeskError("there is no table in it.")
+    end = None if options.one_table else second_table(rows)
+    next_table, rows = rows[end].line if end else None, rows[:end][:_SAMPLE_ROWS]
+    titles = 0 if options.first_row else count_titles(rows)
+    if titles and options.header is not False and stands_over(rows[titles - 1], rows[titles]):
+        titles, options = titles - 1, replace(options, header=True, header_rows=options.header_rows or 2)
+    first, *below = rows[titles:]
+    width = usual_width(below or [first])
+    if first.filled > width and any(len(row.cells) == len(first.cells) for row in below):
+        width = len(first.cells)  # most rows are short, and it is they that are at fault
+    if width > MAX_COLUMNS:
+        raise BayesDeskError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if header := _header(first, below, options):
+        names = _names(replace(first, cells=joined_names(header)), below[len(header) - 1 :], width)
+        return Shape(first.line, header, names, header[-1].last_line, titles > 0, next_table)
+    return Shape(first.line, [], [""] * width, first.line - 1, titles > 0, next_table)
+
+
+def _header(first: Row, below: list[Row], options: FileOptions) -> list[Row]:
+    if options.header is False or options.header_rows == 0:
+        return []
+    if options.header_rows is None:
+        more = lines_below(first, below)
+        return [first, *more] if options.header or is_header(first, below[len(more) :]) else []
+    if not 0 < options.header_rows <= MOST_HEADER_ROWS:
+        raise BayesDeskError(f"a header can have up to {MOST_HEADER_ROWS} rows.")
+    return [first, *below[: options.header_rows - 1]]
+
+
+def column_names(names: list[str]) -> list[str]:
+    return distinct(name or f"Column {number}" for number, name in enumerate(names, 1))
+
+
+def _agreement(sample: str, separator: str, first_row: int) -> float:
+    """The share of rows that this separator splits into the usual number of cells."""
+    try:
+        top = "\n".join(sample.split("\n", first_row + 200)[: first_row + 200])
+        rows = split_rows(as_double_quoted(top, separator), separator, first_row, 60)
+    except LineError:
+        return 0.5 if separator in sample.partition("\n")[0] else 0
+    rows = [row for row in rows if not row.cells[0].startswith(("#", "//"))] or rows
+    width = usual_width(rows)
+    if width == 1:
+        return 0
+    share = sum(len(row.cells) == width for row in rows) / len(rows)
+    if separator not in (SPACES, ALIGNED):
+        return share
+    is_one_column_of_phrases = (
+        len(rows[0].cells) != width and width < 4 and not any(map(NUMBER.fullmatch, rows[-1].cells))
+    )
+    return 0 if is_one_column_of_phrases else _SPACE_DISCOUNT * share
+
+
+def _names(header: Row, below: list[Row], width: int) -> list[str]:
+    names = header.cells
+    table = [row.cells for row in below if len(row.cells) == width]
+    used = next((at + 1 for at in reversed(range(width)) if any(cells[at] for cells in table)), 0)
+    if len(names) == used - 1 and len({row.cells[0] for row in below}) == len(below) > 2:
+        names = ["", *names]  # R's write.table gives the column of row labels no name
+    if len(names) < used or any(names[width:]):
+        raise LineError(
+            header.line,
+            f"the header has {counted(len(names), 'name')}, but the rows have {counted(width, 'value')}. "
+            f"Mend the header, or start from line {header.last_line + 1} with no header.",
+        )
+    return [" ".join(name.split()) for name in [*names, *[""] * width][:width]]

@@ -1,0 +1,145 @@
+"""What the writers of other tools' files share: a network that the format can spell, and notes on what that took."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.edits import set_states
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.naming import unused
+from bayesdesk.engine.wording import listed
+from bayesdesk.formats.networks.common.identifiers import IDENTIFIER, identifiers
+from bayesdesk.formats.networks.common.own_properties import escaped, joined_spellings
+from bayesdesk.formats.networks.common.project_parts import Exported, losses
+from bayesdesk.project.diagram.diagram import Point
+from bayesdesk.project.project import Project
+
+_CARRIED = ("labels", "notes", "colours", "cut points")
+_MARGIN = 100
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`holds` names the parts of a project that the format has a place for, and `unwritable` what its text lacks."""
+
+    title: str
+    holds: Collection[str]
+    reserved: Collection[str] = ()
+    names: re.Pattern[str] = IDENTIFIER
+    states: re.Pattern[str] = IDENTIFIER
+    unwritable: str = ""
+    continuous: bool = False
+
+
+class Export:
+    def __init__(self, project: Project, dialect: Dialect) -> None:
+        self.project, self.network, self._dialect = project, project.network, dialect
+        self._expanded: list[str] = []
+        if not dialect.continuous and (continuous := [node.name for node in self.network if node.continuous]):
+            raise BayesDeskError(
+                f"{dialect.title} cannot hold continuous nodes ({listed(continuous)}). "
+                "Cut them into ranges, export to Hugin NET, or save as .bayesdesk."
+            )
+        self._padded = [node for node in self.network if node.size == 1]
+        for node in self._padded:  # most tools refuse a node with one state
+            states = [*node.states, unused("unused", node.states, "_")]
+            self.network = set_states(self.network, node.id, states, [0, None])
+        names = identifiers(self.network.names, "node", dialect.reserved, allowed=dialect.names)
+        self.names = dict(zip(self.network.nodes, names))
+        self.states = {
+            node.id: identifiers(node.states, "state", dialect.reserved, allowed=dialect.states)
+            for node in self.network
+        }
+        [self.name] = identifiers([self.network.name or "unknown"], "network", dialect.reserved, allowed=dialect.names)
+
+    def parents(self, node: Node) -> list[str]:
+        return [self.names[parent] for parent in node.parents]
+
+    def parents_first(self) -> list[Node]:
+        """As near to the network's own order as that allows."""
+        import networkx  # slow to import
+
+        graph, places = networkx.DiGraph(self.network.arc_ids), {node: at for at, node in enumerate(self.names)}
+        graph.add_nodes_from(places)
+        return [self.network.nodes[node] for node in networkx.lexicographical_topological_sort(graph, places.get)]
+
+    def positions(self) -> dict[int, Point]:
+        """For a tool that needs a place for every node, and has none above or left of its origin."""
+        from bayesdesk.project.diagram.layout import placed  # slow to import
+
+        positions = placed(self.project).diagram.positions
+        left, top = (min((point[axis] for point in positions.values()), default=0) for axis in (0, 1))
+        left, top = min(left - _MARGIN, 0), min(top - _MARGIN, 0)
+        return {node: (round(x - left), round(y - top)) for node, (x, y) in positions.items()}
+
+    def table(self, node: Node) -> Table:
+        if not isinstance(node.distribution, Table):
+            self._expanded.append(node.name)
+        try:
+            return node.table
+        except BayesDeskError:
+            raise BayesDeskError(
+                f"{self._dialect.title} can hold the noisy-MAX node {node.name} only as a full table, which would be "
+                "too large. Give it fewer parents, or save as .bayesdesk."
+            ) from None
+
+    def plain(self, text: str) -> str:
+        """As much of a label or note as the format can spell."""
+        return _CONTROL.sub(" ", text).translate(dict.fromkeys(map(ord, self._dialect.unwritable), "'"))
+
+    def extras(self, node: Node, reordered: bool = False) -> dict[str, str]:
+        """Our own properties, ready to be put between quotation marks."""
+        name, states, own = self.names[node.id], self.states[node.id], self.project.network.nodes[node.id].states
+        held = self._dialect.holds
+        extras = {
+            **self._texts(node.title if node.title != name else "", node.note),
+            "old_name": joined_spellings([(name, node.name)]) if node.label and name != node.name else "",
+            "old_states": joined_spellings(zip(states, [*own, ""])) if reordered or list(own) != states else "",
+            "cuts": "" if "cut points" in held else " ".join(map(repr, node.cuts)),
+            "colour": "" if "colours" in held else self.project.diagram.colours.get(node.id, ""),
+        }
+        return {key: value for key, value in extras.items() if value}
+
+    def network_extras(self) -> dict[str, str]:
+        return self._texts(self.network.name if self.network.name != self.name else "", self.network.note)
+
+    def _texts(self, label: str, note: str) -> dict[str, str]:
+        shown = {"label": " ".join(self.plain(label).split()), "note": self.plain(note).strip()}
+        return {
+            key: escaped(text)
+            for key, text in (("label", label), ("note", note))
+            if text and (f"{key}s" not in self._dialect.holds or shown[key] != text)
+        }
+
+    def finished(self, content: bytes, *remarks: str) -> Exported:
+        title, nodes = self._dialect.title, self.network.nodes
+        notes = [*losses(self.project, title, self._dialect.holds, _CARRIED), *remarks]
+        pairs = [(nodes[node].name, name) for node, name in self.names.items()]
+        pairs += [pair for node, states in self.states.items() for pair in zip(nodes[node].states, states)]
+        if respelled := dict.fromkeys(f"“{old[:40]}” as {new}" for old, new in pairs if old != new):
+            notes.append(f"Names that {title} cannot spell were rewritten: {listed(respelled, most=4)}.")
+        if padded := listed(node.name for node in self._padded):
+            notes.append(f"Nodes with one state were given an impossible second one: {padded}.")
+        if self._expanded:
+            notes.append(f"Noisy-MAX nodes were written as full tables: {listed(self._expanded)}.")
+        return Exported(content, tuple(notes))
+
+
+def joined_lines(lines: Iterable[str]) -> bytes:
+    return "".join(line + "\n" for line in lines).encode()
+
+
+def spelled_rows(rows: Floats, separator: str = " ") -> list[str]:
+    """With every digit, so that they are read back exactly."""
+    return [separator.join(map(repr, row)) for row in rows.tolist()]
+
+
+def nested(entries: Sequence[str], sizes: Sequence[int], separator: str) -> str:
+    """An entry for each configuration of the parents, in a pair of parentheses for each parent."""
+    for size in reversed(sizes):
+        entries = [f"({separator.join(entries[at : at + size])})" for at in range(0, len(entries), size)]
+    return entries[0]

@@ -1,0 +1,199 @@
+"""What the readers of other tools' files share: filling in tables, leaving out what we do not model, and saying so."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distribution import CONTINUOUS, MAX_CELLS, Distribution
+from bayesdesk.engine.model.evidence import finding
+from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.table import BadRow, Table
+from bayesdesk.engine.wording import listed
+from bayesdesk.formats.networks.common.original_names import restored
+from bayesdesk.formats.networks.common.own_properties import exact_text
+from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
+from bayesdesk.formats.networks.common.project_parts import Opened
+from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.project.diagram.diagram import COLOUR
+
+NO_NETWORK = "there is no network in this file."
+_DUST = 1e-5
+UNKNOWN = -1  # in place of a state: any of them
+
+# Remarks. Each is told once, with the names of all that it applies to.
+UTILITY = "Utility nodes were left out: {}."
+EQUATION = "Nodes that have an equation but no table were left out: {}."
+NO_TABLE = "Nodes without a table were given a uniform one: {}."
+TABLE_ONLY = "Nodes with both an equation and a table keep only the table: {}."
+STATE_VALUES = "The numbers attached to states were left out: {}."
+CAPTIONS = "Text on the canvas was moved into the network's note."
+FURTHER_NETWORKS = "Only the file's first network was read, and not {}."
+_DECISION = (
+    "Decisions became nodes without parents whose choices are equally likely, so set each one before reading the "
+    "beliefs that depend on it: {}."
+)
+_DEPENDENT = "Nodes that depend on one that was left out were left out too: {}."
+_NO_CUTS = "Cut points that do not increase, or do not fit the states, were left out: {}."
+_NO_FINDING = "Findings that could not be read were left out: {}."
+_SETTINGS = "Settings that BayesDesk has no use for were left out: {}."
+
+
+def without_dust(values: Floats) -> Floats:
+    """A tool that works out a row's last entry in single precision may leave it just below zero."""
+    return np.where((values < 0) & (values > -_DUST), 0.0, values)
+
+
+class Import(Draft):
+    """Add every node, link them to their parents, and then fill in those that are `modelled`."""
+
+    def __init__(self, file_size: int) -> None:
+        super().__init__()
+        self.findings: dict[str, object] = {}
+        self._extras: dict[str, Mapping[str, str]] = {}
+        self._cuts: dict[str, tuple[float, ...]] = {}
+        self._linked: set[str] = set()
+        self._decisions: set[str] = set()
+        self._left_out: dict[str, str] = {}
+        self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
+        # A cell that is spelled out takes a byte at least. A few words can ask for any number that are not.
+        self._cells_left = MAX_CELLS + file_size
+
+    def remark(self, sentence: str, name: str = "") -> None:
+        self._remarks[sentence][name[:60]] = None
+
+    def passed_over(self, settings: Iterable[str]) -> None:
+        for setting in settings:
+            self.remark(_SETTINGS, setting)
+
+    def link(self, line: int, child: str, parents: Sequence[str]) -> DraftNode:
+        self.check_declared(line, [*parents, child])
+        if child in self._linked:
+            raise LineError(line, f"this is a second table for {child}.")
+        self._linked.add(child)
+        self.nodes[child].parents = list(parents)
+        return self.nodes[child]
+
+    def decide(self, node: DraftNode) -> None:
+        """Once a decision is set, it no longer matters what was known in making it. So the rest stays right."""
+        self._decisions.add(node.name)
+        self.remark(_DECISION, node.name)
+
+    def leave_out(self, node: DraftNode, remark: str) -> None:
+        self._left_out[node.name] = remark
+        self.remark(remark, node.name)
+
+    def modelled(self) -> list[DraftNode]:
+        """The nodes that are yet to be filled in. What was left out takes its descendants along, and nothing else."""
+        nodes, children = list(self.nodes.values()), defaultdict(list)
+        for at, node in enumerate(nodes):
+            node.parents = [] if node.name in self._decisions else node.parents
+            for parent in node.parents:
+                children[parent].append(at)
+        unwanted = (at for at, node in enumerate(nodes) if node.name in self._left_out)
+        gone = reachable(unwanted, lambda at: children[nodes[at].name])
+        if gone and len(gone) == len(self.nodes):
+            name, remark = next(iter(self._left_out.items()))
+            reason = remark.format(listed(name for name, why in self._left_out.items() if why == remark))
+            raise LineError(self.nodes[name].line, f"no node remains that BayesDesk can model. {reason}")
+        for at, node in enumerate(nodes):
+            if at in gone:
+                del self.nodes[node.name]
+                if node.name not in self._left_out:
+                    self.remark(_DEPENDENT, node.name)
+            elif node.name in self._decisions:
+                self.fill_uniform(node)
+        return [node for node in self.nodes.values() if node.distribution is None]
+
+    def reserve(self, node: DraftNode, line: int, kind: type[Distribution] = Table) -> list[int]:
+        """The sizes of the node's family, once it is certain that there is room for it."""
+        sizes = self.family_sizes(line, node.parents, node.name, kind)
+        if kind is Table:
+            if CONTINUOUS in sizes:
+                stateless = [*node.parents, node.name][sizes.index(CONTINUOUS)]
+                raise LineError(line, f"{stateless} has no states, but the table of {node.name} needs them.")
+            self.take_room(node, line, math.prod(sizes))
+        return sizes
+
+    def take_room(self, node: DraftNode, line: int, cells: int) -> None:
+        self._cells_left -= cells
+        if self._cells_left < 0:
+            raise LineError(
+                line, f"with {node.name}, the file asks for over {MAX_CELLS:,} cells that it does not list."
+            )
+
+    def listed_table(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> Floats:
+        """From a list of numbers in which, of the parents, the last changes fastest."""
+        sizes = self.reserve(node, passage.line)
+        values = passage.numbers(node.name, math.prod(sizes))
+        return (values.reshape(sizes[-1], -1).T if own_state_slowest else values).reshape(sizes)
+
+    def fill(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> None:
+        values = self.listed_table(node, passage, own_state_slowest)
+        self.set_table(node, values, passage, 1 if own_state_slowest else values.shape[-1])
+
+    def set_table(self, node: DraftNode, values: Floats, passage: Passage, words_per_row: int) -> None:
+        try:
+            node.distribution = Table(without_dust(values))
+        except BadRow as error:
+            raise self.bad_row(passage.line_of(error.row * words_per_row), node, error) from None
+
+    def fill_uniform(self, node: DraftNode) -> None:
+        node.distribution = Table.uniform(self.reserve(node, node.line))
+
+    def fill_outcomes(self, node: DraftNode, passage: Passage, states: Mapping[str, int]) -> None:
+        """From the state that follows for certain from each configuration of the parents."""
+        sizes = self.reserve(node, passage.line)
+        words = passage.words(node.name, math.prod(sizes[:-1]), "resulting states")
+        for at, word in enumerate(words):
+            if word not in states:
+                raise LineError(passage.line_of(at), f"{node.name} has no state “{word[:40]}”.")
+        chosen = np.array([states[word] for word in words])[:, None]
+        node.distribution = Table(np.where(chosen == UNKNOWN, 1 / sizes[-1], chosen == range(sizes[-1])).reshape(sizes))
+
+    def set_cuts(self, node: DraftNode, cuts: Sequence[float]) -> None:
+        if all(a < b for a, b in pairwise([-math.inf, *cuts, math.inf])) and len(cuts) == len(node.states) - 1:
+            self._cuts[node.name] = tuple(cuts)
+        else:
+            self.remark(_NO_CUTS, node.name)
+
+    def set_ranges(self, node: DraftNode, edges: Sequence[float]) -> None:
+        """From the edges of the node's ranges, the outer two included. States without a name are named by them."""
+        names = [f"{low:.12g} to {high:.12g}" for low, high in pairwise(edges)]
+        node.states = node.states if any(node.states) else names
+        self.set_cuts(node, edges[1:-1] if all(a < b for a, b in pairwise(edges)) else [math.nan])
+
+    def describe(self, node: DraftNode, label: str, note: str, extras: Mapping[str, str]) -> None:
+        """`label` and `note` are what the other tool shows, and `extras` our own properties."""
+        label = exact_text(" ".join(label.split()), extras.get("label", ""))
+        node.label = label if label != node.name else ""
+        node.note = exact_text(note.strip(), extras.get("note", ""))
+        if COLOUR.fullmatch(extras.get("colour", "")):
+            node.colour = extras["colour"]
+        if "cuts" in extras:
+            try:
+                self.set_cuts(node, [float(cut) for cut in extras["cuts"].split()])
+            except ValueError:  # another tool may mean something else by this property
+                self.remark(_NO_CUTS, node.name)
+        self._extras[node.name] = extras
+
+    def describe_network(self, name: str, note: str, extras: Mapping[str, str]) -> None:
+        name = exact_text(name.strip(), extras.get("label", ""))
+        self.name, self.note = "" if name == "unknown" else name, exact_text(note.strip(), extras.get("note", ""))
+
+    def opened(self) -> Opened:
+        project = self.project()
+        evidence = {}
+        for node in project.network:
+            try:
+                if node.name in self.findings:
+                    evidence[node.id] = finding(node, self.findings[node.name])
+            except BayesDeskError:
+                self.remark(_NO_FINDING, node.name)
+        notes = tuple(sentence.format(listed(names)) for sentence, names in self._remarks.items())
+        return Opened(restored(replace(project, evidence=evidence), self._extras, self._cuts), notes)

@@ -1,0 +1,47 @@
+"""Gives imported nodes back what export had to put into properties of our own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from bayesdesk.engine.model.edits import set_states
+from bayesdesk.engine.model.evidence import Likelihood
+from bayesdesk.engine.model.network import Node
+from bayesdesk.formats.networks.common.own_properties import spellings
+from bayesdesk.project.project import Project
+
+
+def restored(
+    project: Project, extras: Mapping[str, Mapping[str, str]], cuts: Mapping[str, tuple[float, ...]]
+) -> Project:
+    """`extras` and `cuts` are by the nodes' identifiers. Cut points are left off a node that they no longer fit."""
+    network, evidence = project.network, dict(project.evidence)
+    taken, changed = set(network.names), {}
+    for node in project.network:
+        own = extras.get(node.name, {})
+        old_states = spellings(own.get("old_states", ""))
+        sources = _sources(node, old_states)
+        states = [old_states.get(node.states[source]) or node.states[source] for source in sources]
+        if len({state.strip() for state in states} - {""}) < len(states):
+            states = [node.states[source] for source in sources]
+        if sources != list(range(node.size)):
+            network = set_states(network, node.id, states, sources)
+            if isinstance(found := evidence.pop(node.id, None), Likelihood) and set(found.possible) & set(sources):
+                evidence[node.id] = Likelihood(tuple(found.weights[source] for source in sources))
+        name = spellings(own.get("old_name", "")).get(node.name, "")
+        name = name if name.strip() and name not in taken else node.name
+        taken.add(name)
+        points = cuts.get(node.name, ())
+        points = points if len(points) == len(states) - 1 else ()
+        if (name, tuple(states), points) != (node.name, node.states, ()):
+            changed[node.id] = (name, tuple(states), points)
+    nodes = [replace(network.nodes[n], name=name, states=states, cuts=at) for n, (name, states, at) in changed.items()]
+    return replace(project, network=network.with_nodes(*nodes), evidence=evidence)
+
+
+def _sources(node: Node, old_states: Mapping[str, str]) -> list[int]:
+    """The node's states in their old order, and without one that was added (it has no old name) if still impossible."""
+    if node.continuous or old_states.keys() != set(node.states):
+        return list(range(node.size))
+    positions = {state: at for at, state in enumerate(node.states)}
+    rows = node.distribution.rows
+    return [positions[state] for state, name in old_states.items() if name or rows[:, positions[state]].any()]

@@ -1,0 +1,69 @@
+"""XML, read without entities and without the network, and written so that any tool decodes it alike."""
+
+import re
+from typing import TypeAlias
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from bayesdesk.engine.errors import LineError
+from bayesdesk.formats.networks.common.source_text import Passage
+
+Element: TypeAlias = etree._Element
+
+_MOST_TAGS = 2_000_000
+# What JavaBayes wrote before XML was settled, and the comments of some versions of aGrUM.
+_MALFORMED = re.compile(rb'<\?XML VERSION="1\.0"\?>|<!-(?!-)[^<>\n]*+(?<=-)>')
+
+
+def parse(content: bytes, root_tag: str, title: str) -> Element:
+    """The root element. Tags come in lower case and without a namespace."""
+    if content.count(b"<") > _MOST_TAGS:
+        raise LineError(1, f"the file has more than {_MOST_TAGS:,} tags, which no network needs.")
+    # A table may be longer than libxml2's usual limit on text. Its limits on depth and on entities still hold.
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, load_dtd=False, huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(_MALFORMED.sub(b"", content), parser)
+    except etree.XMLSyntaxError as error:
+        problem = re.sub(r",? (?:line \d+, column \d+|use XML_PARSE_HUGE option)", "", error.msg).strip(" .\n")
+        raise LineError(error.lineno or 1, f"this is not well-formed XML: {problem[:200]}.") from None
+    declarations = root.getroottree().docinfo.internalDTD
+    if (declarations is not None and declarations.entities()) or next(root.iter(etree.Entity), None) is not None:
+        line = content.count(b"\n", 0, max(content.find(b"<!ENTITY"), 0)) + 1
+        raise LineError(line, "the file uses XML entities of its own, which BayesDesk does not expand.")
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if root.tag != root_tag:
+        raise LineError(root.sourceline, f"this is XML, but not {title}: it starts with <{root.tag[:40]}>.")
+    return root
+
+
+def text_in(element: Element, tag: str) -> str:
+    return element.findtext(tag, "").strip()
+
+
+def texts_in(element: Element, *tags: str) -> list[str]:
+    return [(child.text or "").strip() for child in element.iterchildren(*tags)]
+
+
+def passage_in(element: Element, tag: str, owner: str) -> Passage:
+    found = element.findall(tag)
+    if len(found) != 1 or len(found[0]):
+        raise LineError(element.sourceline, f"{owner} needs one <{tag}> here, with only text in it.")
+    return Passage(found[0].sourceline, found[0].text or "")
+
+
+def new(tag: str, **attributes: str) -> Element:
+    return etree.Element(tag, attributes)
+
+
+def add(parent: Element, tag: str, text: str | None = None, /, **attributes: str) -> Element:
+    child = etree.SubElement(parent, tag, attributes)
+    child.text = text
+    return child
+
+
+def serialised(root: Element) -> bytes:
+    """All in ASCII, with references for other characters, so that no tool can decode it wrongly."""
+    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(root, pretty_print=True)

@@ -1,0 +1,134 @@
+"""Reads GeNIe's XDSL: the nodes and their probabilities."""
+
+import math
+import re
+
+import numpy as np
+
+from bayesdesk.engine.errors import LineError
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.table import BadRow, Table
+from bayesdesk.formats.networks.common import own_properties
+from bayesdesk.formats.networks.common.importing import EQUATION, NO_NETWORK, UTILITY, Import, without_dust
+from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.project_parts import Opened
+from bayesdesk.formats.networks.common.safe_xml import Element, parse, passage_in, text_in
+from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.genie.drawing import read_drawing, unescaped
+
+_MODELLED = ("cpt", "deterministic", "noisymax")
+_UNMODELLED = {"utility": UTILITY, "mau": UTILITY, "maux": UTILITY, "equation": EQUATION}
+_OTHER_KIND = "Nodes of kinds that BayesDesk does not model were left out: {}."
+_LAST_SLICE = "Nodes that follow the last time slice were left out: {}."
+_FIRST_SLICE = "Only the first time slice was opened, without the tables that these nodes have in later ones: {}."
+# Against GeNIe's rule, aGrUM lets the first parent change fastest. Every version up to this one is taken to do so.
+_LAST_KNOWN_AGRUM = (3, 3, 1)
+_AGRUM = re.compile(rb"(?:aGrUM|created by pyAgrum) (\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?", re.IGNORECASE)
+_AGRUM_ORDER = (
+    "pyAgrum wrote this file with the first parent changing fastest, against GeNIe's rule, so these tables were read "
+    "as pyAgrum means them and not as GeNIe would: {}."
+)
+_NEWER_AGRUM = (
+    "Up to version 3.3.1, pyAgrum writes tables with the first parent changing fastest. This file is from a later "
+    "version and was read by GeNIe's rule, so check these tables, or save it from pyAgrum as BIF: {}."
+)
+_PARTS_OF_A_NODE = {"state", "parents", "probabilities", "resultingstates", "strengths", "parameters", "property"}
+
+
+def read(content: bytes) -> Opened:
+    root = parse(content, "smile", "GeNIe XDSL")
+    if root.find("nodes") is None:
+        raise LineError(root.sourceline, NO_NETWORK)
+    draft, elements = Import(len(content)), {}
+    for element in root.iterfind("nodes/*"):
+        elements[_add_node(draft, element).name] = element
+    for name, element in elements.items():
+        draft.link(element.sourceline, name, Passage(element.sourceline, text_in(element, "parents")).words(name))
+    for element in root.iterfind("dynamic/*"):
+        draft.remark(_FIRST_SLICE, element.get("id", ""))
+    agrum = _agrum_version(root, content)
+    for node in draft.modelled():
+        element = elements[node.name]
+        if element.tag == "cpt":
+            _fill_table(draft, node, passage_in(element, "probabilities", node.name), agrum)
+        elif element.tag == "deterministic":
+            states = {state: at for at, state in enumerate(node.states)}
+            draft.fill_outcomes(node, passage_in(element, "resultingstates", node.name), states)
+        else:
+            node.distribution = _noisy_max(draft, node, element)
+    _describe(draft, root, elements)
+    return draft.opened()
+
+
+def _agrum_version(root: Element, content: bytes) -> tuple[int, ...] | None:
+    """Of the aGrUM that saved the file, if it did. It signs the drawing, and also a comment before the network."""
+    app = next((genie.get("app") for genie in root.iterfind("extensions/genie")), None)
+    found = _AGRUM.match(app.encode()) if app else _AGRUM.search(content[:1000].partition(b"<smile")[0])
+    return tuple(int(part or 0) for part in found.groups()) if found else None
+
+
+def _fill_table(draft: Import, node: DraftNode, passage: Passage, agrum: tuple[int, ...] | None) -> None:
+    if not agrum or len(node.parents) < 2:
+        draft.fill(node, passage)
+    elif agrum > _LAST_KNOWN_AGRUM:
+        draft.fill(node, passage)
+        draft.remark(_NEWER_AGRUM, node.name)
+    else:
+        node.parents.reverse()
+        draft.fill(node, passage)
+        node.parents.reverse()
+        assert node.distribution
+        node.distribution = node.distribution.with_parent_order(range(len(node.parents))[::-1])
+        draft.remark(_AGRUM_ORDER, node.name)
+
+
+def _add_node(draft: Import, element: Element) -> DraftNode:
+    states = [state.get("id", "") for state in element.iterchildren("state")]
+    draft.add(node := DraftNode(element.sourceline, element.get("id", ""), states))
+    if element.get("dynamic") == "terminal":
+        draft.leave_out(node, _LAST_SLICE)
+    elif element.tag == "decision":
+        draft.decide(node)
+    elif element.tag not in _MODELLED:
+        draft.leave_out(node, _UNMODELLED.get(element.tag, _OTHER_KIND))
+    return node
+
+
+def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
+    """`strengths` lists each parent's states in the order in which `parameters` gives their rows. The leak is last.
+
+    A row is the effect of that cause without the leak, and the node's last state is the absent one: both as we have it.
+    """
+    sizes = draft.reserve(node, element.sourceline, NoisyMax)
+    if not math.prod(sizes):
+        raise LineError(node.line, f"{node.name} and each of its parents must have states.")
+    orders = [np.arange(size) for size in sizes[:-1]]
+    if text_in(element, "strengths"):
+        strengths = passage_in(element, "strengths", node.name)
+        orders = np.split(strengths.numbers(node.name, sum(sizes[:-1])), np.cumsum(sizes[:-2], dtype=int))
+        if any(sorted(order) != list(range(len(order))) for order in orders):
+            raise LineError(strengths.line, f"the strengths of {node.name} must list each state of each parent once.")
+    parameters = passage_in(element, "parameters", node.name)
+    rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
+    try:
+        noisy = NoisyMax.from_stacked(Table(without_dust(rows)), sizes)
+    except BadRow as error:
+        line = parameters.line_of(error.row * sizes[-1])
+        raise LineError(line, f"row {error.row + 1} of the parameters of {node.name} {error.problem}.") from None
+    return NoisyMax([link.values[np.argsort(order)] for link, order in zip(noisy.links, orders)], noisy.leak)
+
+
+def _describe(draft: Import, root: Element, elements: dict[str, Element]) -> None:
+    genie = root.find("extensions/genie")
+    name, note = ("", "") if genie is None else (genie.get("name", ""), unescaped(text_in(genie, "comment")))
+    draft.describe_network(name or root.get("id", ""), note, {})
+    icons = {} if genie is None else read_drawing(draft, genie)
+    for node in draft.nodes.values():
+        element = elements[node.name]
+        properties = {each.get("id", ""): each.text or "" for each in element.iterchildren("property")}
+        draft.describe(node, *icons.get(node.name, ("", "")), own_properties.among(properties))
+        draft.passed_over(key for key in properties if not key.startswith(own_properties.PREFIX))
+        draft.passed_over(child.tag for child in element if child.tag not in _PARTS_OF_A_NODE)
+        if any(set(each.attrib) - {"id", "dynamic"} for each in (element, *element.iterchildren("state"))):
+            draft.passed_over(["targets and labels for diagnosis"])
+    draft.passed_over(each.tag for each in root if len(each) and each.tag not in ("nodes", "dynamic", "extensions"))

@@ -1,0 +1,90 @@
+"""Writes GeNIe's XDSL."""
+
+import re
+
+import numpy as np
+
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.wording import listed
+from bayesdesk.formats.networks.common.exporting import Dialect, Export, spelled_rows
+from bayesdesk.formats.networks.common.own_properties import prefixed
+from bayesdesk.formats.networks.common.project_parts import Exported
+from bayesdesk.formats.networks.common.safe_xml import Element, add, new, serialised
+from bayesdesk.formats.networks.genie.drawing import PLAIN_COLOUR, escaped
+from bayesdesk.project.project import Project
+
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_XDSL = Dialect("GeNIe XDSL", {"labels", "notes", "positions", "colours"}, names=_IDENTIFIER, states=_IDENTIFIER)
+_HALF_WIDTH, _HALF_HEIGHT = 54, 22
+
+Orders = dict[int, list[int]]  # for each node, its states in the order of the file
+
+
+def write(project: Project) -> Exported:
+    export = Export(project, _XDSL)
+    root = new("smile", version="1.0", id=export.name, numsamples="10000")
+    nodes = add(root, "nodes")
+    # GeNIe takes a noisy node's states from the strongest down to the absent one.
+    noisy = {
+        node.id: kind for node in export.network if isinstance(kind := node.distribution, NoisyMax) and _fits(kind)
+    }
+    orders = {node.id: list(range(node.size)) for node in export.network}
+    orders |= {node: list(reversed(kind.ranking)) for node, kind in noisy.items()}
+    for node in export.parents_first():
+        _add_node(nodes, export, node, noisy.get(node.id), orders)
+    _add_drawing(add(root, "extensions"), export)
+    moved = listed(node.name for node in export.network if orders[node.id] != sorted(orders[node.id]))
+    remarks = [f"The states of noisy-MAX nodes were put in GeNIe's order, with the absent one last: {moved}."]
+    return export.finished(serialised(root), *(remarks if moved else []))
+
+
+def _idle_states(noisy: NoisyMax, link: Floats) -> list[int]:
+    return np.flatnonzero(~np.delete(link, noisy.ranking[0], axis=1).any(axis=1)).tolist()
+
+
+def _fits(noisy: NoisyMax) -> bool:
+    """In GeNIe's form, every parent has a state in which it has no effect at all."""
+    return all(_idle_states(noisy, link.values) for link in noisy.links)
+
+
+def _add_node(nodes: Element, export: Export, node: Node, noisy: NoisyMax | None, orders: Orders) -> None:
+    element, order = add(nodes, "noisymax" if noisy else "cpt", id=export.names[node.id]), orders[node.id]
+    for state in order:
+        add(element, "state", id=export.states[node.id][state])
+    if node.parents:
+        add(element, "parents", " ".join(export.parents(node)))
+    if noisy:
+        strengths, rows = [], []
+        for parent, link in zip(node.parents, noisy.links):
+            values = link.values[orders[parent]]
+            idle = _idle_states(noisy, values)[-1]
+            strengths += (by_strength := [*(state for state in range(len(values)) if state != idle), idle])
+            rows.append(values[by_strength])
+        if strengths:
+            add(element, "strengths", " ".join(map(str, strengths)))
+        add(element, "parameters", " ".join(spelled_rows(np.vstack([*rows, noisy.leak.values])[:, order])))
+    else:
+        values = export.table(node).values
+        for axis, parent in enumerate(node.parents):
+            values = values.take(orders[parent], axis)
+        add(element, "probabilities", " ".join(spelled_rows(values.reshape(-1, node.size))))
+    for key, value in prefixed(export.extras(node, reordered=order != sorted(order))).items():
+        add(element, "property", value, id=key)
+
+
+def _add_drawing(extensions: Element, export: Export) -> None:
+    network, positions = export.network, export.positions()
+    genie = add(extensions, "genie", version="1.0", app="BayesDesk", name=export.plain(network.name) or export.name)
+    if network.note:
+        add(genie, "comment", escaped(export.plain(network.note)))
+    for node in network:
+        icon, (x, y) = add(genie, "node", id=export.names[node.id]), positions[node.id]
+        add(icon, "name", export.plain(node.title))
+        add(icon, "interior", color=export.project.diagram.colours.get(node.id, PLAIN_COLOUR).removeprefix("#"))
+        add(icon, "outline", color="000080")
+        add(icon, "font", color="000000", name="Arial", size="8")
+        add(icon, "position", f"{x - _HALF_WIDTH} {y - _HALF_HEIGHT} {x + _HALF_WIDTH} {y + _HALF_HEIGHT}")
+        if node.note:
+            add(icon, "comment", escaped(export.plain(node.note)))

@@ -1,0 +1,174 @@
+"""Reads Hugin's NET language, as Hugin, SamIam, GeNIe, UnBBayes and bnlearn write it."""
+
+import math
+import re
+from itertools import islice
+
+import numpy as np
+
+from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.table import ROW_SUM_TOLERANCE, Table
+from bayesdesk.formats.networks.common import own_properties
+from bayesdesk.formats.networks.common.block_grammar import Block, parse
+from bayesdesk.formats.networks.common.importing import (
+    EQUATION,
+    FURTHER_NETWORKS,
+    NO_NETWORK,
+    NO_TABLE,
+    STATE_VALUES,
+    TABLE_ONLY,
+    UTILITY,
+    Import,
+    without_dust,
+)
+from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.project_parts import Opened
+from bayesdesk.formats.networks.common.source_text import NUMBER, Passage
+
+_DECLARATION = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function)\s+([^\s()|]+)")
+_FAMILY = re.compile(r"\(\s*+([^\s()|]++)\s*+(?:\|([^()|]*+))?\)")
+_NORMAL = re.compile(r"normal\s*+\(([^(),]*+),([^(),]*+)\)")
+_TERM = re.compile(rf"\s*+([-+]?)\s*+(?:([-+]?{NUMBER})(?:\s*+\*\s*+(\w++))?|(\w++))\s*+(?=[-+]|\Z)")
+# What we read, and then what only sets up the other tool's window or engine.
+_UNDERSTOOD = re.compile(
+    rf"name|label|position|states|subtype|state_values|data|experience|model_\w+|samples_per_interval|{own_properties.PREFIX}.*"
+    r"|NIP_next|node_size|HR_.*|HRUNTIME_.*|\w*generator\d+\w|ID"
+)
+_UNSET = ("", "false", "AUXILIARY", "Root Submodel", "include whole CPT")  # what SamIam writes on every node
+_SLICES = "The file's time slices were opened as they stand, and do not repeat from {}."
+_SCALED = "Tables that hold counts or weights were scaled so that each row sums to 1, as Hugin does: {}."
+_EMPTY_ROWS = "Rows of nothing but zeros were made uniform in {}."
+_NO_NORMAL = "Continuous nodes without a distribution were left out: {}."
+
+
+def read(content: bytes) -> Opened:
+    file = parse(content, r"%[^\n]*+")
+    body = next(file.of_kind("class"), file)
+    if not body.blocks:
+        raise LineError(1, NO_NETWORK)
+    draft, header = Import(len(content)), next(body.of_kind("net"), body)
+    for other in islice(file.of_kind("class"), 1, None):
+        draft.remark(FURTHER_NETWORKS, other.name)
+    name = header.text("label") or header.text("name") or header.name
+    draft.describe_network(name, header.text("HR_Desc"), own_properties.among(header.texts(own_properties.PREFIX)))
+    continuous = {_add_node(draft, block) for block in body.blocks if block.kind not in ("net", "potential")}
+    potentials = {_link(draft, block, continuous): block for block in body.of_kind("potential")}
+    for block in (header, *body.blocks):
+        draft.passed_over(
+            key for key in block.fields if not _UNDERSTOOD.fullmatch(key) and block.text(key) not in _UNSET
+        )
+    for node in draft.modelled():
+        if node.name in potentials:
+            (_fill_gaussian if node.name in continuous else _fill_table)(draft, node, potentials[node.name])
+    top = max((node.position[1] for node in draft.nodes.values() if node.position), default=0)
+    for node in draft.nodes.values():
+        node.position = node.position and (node.position[0], top - node.position[1])  # Hugin's y runs upwards
+    return draft.opened()
+
+
+def _add_node(draft: Import, block: Block) -> str | None:
+    """Returns its name if it is continuous."""
+    declared = _DECLARATION.fullmatch(head := f"{block.kind} {block.name}")
+    if block.kind == "instance":
+        raise LineError(block.line, f"“{head[:60]}” stands for another network. Save an unfolded copy in Hugin.")
+    if not declared:
+        raise LineError(block.line, f"expected a node or a potential, but found “{head[:60].strip()}”.")
+    measure, kind, name = declared.groups()
+    states = [] if measure == "continuous" else [state.strip() for state in block.strings("states")]
+    draft.add(node := DraftNode(block.line, name, states))
+    if "state_values" in block.fields:
+        values = block.items("state_values").numbers(name).tolist()
+        if block.text("subtype") == "interval":
+            draft.set_ranges(node, values)
+        elif not any(states):
+            node.states = [f"{value:.12g}" for value in values]
+        elif not all(re.fullmatch(rf"-?{NUMBER}", s) and float(s) == value for s, value in zip(states, values)):
+            draft.remark(STATE_VALUES, name)
+    unnamed = ("false", "true") if block.text("subtype") == "boolean" else ()
+    node.states = [s or (unnamed[at] if at < len(unnamed) else f"state {at}") for at, s in enumerate(node.states)]
+    if "position" in block.fields:
+        x, y = block.items("position").numbers(name, 2).tolist()
+        node.position = (x, y)
+    comments = (f"{s}: {text}" for at, s in enumerate(node.states) if (text := block.text(f"HR_State_{at}")))
+    note = "\n".join([block.text("HR_Desc"), *comments])
+    draft.describe(node, block.text("label"), note, own_properties.among(block.texts(own_properties.PREFIX)))
+    if block.text("HR_Group") not in ("", "0"):
+        draft.passed_over(["groups and their colours"])
+    if "NIP_next" in block.fields:
+        draft.remark(_SLICES, f"{name} to {block.text('NIP_next')}")
+    if kind == "decision":
+        draft.decide(node)
+    elif kind != "node":
+        draft.leave_out(node, UTILITY if kind == "utility" else EQUATION)
+    return name if measure == "continuous" else None
+
+
+def _link(draft: Import, block: Block, continuous: set[str | None]) -> str:
+    family = _FAMILY.fullmatch(block.name)
+    if not family:
+        raise LineError(block.line, "a potential must name one node and its parents, as in “potential (A | B C)”.")
+    node = draft.link(block.line, family[1], Passage(block.line, family[2] or "").words(family[1]))
+    has_equation = bool(block.items("model_data").text.strip())
+    if "data" in block.fields:
+        if has_equation:
+            draft.remark(TABLE_ONLY, node.name)
+    elif has_equation or node.name in continuous:
+        draft.leave_out(node, EQUATION if has_equation else _NO_NORMAL)
+    return node.name
+
+
+def _fill_table(draft: Import, node: DraftNode, block: Block) -> None:
+    if "data" not in block.fields:
+        draft.fill_uniform(node)
+        draft.remark(NO_TABLE, node.name)
+        return
+    passage = block.items("data")
+    values = without_dust(draft.listed_table(node, passage))
+    if _are_counts(values):
+        draft.remark(_SCALED, node.name)
+        if not values.any(axis=-1).all():
+            draft.remark(_EMPTY_ROWS, node.name)
+        values = normalised(values)
+    draft.set_table(node, values, passage, values.shape[-1])
+    if "experience" in block.fields and isinstance(table := node.distribution, Table):
+        cases = block.items("experience").numbers(node.name, len(table.rows))
+        if not np.all(cases < math.inf):
+            raise LineError(block.fields["experience"].line, f"the experience of {node.name} must be finite.")
+        node.distribution = Table(table.values, table.rows * np.maximum(cases, 0)[:, None])
+
+
+def _are_counts(values: Floats) -> bool:
+    """Hugin scales any row. But fractions that miss 1, such as .5 .3 .1, are a slip that the user should hear of."""
+    if not (values.min() >= 0 and 0 < values.max() < 1e100):
+        return False
+    rows = values[np.abs(values.sum(axis=-1) - 1) > ROW_SUM_TOLERANCE]
+    return bool(len(rows)) and bool(rows.max() > 1 or not np.any(rows % 1))
+
+
+def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:
+    line, text = block.fields["data"]
+    sizes = draft.reserve(node, line, Gaussian)
+    terms = ["", *(parent for parent, size in zip(node.parents, sizes) if not size)]
+    count = math.prod(size for size in sizes if size)
+    draft.take_room(node, line, count * len(terms))
+    normals = list(islice(_NORMAL.finditer(text), count + 1))
+    if len(normals) != count or re.search(r"[^\s()]", _NORMAL.sub("", text)):
+        raise LineError(line, f"{node.name} needs “normal (mean, variance)” here, {count:,} in all.")
+    values = np.zeros((count, len(terms) + 1))
+    for row, normal in zip(values, normals):
+        position = 0
+        while (term := _TERM.match(normal[1], position)) and (parent := term[3] or term[4] or "") in terms:
+            row[terms.index(parent)] += float(term[2] or 1) * (-1 if term[1] == "-" else 1)
+            position = term.end()
+        if not 0 < position == len(normal[1]):
+            problem = f"the mean of {node.name} must be a sum of a number and multiples of its continuous parents."
+            raise LineError(line + text.count("\n", 0, normal.start()), problem)
+        [row[-1]] = Passage(line, normal[2]).numbers(node.name, 1)
+    if "experience" in block.fields:
+        draft.passed_over(["the experience of continuous nodes"])
+    try:
+        node.distribution = Gaussian(sizes[:-1], values)
+    except BayesDeskError as error:
+        raise LineError(line, f"in {node.name}: {error}") from None

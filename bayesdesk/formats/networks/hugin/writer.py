@@ -1,0 +1,60 @@
+"""Writes Hugin's NET language."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from bayesdesk.engine.model.network import Node
+from bayesdesk.formats.networks.common.block_grammar import quoted
+from bayesdesk.formats.networks.common.exporting import Dialect, Export, joined_lines, nested, spelled_rows
+from bayesdesk.formats.networks.common.own_properties import prefixed
+from bayesdesk.formats.networks.common.project_parts import Exported
+from bayesdesk.project.project import Project
+
+_KEYWORDS = {"net", "node", "potential", "decision", "utility", "function", "discrete", "continuous", "class"}
+_KEYWORDS |= {"instance", "temporal", "normal", "data", "states", "label", "position", "experience"}
+# Not every reader of NET knows escapes, so no string holds a quotation mark or a backslash of its own.
+# States are in ASCII besides, because pyAgrum drops other letters, and the states would no longer differ.
+_STATE = re.compile(r'(?! )(?:(?!["\\])[ -~])+(?<! )')
+_NET = Dialect(
+    "Hugin NET", {"labels", "notes", "positions"}, _KEYWORDS, states=_STATE, unwritable='"\\', continuous=True
+)
+_NEXT_ROW = "\n    "
+
+
+def write(project: Project) -> Exported:
+    export = Export(project, _NET)
+    return export.finished(joined_lines(_lines(export)))
+
+
+def _lines(export: Export) -> Iterator[str]:
+    network, positions = export.network, export.positions()
+    bottom = max((y for _, y in positions.values()), default=0)
+    yield "net\n{\n  node_size = (100 40);"
+    yield from _strings(export, network.name, network.note, export.network_extras())
+    yield "}"
+    for node in network:
+        yield f"\n{'continuous node' if node.continuous else 'node'} {export.names[node.id]}\n{{"
+        if not node.continuous:
+            yield f"  states = ({' '.join(map(quoted, export.states[node.id]))});"
+        yield f"  position = ({positions[node.id][0]} {bottom - positions[node.id][1]});"
+        yield from _strings(export, node.title, node.note, export.extras(node))
+        yield "}"
+    for node in network:
+        given = " | " + " ".join(export.parents(node)) if node.parents else ""
+        rows = _normals(export, node) if node.continuous else [f"({r})" for r in spelled_rows(export.table(node).rows)]
+        data = nested(rows, [size for size in network.sizes_of(node.parents) if size], _NEXT_ROW)
+        yield f"\npotential ({export.names[node.id]}{given})\n{{\n  data = {data};\n}}"
+
+
+def _strings(export: Export, label: str, note: str, extras: Mapping[str, str]) -> Iterator[str]:
+    fields = {"label": export.plain(label), "HR_Desc": export.plain(note), **prefixed(extras)}
+    return (f"  {key} = {quoted(text)};" for key, text in fields.items() if text)
+
+
+def _normals(export: Export, node: Node) -> list[str]:
+    parents = [export.names[parent] for parent in node.parents if export.network.nodes[parent].continuous]
+    normals = []
+    for intercept, *weights, variance in node.distribution.rows.tolist():
+        terms = (f" {'-' if weight < 0 else '+'} {abs(weight)!r} * {name}" for weight, name in zip(weights, parents))
+        normals.append(f"normal ({intercept!r}{''.join(terms)}, {variance!r})")
+    return normals

@@ -1,0 +1,90 @@
+"""Saved classifiers in a native file: their counts, from which all else follows."""
+
+import numpy as np
+
+from bayesdesk.engine.classify.count_classifier import Counted
+from bayesdesk.engine.classify.densities import Densities
+from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.families import Families
+from bayesdesk.engine.classify.layout import Layout
+from bayesdesk.engine.classify.network_classifier import Drawn
+from bayesdesk.engine.classify.pairs import Pairs
+from bayesdesk.engine.classify.task import Frame, checked_class
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.edits import new_node
+from bayesdesk.engine.model.network import Network, parents_first
+from bayesdesk.formats.networks.native.arrays import restored, stored
+from bayesdesk.formats.networks.native.nodes import node_records, read_nodes
+from bayesdesk.formats.networks.native.records import ClassifierRecord, CountsRecord, FittedRecord, VariableRecord
+from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
+
+
+def classifier_record(saved: Saved) -> ClassifierRecord:
+    loss = [(*pair, value) for pair, value in saved.loss.items()]
+    record = ClassifierRecord(saved.target, saved.design, list(saved.attributes), saved.recipe, loss)
+    record.later_names = dict(saved.later_names)
+    if isinstance(model := saved.model, Counted):
+        record.counts = CountsRecord(
+            [VariableRecord(node.name, list(node.states), list(node.cuts)) for node in model.frame.network],
+            [list(each) for each in model.parents],
+            [stored(model.families.view(line).reshape(-1)) for line in range(len(model.families))],
+            None if model.layout.cuts is None else [list(each) for each in model.layout.cuts],
+            model.densities.origins.tolist(),
+            stored(model.densities.sums.reshape(-1)),
+            None if model.pairs is None else stored(_short(model.pairs.counts.reshape(-1))),
+        )
+    elif isinstance(model, Drawn):
+        frame = model.frame
+        nodes = node_records(Project(frame.network, locked=frozenset(frame.locked)))
+        links = {frame.network.nodes[node].name: column for node, column in frame.links.items()}
+        record.network = FittedRecord(nodes, frame.class_node.name, model.rows, links, model.is_counted)
+    return record
+
+
+def _short(counts: np.ndarray) -> np.ndarray:
+    """Whole numbers are written without a decimal point."""
+    return (
+        counts.astype(np.int64) if np.array_equal(counts, counts.round()) and counts.max(initial=0) < 2**53 else counts
+    )
+
+
+def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Saved:
+    loss = {(decision, truth): value for decision, truth, value in record.loss}
+    model: Counted | Drawn | None = None
+    try:
+        if record.counts:
+            model = _counted(record.design, record.counts)
+        elif record.network:
+            part = read_nodes(record.network.nodes, content)
+            links = {part.network.node(node).id: column for node, column in record.network.links.items()}
+            frame = Frame(part.network, checked_class(part.network.node(record.network.target)).id, links, part.locked)
+            has_counts = all(n.id in part.locked or n.distribution.counts is not None for n in part.network)
+            model = Drawn(record.design, frame, record.network.rows, record.network.counted and has_counts)
+    except (ValueError, IndexError, KeyError):
+        raise BayesDeskError(f"the counts of the classifier “{name}” do not fit its variables.") from None
+    return Saved(record.target, record.design, tuple(record.attributes), record.recipe, loss, model, record.later_names)
+
+
+def _counted(design: Design, record: CountsRecord) -> Counted:
+    frame = Frame(Network(new_node(at, v.name, v.states, v.cuts) for at, v in enumerate(record.variables)), 0)
+    classes = checked_class(frame.class_node).size
+    layout = Layout(frame, None if record.cuts is None else [tuple(each) for each in record.cuts])
+    parents = tuple(map(tuple, record.parents))
+    parents_first(dict(enumerate(parents)), str)
+    sizes = layout.sizes[1:]
+    if len(parents) != len(sizes) or len(record.families) != len(layout.sizes):
+        raise ValueError
+    shapes = [[], *([*(sizes[p] for p in each), size] for each, size in zip(parents, sizes))]
+    given = [restored(each, [classes, *shape], are_counts=True) for each, shape in zip(record.families, shapes)]
+    families = Families(layout.sizes, parents)
+    for line, counts in enumerate(given):
+        families.view(line)[:] = counts
+    count = len(layout.continuous)
+    sums = restored(record.sums, [3, classes, *[count] * (1 + (design.kind == "gaussian"))])
+    pairs = None
+    if design.kind in ("tan", "aode"):
+        cells = sum(sizes) * (sum(sizes) + 1) // 2 * classes
+        pairs = Pairs(sizes, classes, restored(record.pairs, [cells], are_counts=True))
+    densities = Densities(np.reshape(record.origins, count), sums, design.unbiased)
+    return Counted(design, frame, float(given[0].sum()), layout, families, densities, pairs)

@@ -1,0 +1,135 @@
+"""Nodes in a native file, each with all that the project holds about it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.interventions import check_settings
+from bayesdesk.engine.model.losses import loss_matrix
+from bayesdesk.engine.model.network import Arc, Node
+from bayesdesk.engine.model.table import BadRow, Table
+from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
+from bayesdesk.formats.networks.native.arrays import restored, stored
+from bayesdesk.formats.networks.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded, encoded
+from bayesdesk.project.diagram.diagram import Point
+from bayesdesk.project.project import Project
+
+
+def node_records(project: Project) -> list[msgspec.Raw]:
+    return [msgspec.Raw(encoded(_record(project, node))) for node in project.network]
+
+
+def finding_record(found: Finding) -> FindingRecord:
+    return list(found.weights) if isinstance(found, Likelihood) else found
+
+
+def _record(project: Project, node: Node) -> NodeRecord:
+    diagram, distribution, found = project.diagram, node.distribution, project.evidence.get(node.id)
+    noisy = distribution if isinstance(distribution, NoisyMax) else None
+    values, parents = distribution.rows, project.network.names_of(node.parents)
+    rows = stored(values)
+    routes = {name: diagram.routes.get((parent, node.id)) for parent, name in zip(node.parents, parents)}
+    return NodeRecord(
+        node.name, node.label, node.note, list(node.states), list(node.cuts), parents,
+        table=rows if isinstance(distribution, Table) else None,
+        gaussian=rows if node.continuous else None,
+        noisy_max=rows if noisy else None,
+        ranking=[node.states[state] for state in noisy.ranking] if noisy else [],
+        counts=None if distribution.counts is None else stored(distribution.counts.reshape(len(values), -1)),
+        effective=None if distribution.effective is None else stored(distribution.effective.reshape(len(values), -1)),
+        smoothing=distribution.smoothing,
+        loss=None if node.loss is None else stored(node.loss),
+        locked=node.id in project.locked,
+        unmeasured=node.id in project.unmeasured,
+        finding=None if found is None else finding_record(found),
+        intervened=node.id in project.intervened,
+        position=diagram.positions.get(node.id),
+        colour=diagram.colours.get(node.id, ""),
+        bends={name: list(bends) for name, bends in routes.items() if bends},
+    )  # fmt: skip
+
+
+def read_nodes(raws: Sequence[msgspec.Raw], content: bytes) -> Project:
+    """`content` is the whole file, in which each node's line is looked up."""
+    draft = Draft()
+    records, line, position = [], 1, 0
+    for raw in map(bytes, raws):
+        start = content.find(raw[:4096], position)
+        line, position = line + content.count(b"\n", position, start), start
+        records.append(record := decoded(raw, NodeRecord, line))
+        details = (record.label, record.note, tuple(record.cuts), record.position, record.colour, record.parents)
+        draft.add(DraftNode(line, record.name, record.states, *details))
+    for record, node in zip(records, draft.nodes.values()):
+        node.distribution = _distribution(draft, node, record)
+    return _with_extras(draft, records)
+
+
+def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int, width: int) -> Floats:
+    try:
+        return restored(rows, (height, width), are_counts=field in ("counts", "effective"))
+    except ValueError:
+        damaged = ", and its packed numbers are damaged or do not fit" * isinstance(rows, Packed)
+        problem = f"“{field}” of {node.name} needs {height:,} rows of {width:,} numbers{damaged}."
+        raise LineError(node.line, problem) from None
+
+
+def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribution:
+    is_noisy = record.noisy_max is not None and bool(node.states)
+    sizes = draft.family_sizes(node.line, node.parents, node.name, NoisyMax if is_noisy else Table)
+    if node.states and CONTINUOUS in sizes:
+        raise LineError(node.line, f"{node.name} has states, so it cannot have a continuous parent.")
+    height = sum(sizes[:-1]) + 1 if is_noisy else math.prod(size for size in sizes[:-1] if size != CONTINUOUS)
+    counts, effective = (
+        None if given is None else _array(node, given, name, height, sizes[-1] or 1)
+        for name, given in (("counts", record.counts), ("effective", record.effective))
+    )
+    field = "noisy_max" if is_noisy else "table" if node.states else "gaussian"
+    rows = _array(node, getattr(record, field), field, height, sizes[-1] or sizes.count(CONTINUOUS) + 1)
+    try:
+        if not node.states:
+            return Gaussian(sizes[:-1], rows, counts)
+        table = Table(rows if is_noisy else rows.reshape(sizes), counts, effective, record.smoothing)
+        if is_noisy:
+            ranking = [node.states.index(state) if state in node.states else -1 for state in record.ranking]
+            return NoisyMax.from_stacked(table, sizes, ranking or None)
+        return table
+    except BayesDeskError as error:
+        if isinstance(error, BadRow) and not is_noisy:
+            raise draft.bad_row(node.line, node, error) from None
+        raise LineError(node.line, f"in {node.name}: {error}") from None
+
+
+def _with_extras(draft: Draft, records: list[NodeRecord]) -> Project:
+    project = draft.project()
+    network, ids = project.network, project.network.ids
+    evidence, deciding = {}, []
+    routes: dict[Arc, tuple[Point, ...]] = {}
+    for node, record in zip(network, records):
+        routes |= {(ids[name], node.id): tuple(bends) for name, bends in record.bends.items() if name in record.parents}
+        loss: Rows | Floats | Packed | None = record.loss
+        if isinstance(loss, Packed):
+            loss = _array(draft.nodes[node.name], loss, "loss", node.size, node.size)
+        try:
+            if record.finding is not None:
+                evidence[node.id] = finding(node, record.finding)
+            if loss is not None:
+                deciding.append(replace(node, loss=loss_matrix(node.states, loss)))
+            check_settings(network, evidence, [node.id] * record.intervened)
+        except BayesDeskError as error:
+            raise LineError(draft.nodes[node.name].line, str(error)) from None
+    locked, unmeasured, intervened = (
+        frozenset(ids[record.name] for record in records if getattr(record, flag))
+        for flag in ("locked", "unmeasured", "intervened")
+    )
+    return Project(
+        network.with_nodes(*deciding), replace(project.diagram, routes=routes), evidence,
+        locked=locked, unmeasured=unmeasured, intervened=intervened,
+    )  # fmt: skip

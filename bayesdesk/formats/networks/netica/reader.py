@@ -1,0 +1,169 @@
+"""Reads Netica's DNE (DNET-1): the nodes, their states and their looks."""
+
+import re
+from dataclasses import replace
+from itertools import chain, repeat
+
+from bayesdesk.engine.errors import LineError
+from bayesdesk.engine.model.network import MAX_STATES, check_node_count
+from bayesdesk.formats.networks.common import own_properties
+from bayesdesk.formats.networks.common.block_grammar import Block, parse
+from bayesdesk.formats.networks.common.importing import (
+    CAPTIONS,
+    EQUATION,
+    FURTHER_NETWORKS,
+    NO_NETWORK,
+    STATE_VALUES,
+    UTILITY,
+    Import,
+)
+from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.project_parts import Opened
+from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.netica.strings import unescaped
+from bayesdesk.formats.networks.netica.tables import fill_table, state_spellings
+
+_BLOCKS = {"define", "node", "param", "visual", "user", "NodeSet"}
+_FIELDS = {"kind", "discrete", "chance", "states", "numstates", "statetitles", "levels", "parents", "delays", "probs"}
+_FIELDS |= {"functable", "equation", "numcases", "title", "comment", "evidence", "likelihood", "value"}
+# What Netica works out, or keeps for its own window and engine.
+_BOOKKEEPING = {"belief", "whenchanged", "inputs", "measure", "eqndirty", "experbase", "elimorder", "autoupdate"}
+_BOOKKEEPING |= {"autocompile"}
+
+_CONSTANT = "Constants were left out: {}."
+_UNCUT = "Continuous nodes that are not cut into ranges were left out: {}."
+_DELAYED = "Nodes with a parent in an earlier time slice were left out: {}."
+_STUB = "Disconnected inputs became nodes whose states are equally likely, so set each one: {}."
+_TITLED = "States are called by their titles, and their short names were left out: {}."
+
+
+def read(content: bytes) -> Opened:
+    nets = list(parse(content, r"//[^\n]*+|/\*.*?(?:\*/|\Z)", unescaped).of_kind("bnet"))
+    if not nets:
+        raise LineError(1, NO_NETWORK)
+    draft, net = Import(len(content)), nets[0]
+    for other in nets[1:]:
+        draft.remark(FURTHER_NETWORKS, other.name)
+    draft.describe_network(net.text("title") or net.name, net.text("comment"), _extras(draft, net))
+    _pass_over_the_rest(draft, net)
+    for block in net.blocks:
+        if block.kind not in _BLOCKS:  # it may be a node with a mangled head, which must not vanish
+            head = f"{block.kind} {block.name}".partition("\n")[0][:60].strip()
+            raise LineError(block.line, f"expected a node, but found “{head}”.")
+    classes: dict[str, Block] = {}
+    blocks = {}
+    for block in net.of_kind("define", "node", "param"):
+        _pass_over_the_rest(draft, block)
+        block = _inheriting(block, classes)
+        if block.kind == "define":
+            check_node_count(len(classes))
+            classes[block.name] = block
+        else:
+            _add_node(draft, block)
+            blocks[block.name] = block
+    for name, block in blocks.items():
+        draft.link(block.line, name, block.items("parents").words(name))
+    for node in draft.modelled():
+        if blocks[node.name].text("kind") == "DISCONNECTED":
+            draft.fill_uniform(node)
+            draft.remark(_STUB, node.name)
+        else:
+            fill_table(draft, node, blocks[node.name])
+    for node in draft.nodes.values():
+        _describe(draft, node, blocks[node.name])
+    _colour(draft, net)
+    return draft.opened()
+
+
+def _pass_over_the_rest(draft: Import, block: Block) -> None:
+    draft.passed_over(key for key in block.fields if key not in _FIELDS and key.lower() not in _BOOKKEEPING)
+
+
+def _inheriting(block: Block, classes: dict[str, Block]) -> Block:
+    """`node A (B, C)` takes the fields that it lacks from the classes B and C."""
+    head = block.name.removeprefix("node").strip() if block.kind == "define" else block.name
+    name, _, inherited = head.partition("(")
+    fields: dict[str, Passage] = {}
+    for each in re.findall(r"\w+", inherited):
+        if each not in classes:
+            raise LineError(block.line, f"{name[:80].strip()} inherits from {each[:80]}, which is not defined.")
+        fields |= {key: classes[each].fields[key] for key in _FIELDS if key in classes[each].fields}
+    return replace(block, name=name.strip(), fields=fields | block.fields)
+
+
+def _add_node(draft: Import, block: Block) -> None:
+    draft.add(node := DraftNode(block.line, block.name, block.strings("states")))
+    kind, levels = block.text("kind"), block.items("levels").numbers(node.name).tolist()
+    if kind in ("CONSTANT", "ASSUME"):
+        if block.fields.keys() & {"value", "evidence", "levels", "states"}:
+            draft.leave_out(node, _CONSTANT)
+        else:
+            draft.note = "\n\n".join(filter(None, [draft.note, block.text("title"), block.text("comment")]))
+            draft.leave_out(node, CAPTIONS)
+    elif kind == "UTILITY":
+        draft.leave_out(node, UTILITY)
+    elif block.text("discrete") == "FALSE" and not levels:
+        draft.leave_out(node, _UNCUT)
+    elif kind != "DECISION" and "equation" in block.fields and not block.fields.keys() & {"probs", "functable"}:
+        draft.leave_out(node, EQUATION)
+    elif kind != "DECISION" and set(block.items("delays").words(node.name)) - {"0"}:
+        draft.leave_out(node, _DELAYED)
+    else:
+        _name_states(draft, node, block, levels)
+        if kind == "DECISION":
+            draft.decide(node)
+
+
+def _name_states(draft: Import, node: DraftNode, block: Block, levels: list[float]) -> None:
+    if block.text("discrete") == "FALSE":
+        draft.set_ranges(node, levels)
+    elif levels and node.states:
+        draft.remark(STATE_VALUES, node.name)
+    elif levels:
+        node.states = [f"{level:.12g}" for level in levels]
+    titles = [title.strip() for title in block.strings("statetitles", with_gaps=True)]
+    if not node.states:
+        count = block.items("numstates").numbers(node.name).sum() or len(titles)
+        if not 0 < count <= MAX_STATES:
+            raise LineError(node.line, f"{node.name} needs from 1 to {MAX_STATES:,} states.")
+        node.states = [f"state {at}" for at in range(int(count))]
+    if titles and "old_states" not in _extras(draft, block):
+        titled = [title or state for title, state in zip(chain(titles, repeat("")), node.states)]
+        if len(set(titled)) != len(node.states):
+            draft.passed_over(["statetitles"])
+        elif titled != node.states:
+            node.states = titled
+            if "states" in block.fields:
+                draft.remark(_TITLED, node.name)
+
+
+def _extras(draft: Import, block: Block) -> dict[str, str]:
+    fields = {key: text for user in block.of_kind("user") for key, text in user.texts("").items()}
+    draft.passed_over(key for key in fields if not key.startswith(own_properties.PREFIX))
+    return own_properties.among(fields)
+
+
+def _describe(draft: Import, node: DraftNode, block: Block) -> None:
+    draft.describe(node, block.text("title"), block.text("comment"), _extras(draft, block))
+    if visual := next((visual for visual in block.of_kind("visual") if "center" in visual.fields), None):
+        x, y = visual.items("center").numbers(node.name, 2).tolist()
+        node.position = (x, y)
+    if "evidence" in block.fields:
+        state = state_spellings(node, block, [found := block.text("evidence")]).get(found)
+        draft.findings[node.name] = None if state is None else node.states[state]
+    elif "likelihood" in block.fields:
+        draft.findings[node.name] = block.items("likelihood").numbers(node.name).tolist()
+    elif "value" in block.fields:
+        draft.passed_over(["value"])
+
+
+def _colour(draft: Import, net: Block) -> None:
+    """A node has the colour of its set. Sets are listed from the least to the most important."""
+    members = {each.name: each.strings("Nodes") for each in net.of_kind("NodeSet")}
+    for style in (style for visual in net.of_kind("visual") for style in visual.of_kind("NodeSet")):
+        colour = re.fullmatch(r"0x[0-9a-f]{0,2}([0-9a-f]{6})", style.text("Color").lower())
+        if colour and style.text("Disabled") != "1":
+            for name in draft.nodes.keys() & members.pop(style.name, []):
+                draft.nodes[name].colour = f"#{colour[1]}"
+    if any(not each.name.startswith(own_properties.PREFIX) for each in net.of_kind("NodeSet")):
+        draft.passed_over(["the names of node sets"])

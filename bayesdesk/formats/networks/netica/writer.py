@@ -1,0 +1,68 @@
+"""Writes Netica's DNE (DNET-1)."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from bayesdesk.engine.model.evidence import Likelihood
+from bayesdesk.engine.model.network import Node
+from bayesdesk.formats.networks.common.exporting import Dialect, Export, joined_lines, nested, spelled_rows
+from bayesdesk.formats.networks.common.own_properties import PREFIX, prefixed
+from bayesdesk.formats.networks.common.project_parts import Exported
+from bayesdesk.formats.networks.netica.strings import quoted
+from bayesdesk.project.project import Project
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,29}")
+_DNE = Dialect(
+    "Netica DNE", {"labels", "notes", "positions", "colours", "cut points", "findings"}, names=_NAME, states=_NAME
+)
+_NEXT_ROW = ",\n\t\t"
+
+
+def write(project: Project) -> Exported:
+    export = Export(project, _DNE)
+    return export.finished(joined_lines(_lines(export)))
+
+
+def _lines(export: Export) -> Iterator[str]:
+    network, positions = export.network, export.positions()
+    sets = defaultdict(list)
+    for node_id, colour in export.project.diagram.colours.items():
+        sets[colour.removeprefix("#").lower()].append(export.names[node_id])
+    yield f"// ~->[DNET-1]->~\n\nbnet {export.name} {{"
+    yield from _texts(export, network.name, network.note, export.network_extras())
+    yield "\nvisual V1 {\n\tdefdispform = BELIEFBARS;\n\tnodelabeling = TITLE;"
+    yield from (f"\tNodeSet {PREFIX}{colour} {{Color = 0x{colour};}};" for colour in sets)
+    yield "\t};"
+    for node in export.parents_first():
+        yield f"\nnode {export.names[node.id]} {{"
+        yield from _variable(export, node)
+        yield from _texts(export, node.title, node.note, export.extras(node))
+        yield "\tvisual V1 {{\n\t\tcenter = ({}, {});\n\t\t}};\n\t}};".format(*positions[node.id])
+    yield from (f"NodeSet {PREFIX}{colour} {{Nodes = ({', '.join(names)});}};" for colour, names in sets.items())
+    yield "};"
+
+
+def _variable(export: Export, node: Node) -> Iterator[str]:
+    states = export.states[node.id]
+    yield f"\tkind = NATURE;\n\tdiscrete = {'FALSE' if node.cuts else 'TRUE'};\n\tchance = CHANCE;"
+    yield f"\tstates = ({', '.join(states)});"
+    if states != list(node.states):
+        yield f"\tstatetitles = ({', '.join(quoted(export.plain(state)) for state in node.states)});"
+    if node.cuts:
+        yield f"\tlevels = (-INFINITY, {', '.join(map(repr, node.cuts))}, INFINITY);"
+    yield f"\tparents = ({', '.join(export.parents(node))});"
+    rows = [f"({row})" for row in spelled_rows(export.table(node).rows, ", ")]
+    yield f"\tprobs =\n\t\t{nested(rows, export.network.sizes_of(node.parents), _NEXT_ROW)};"
+    found = None if node.id in export.project.intervened else export.project.evidence.get(node.id)
+    if isinstance(found, Likelihood) and found.observed is not None:
+        yield f"\tevidence = {states[found.observed]};"
+
+
+def _texts(export: Export, title: str, comment: str, extras: Mapping[str, str]) -> Iterator[str]:
+    texts = {"title": title, "comment": comment}
+    yield from (f"\t{key} = {quoted(export.plain(text))};" for key, text in texts.items() if text)
+    if extras:
+        yield "\tuser U1 {"
+        yield from (f"\t\t{key} = {quoted(text)};" for key, text in prefixed(extras).items())
+        yield "\t\t};"

@@ -1,0 +1,115 @@
+"""Reads XMLBIF 0.2 and 0.3, and writes 0.3."""
+
+import re
+
+import numpy as np
+
+from bayesdesk.engine.errors import LineError
+from bayesdesk.formats.networks.common.bif_properties import (
+    describe_network,
+    describe_node,
+    position_property,
+    split_property,
+)
+from bayesdesk.formats.networks.common.exporting import Dialect, Export, spelled_rows
+from bayesdesk.formats.networks.common.importing import FURTHER_NETWORKS, NO_NETWORK, UTILITY, Import
+from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.project_parts import Exported, Opened
+from bayesdesk.formats.networks.common.safe_xml import (
+    Element,
+    add,
+    new,
+    parse,
+    passage_in,
+    serialised,
+    text_in,
+    texts_in,
+)
+from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.project.project import Project
+
+_ANY_TEXT = re.compile(r"(?!\s)[^\x00-\x1f\x7f\ufffe\uffff]+(?<!\s)")
+_XMLBIF = Dialect("XMLBIF", {"positions"}, names=_ANY_TEXT, states=_ANY_TEXT)
+_TAGS = {"name", "property", "variable", "type", "outcome", "value", "obs", "definition", "probability", "for", "given"}
+_TAGS |= {"table", "entry", "default"}
+
+
+def read(content: bytes) -> Opened:
+    root = parse(content, "bif", "XMLBIF")
+    networks = root.findall("network")
+    if not networks:
+        raise LineError(root.sourceline, NO_NETWORK)
+    draft, network = Import(len(content)), networks[0]
+    for other in networks[1:]:
+        draft.remark(FURTHER_NETWORKS, text_in(other, "name") or "the next")
+    draft.passed_over(element.tag for element in network.iterdescendants() if element.tag not in _TAGS)
+    describe_network(draft, text_in(network, "name"), texts_in(network, "property"))
+    for variable in network.iterchildren("variable"):
+        _add_variable(draft, variable)
+    tables = {}
+    for element in network.iterchildren("definition", "probability"):
+        node = draft.link(element.sourceline, text_in(element, "for") or "An empty <FOR>", texts_in(element, "given"))
+        draft.passed_over(split_property(text)[0] or text for text in texts_in(element, "property"))
+        tables[node.name] = element
+    for node in draft.modelled():
+        if (element := tables.get(node.name)) is None:
+            continue
+        if element.find("entry") is None and element.find("default") is None:
+            # Version 0.2, whose tag this is, lists a table as BIF does.
+            draft.fill(node, passage_in(element, "table", node.name), own_state_slowest=element.tag == "probability")
+        else:
+            _fill_by_entries(draft, node, element)
+    return draft.opened()
+
+
+def _add_variable(draft: Import, variable: Element) -> None:
+    node = DraftNode(variable.sourceline, text_in(variable, "name"), texts_in(variable, "outcome", "value"))
+    draft.add(node)
+    describe_node(draft, node, texts_in(variable, "property"))
+    if observed := text_in(variable, "obs"):
+        draft.findings[node.name] = observed
+    kind = variable.get("TYPE", variable.get("type", "")).lower()
+    if kind == "decision":
+        draft.decide(node)
+    elif kind == "utility":
+        draft.leave_out(node, UTILITY)
+
+
+def _fill_by_entries(draft: Import, node: DraftNode, element: Element) -> None:
+    """Version 0.2 may name rows by their parents' states, and give one row for all the others."""
+    line, sizes = element.sourceline, draft.reserve(node, element.sourceline)
+    values, given = np.zeros(sizes), np.zeros(sizes[:-1], bool)
+    states = [draft.nodes[parent].states for parent in node.parents]
+    for entry in [*element.findall("default")[-1:], *element.iterchildren("entry")]:
+        named = texts_in(entry, "value")
+        if len(named) != (entry.tag == "entry") * len(states) or any(a not in b for a, b in zip(named, states)):
+            raise LineError(entry.sourceline, f"a row of {node.name} must name a state of each parent.")
+        row = tuple(each.index(state) for state, each in zip(named, states))
+        values[row], given[row] = passage_in(entry, "table", node.name).numbers(node.name, sizes[-1]), True
+    if not given.all():
+        raise LineError(line, f"{draft.row_name(node.parents, int(given.argmin()))} of {node.name} is missing.")
+    draft.set_table(node, values, Passage(line, ""), 0)
+
+
+def write(project: Project) -> Exported:
+    export, root = Export(project, _XMLBIF), new("BIF", VERSION="0.3")
+    network = add(root, "NETWORK")
+    add(network, "NAME", export.name)
+    for key, value in export.network_extras().items():
+        add(network, "PROPERTY", f"{key} = {value}")
+    for node in export.network:
+        variable = add(network, "VARIABLE", TYPE="nature")
+        add(variable, "NAME", export.names[node.id])
+        for state in export.states[node.id]:
+            add(variable, "OUTCOME", state)
+        if node.id in project.diagram.positions:
+            add(variable, "PROPERTY", position_property(project.diagram.positions[node.id]))
+        for key, value in export.extras(node).items():
+            add(variable, "PROPERTY", f"{key} = {value}")
+    for node in export.network:
+        definition = add(network, "DEFINITION")
+        add(definition, "FOR", export.names[node.id])
+        for parent in export.parents(node):
+            add(definition, "GIVEN", parent)
+        add(definition, "TABLE", " \n".join(spelled_rows(export.table(node).rows)))
+    return export.finished(serialised(root))  # without a DTD, which pyAgrum cannot read past
