@@ -11,7 +11,7 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.placeholders import describe_replaced
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.network_scores import score_parts
-from bayesdesk.engine.learning.parameters import FitOptions, fit_tables, informed_part
+from bayesdesk.engine.learning.parameters import FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.reports import describe_fit, describe_search
 from bayesdesk.engine.learning.score_names import score_title
@@ -89,8 +89,7 @@ def _searched(
     network = fit_arcs(network, data, arcs, fitting, progress=progress).network
     if (used := for_new_arcs(fitting)) != fitting:
         lines.append(f"New arcs have no present tables to update, so the prior was {used.prior}.")
-    part, cases = informed_part(network, data, None, strict=False)
-    if cases.complete or not problem.score.is_bayesian:
-        result["score"] = sum(score_parts(part, cases, score, FitOptions(Prior(0.0)), progress))
+    if problem.cases.complete or not problem.score.is_bayesian:
+        result["score"] = score_parts(network, data, score, FitOptions(Prior(0.0)), progress).total
         lines.append(f"{score_title(score)} {result['score']:,.1f} (lower is better).")
     return Project(network, knowledge=knowledge), {**result, "summary": "\n".join(lines)}

@@ -75,21 +75,25 @@ class LiveScore(QObject):
     def _work(self, project: Project, score: str | float, progress: Progress) -> tuple[str, Advice]:
         self._beliefs_first()  # above all on a first launch, when both would be waiting for the compiler
         from bayesdesk.engine.learning.network_scores import score_parts
-        from bayesdesk.engine.learning.parameters import FitOptions, informed_part
+        from bayesdesk.engine.learning.parameters import FitOptions
         from bayesdesk.engine.learning.priors import Prior
         from bayesdesk.engine.learning.search.advice import Adviser
 
         network, source, data = project.network, project.data, project.dataset
         assert source and data
-        part, cases = informed_part(network, data, source.links, strict=False)
-        em = FitOptions(Prior(0.0), iterations=_EM_ITERATIONS, restarts=1)
-        misfit, penalty = score_parts(part, cases, score, em, progress)
-        total = f"{'' if cases.complete else '≈ '}{misfit + penalty:,.1f}"
-        text = f"{score_title(score)} {total} = fit {misfit:,.1f} + penalty {penalty:,.1f}"
         subject = (source, score, [(node.id, node.name, node.states, node.cuts) for node in network])
-        if self._adviser is None or self._adviser[0] != subject or not self._adviser[1].is_reusable:
-            self._adviser = (subject, Adviser(network, data, score, source.links, progress))
-        return text, self._adviser[1].advise(network, project.knowledge, project.locked, progress)
+        if self._adviser and (self._adviser[0] != subject or not self._adviser[1].is_reusable):
+            self._adviser = None
+
+        def adviser() -> Adviser:
+            self._adviser = self._adviser or (subject, Adviser(network, data, score, source.links, progress))
+            return self._adviser[1]
+
+        em = FitOptions(Prior(0.0), iterations=_EM_ITERATIONS, restarts=1)
+        parts = score_parts(network, data, score, em, progress, links=source.links, adviser=adviser)
+        total = f"{'' if parts.exact else '≈ '}{parts.total:,.1f}"
+        text = f"{score_title(score)} {total} = fit {parts.misfit:,.1f} + penalty {parts.penalty:,.1f}"
+        return text, adviser().advise(network, project.knowledge, project.locked, progress)
 
     def _done(self, result: tuple[str, Advice]) -> None:
         self.text, self.advice = result

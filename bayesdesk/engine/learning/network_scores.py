@@ -1,10 +1,11 @@
 """How well a whole network's graph explains some data."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.data.matching import Cases
+from bayesdesk.engine.data.matching import Cases, Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
 from bayesdesk.engine.learning.noisy_max import noisy_nodes
@@ -13,8 +14,23 @@ from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, Score, named_score
 from bayesdesk.engine.learning.scores import table_score
+from bayesdesk.engine.learning.search.advice import Adviser
+from bayesdesk.engine.learning.search.problem import with_measured
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class ScoreParts:
+    """`misfit` is minus the log-likelihood. They are `exact` if no value is blank or hidden."""
+
+    misfit: float
+    penalty: float
+    exact: bool
+
+    @property
+    def total(self) -> float:
+        return self.misfit + self.penalty
 
 
 def free_parameters(network: Network) -> int:
@@ -33,11 +49,24 @@ def score(
     network: Network, data: Dataset, score: str | float = DEFAULT_SCORE, *, seed: int = 0, progress: Progress = silent
 ) -> float:
     """How well the graph explains the data; lower is better. It is taken at the best fit, whatever the tables say."""
-    part, cases = informed_part(network, data, None, strict=True)
-    return sum(score_parts(part, cases, score, FitOptions(Prior(0.0), seed), progress))
+    return score_parts(network, data, score, FitOptions(Prior(0.0), seed), progress, strict=True).total
 
 
 def score_parts(
+    network: Network, data: Dataset, score: str | float, em: FitOptions, progress: Progress, *,
+    links: Links | None = None, strict: bool = False, adviser: Callable[[], Adviser] | None = None,
+) -> ScoreParts:  # fmt: skip
+    """As a search has it. `adviser` gives one for the same data and score, whose work is then not done again."""
+    part, cases = informed_part(network, data, links, strict)
+    linked = link_columns(network, data, links)
+    on_numbers = named_score(score, cases.total).on_numbers and with_measured(cases, part, data, linked).measured
+    if on_numbers and len(linked) == len(part):  # a hidden node has no numbers, and EM knows only the ranges
+        judge = adviser() if adviser else Adviser(network, data, score, links, progress, em.seed)
+        return ScoreParts(*judge.score_parts(part, progress), cases.complete)
+    return ScoreParts(*_as_fitted(part, cases, score, em, progress), cases.complete)
+
+
+def _as_fitted(
     network: Network, cases: Cases, score: str | float, em: FitOptions, progress: Progress
 ) -> tuple[float, float]:
     """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says.

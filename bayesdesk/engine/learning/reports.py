@@ -35,7 +35,13 @@ def describe_search(found: Found, problem: Problem, network: Network) -> str:
         text += " No network that is allowed scores better."
     if not problem.cases.complete:
         text += " No row was dropped: blanks were drawn from the network for the search, and EM fits the tables."
-        text += " The search's score counts the drawn values too, so it is above the network's."
+        if not problem.cases.measured:
+            text += " The search's score counts the drawn values too, so it is above the network's."
+    if found.left_out:
+        dropped = (" → ".join(network.nodes[node].title for node in arc) for arc in sorted(found.left_out))
+        text += (
+            f" The rows are too few for tables with {listed(dropped, most=3)} as well; fewer ranges would make room."
+        )
     if undecided := [
         f"{network.nodes[a].title} – {network.nodes[b].title}" for a, b in sorted(problem.undecided(found.arcs))
     ]:

@@ -8,6 +8,7 @@ import numpy as np
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links
 from bayesdesk.engine.learning.search.families import family_gains
+from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
 from bayesdesk.engine.learning.search.problem import allowed_arcs, matrix_of, pose
 from bayesdesk.engine.model.arrays import Flags, Floats
 from bayesdesk.engine.model.graph import with_ancestors
@@ -15,6 +16,8 @@ from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators
+
+_THOROUGH = 60  # columns, up to which even the arcs that clearly do not pay get a regression of their own
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,35 @@ class Advice:
 class Adviser:
     """Keeps the scored families for as long as the data and the nodes' states stay the same."""
 
-    def __init__(self, network: Network, data: Dataset, score: str | float, links: Links, progress: Progress) -> None:
+    def __init__(
+        self,
+        network: Network,
+        data: Dataset,
+        score: str | float,
+        links: Links | None,
+        progress: Progress,
+        seed: int = 0,
+    ) -> None:
         problem = pose(network, data, score, Knowledge(), links)
-        self._exact = problem.cases.complete
+        self._exact, self._thorough = (
+            problem.cases.complete,
+            not problem.cases.measured or len(problem.nodes) <= _THOROUGH,
+        )
         if not self._exact:
             problem = problem.filled(
-                matrix_of(problem.nodes, network.arc_ids), problem.cases, generators(0, 1)[0], progress
+                matrix_of(problem.nodes, network.arc_ids), problem.cases, generators(seed, 1)[0], progress
             )
-        self._problem, self._scorer = problem, problem.scorer()
+        self._problem, self._scorer = problem, problem.scorer(self._thorough)
+
+    def score_parts(self, network: Network, progress: Progress) -> tuple[float, float]:
+        """Misfit and penalty, where the score judges the numbers behind ranges."""
+        scores, score, penalty = self._scorer.numbers, 0.0, 0.0
+        assert isinstance(scores, MeasuredScores)
+        for child, row in enumerate(matrix_of(self._problem.nodes, network.arc_ids)):
+            progress(Update("Scoring"))
+            parents = tuple(np.flatnonzero(row).tolist())
+            score, penalty = score + scores.score(child, parents), penalty + scores.penalty(child, parents)
+        return score - penalty, penalty + self._problem.score.arc_cost * len(network.arc_ids)
 
     @property
     def is_reusable(self) -> bool:
@@ -70,6 +94,7 @@ class Adviser:
             progress(Update("Scoring"))
             if arcs[child].sum() == len(network.nodes[node].parents) and problem.fits(arcs[child], child):
                 gains[child] = family_gains(self._scorer, child, arcs[child])
+        known = gains if self._thorough else np.where(arcs | (gains > 0), gains, -np.inf)
         free = allowed_arcs(problem.nodes, knowledge, locked)
         addable = (
             free & (arcs.sum(axis=1) < (np.inf if knowledge.max_parents is None else knowledge.max_parents))[:, None]
@@ -78,20 +103,23 @@ class Adviser:
         moves: dict[str, tuple[Flags, Floats]] = {
             "Add": (addable & ~arcs & ~arcs.T, gains),
             "Remove": (removable, gains),
-            "Reverse": (removable & addable.T, gains + gains.T),
+            "Reverse": (removable & addable.T, gains + known.T),
         }
         steps = []
         for kind, (legal, worth) in moves.items():
             cells = np.flatnonzero(legal & (worth > 1e-6))
             for cell in cells[np.argsort(-worth.flat[cells], kind="stable")][: 20 * most]:
-                child, parent = (ids[at] for at in divmod(cell, len(ids)))
-                if _stays_acyclic(network, kind, parent, child):
+                ends = divmod(int(cell), len(ids))
+                child, parent = (ids[at] for at in ends)
+                taker, taken = ends[::-1] if kind == "Reverse" else ends
+                has_room = kind == "Remove" or problem.has_room(arcs[taker] | (np.arange(len(ids)) == taken), taker)
+                if has_room and _stays_acyclic(network, kind, parent, child):
                     steps.append(Step(kind, (parent, child), float(worth.flat[cell])))
         # Of two ways round that gain the same, one is enough.
         distinct = {(frozenset(step.arc), round(step.gain, 5)): step for step in steps}.values()
         return Advice(
             {node: at for at, node in enumerate(ids)},
-            gains,
+            known,
             sorted(distinct, key=lambda step: -step.gain)[:most],
             self._exact,
         )

@@ -105,8 +105,23 @@ def _count_cell(data: BitData, cell: Bits, size: int, counts: Floats) -> float:
 
 
 @kernel_calling(scores)
-def toggle_gains(data: BitData, score: Score, child: int, parents: Integers, gains: Floats) -> float:
-    """Return the family's score, and fill in how much it falls if each variable is added to or taken from it."""
+def table_score(data: BitData, score: Score, child: int, parents: Integers) -> float:
+    """Of one family, counted row by row."""
+    starts, rows, configurations = data.starts, data.rows, 1
+    for parent in parents:
+        configurations *= starts[parent + 1] - starts[parent]
+    counts = np.zeros((configurations, starts[child + 1] - starts[child]))
+    for row in range(len(rows)):
+        at = 0
+        for parent in parents:
+            at = at * (starts[parent + 1] - starts[parent]) + rows[row, parent]
+        counts[at, rows[row, child]] += data.weights[row] if len(data.weights) else 1.0
+    return family_score(score, counts)
+
+
+@kernel_calling(scores)
+def toggle_gains(data: BitData, score: Score, child: int, parents: Integers, gains: Floats) -> tuple[float, float]:
+    """Fill in how much the score falls if each variable is added or taken away. Returns the score, and the work."""
     starts, bits, terms = data.starts, data.bits, data.terms
     size, depth, configurations = starts[child + 1] - starts[child], len(parents), 1
     for parent in parents:
@@ -165,4 +180,5 @@ def toggle_gains(data: BitData, score: Score, child: int, parents: Integers, gai
             for own in range(size):
                 smaller[row // (stride * states) * stride + row % stride, own] += family[row, own]
         gains[parent] = present - family_score(score, smaller)
-    return present
+    by_bits = np.inf if len(data.weights) else family.size * bits.shape[1] * (len(bits) - len(gains))
+    return present, min(by_bits, 2.5 * data.rows.size) + 8 * family.size * len(bits) + 5000

@@ -1,11 +1,13 @@
 """The tree with the greatest likelihood (Chow and Liu 1968): a maximum spanning tree by mutual information."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.scores import Score
-from bayesdesk.engine.learning.search.families import family_gains, new_scorer
+from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.graph import heaviest_forest
@@ -19,7 +21,8 @@ def chow_liu(run: Run) -> Flags:
         raise BayesDeskError("In a tree each node has one parent at most, but a node has more that are required.")
     run.reach(problem.required)
     allowed = problem.allowed & ~problem.required.any(axis=1, keepdims=True)
-    scorer = new_scorer(run.scorer.data, run.scorer.numbers, Score(), allowed, problem.most_parents)
+    rule = Score(problem.score.penalty if problem.cases.measured else 0.0)  # without one, curves would take every term
+    scorer = replace(problem, score=rule, allowed=allowed).scorer()
     information = np.empty((count, count))
     for child in range(count):
         run.report("Weighing every pair of columns", child / count)

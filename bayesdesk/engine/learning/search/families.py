@@ -1,33 +1,59 @@
-"""The score of a family and the gain of every change to it, computed once and kept in a table of fixed size."""
+"""The score of a family and the gain of every change to it, computed once and kept in a table of fixed size.
 
-from typing import NamedTuple
+Kernels count the families of categories themselves. One that holds numbers they only ask for: they return, the scorer
+supplies it, and they are called again. So each search is compiled once, and none waits for code that it does not need.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from bayesdesk.engine.kernels import kernel_calling
+from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.learning import scores
 from bayesdesk.engine.learning.scores import Score
-from bayesdesk.engine.learning.search import bit_counts, gaussian_gains
+from bayesdesk.engine.learning.search import bit_counts
 from bayesdesk.engine.learning.search.bit_counts import BitData, Bits
-from bayesdesk.engine.learning.search.gaussian_gains import NumberData
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 
-CALLEES = (bit_counts, gaussian_gains, scores)
+CALLEES = (bit_counts, scores)
 _MEMORY = 2**28
+_ASKING_WORK = 2e5
+
+Parents = tuple[int, ...]
+Result = TypeVar("Result")
 
 
-class Scorer(NamedTuple):
+class NumberScores(Protocol):
+    """Scores the families that hold numbers, but for the cost of arcs. `work` grows with the effort that it takes."""
+
+    work: float
+
+    def score(self, child: int, parents: Parents) -> float: ...
+
+    def gains(self, child: int, parents: Parents) -> Floats:
+        """How much the score falls if each variable is added to the parents or taken from them."""
+
+    def scores(self, child: int, sets: Integers) -> Floats:
+        """With each set of parents, given as bits. Infinite for a family that is too large to be learned."""
+
+
+class Families(NamedTuple):
     """`allowed[child, parent]` marks the arcs that may be added or removed. `work` counts effort, not time.
 
-    A family's key is the XOR of its members' `codes` (Zobrist 1970), and its low bits pick an entry of `slots`. Slots
-    are `filled` in turn, so that a short search touches little memory.
+    A family's key is the XOR of its members' `codes` (Zobrist 1970), and its bits pick two entries of `slots`. Slots
+    are `filled` in turn, so that a short search touches little memory. A family whose child is not `counted` is
+    asked for: `asked` then holds its child, and `asked_parents` the rest.
     """
 
     data: BitData
-    numbers: NumberData
     score: Score
     allowed: Flags
     most_parents: int
+    counted: Flags
+    asked: Integers
+    asked_parents: Flags
     codes: Bits
     slots: Integers
     filled: Integers
@@ -37,55 +63,102 @@ class Scorer(NamedTuple):
     work: Floats
 
 
-def new_scorer(data: BitData, numbers: NumberData, score: Score, allowed: Flags, most_parents: int) -> Scorer:
+@dataclass(frozen=True)
+class Scorer:
+    families: Families
+    numbers: NumberScores | None
+
+    @property
+    def work(self) -> float:
+        return float(self.families.work[0])
+
+    def serving(self, search: Callable[[], Result]) -> Result:
+        """Call a kernel until it returns without having asked for a family."""
+        families = self.families
+        while True:
+            result, child = search(), int(families.asked[0])
+            if child < 0:
+                return result
+            assert self.numbers
+            parents, before = tuple(families.asked_parents.nonzero()[0].tolist()), self.numbers.work
+            families.asked[0] = -1
+            gains, slot = self.numbers.gains(child, parents), int(families.filled[0] % len(families.keys))
+            families.gains[slot], families.scores[slot] = gains, self.numbers.score(child, parents)
+            families.work[0] += self.numbers.work - before + _ASKING_WORK
+            _keep(families, child, families.asked_parents)
+
+    def slot(self, child: int, parents: Flags) -> int:
+        return self.serving(lambda: family(self.families, child, parents))
+
+
+def new_scorer(
+    data: BitData, numbers: NumberScores | None, counted: Flags, score: Score, allowed: Flags, most_parents: int
+) -> Scorer:
     count = len(allowed)
     slots = 1 << min((_MEMORY // (8 * count)).bit_length() - 1, (64 * count * count).bit_length(), 17)
     codes = np.random.default_rng(0).integers(1, 2**64, (2, count), np.uint64)
-    return Scorer(
-        data, numbers, score, allowed, most_parents, codes, np.zeros(2 * slots, np.int32), np.zeros(1, np.int64),
-        np.zeros(slots, np.uint64), np.empty(slots), np.empty((slots, count)), np.zeros(1),
+    families = Families(
+        data, score, allowed, most_parents, counted, np.full(1, -1), np.zeros(count, np.bool_), codes,
+        np.zeros(2 * slots, np.int32), np.zeros(1, np.int64), np.zeros(slots, np.uint64), np.empty(slots),
+        np.empty((slots, count)), np.zeros(1),
     )  # fmt: skip
+    return Scorer(families, numbers)
 
 
-@kernel_calling(*CALLEES)
-def family(scorer: Scorer, child: int, parents: Flags) -> int:
-    """The slot that holds this family's score and gains, until the next call."""
-    key, codes = scorer.codes[0, child], scorer.codes[1]
+@kernel
+def _key(codes: Bits, entries: int, child: int, parents: Flags) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """And its two entries."""
+    key = codes[0, child]
     for variable in range(len(parents)):
-        key ^= codes[variable] * np.uint64(parents[variable])
-    entry = key & np.uint64(len(scorer.slots) - 1)
-    slot = int(scorer.slots[entry])
-    scorer.work[0] += 4 * len(parents) + 300
-    if scorer.keys[slot] == key:
-        return slot
-    slot = scorer.slots[entry] = scorer.filled[0] % len(scorer.keys)
-    scorer.filled[0] += 1
-    data, gains, members = scorer.data, scorer.gains[slot], np.flatnonzero(parents)
-    if scorer.numbers.lines[child] >= 0:
-        scorer.scores[slot] = gaussian_gains.gaussian_gains(
-            scorer.numbers, data.starts, data.rows, data.weights, scorer.score.penalty, child, parents, gains
-        )
-        scorer.work[0] += 12 * data.rows.size * (2 + len(members))
-    else:
-        scorer.scores[slot] = bit_counts.toggle_gains(data, scorer.score, child, members, gains)
-        cells = data.starts[child + 1] - data.starts[child]
-        for parent in members:
-            cells *= data.starts[parent + 1] - data.starts[parent]
-        by_bits = cells * data.bits.shape[1] * (len(data.bits) - len(parents)) if not len(data.weights) else np.inf
-        scorer.work[0] += min(by_bits, 2.5 * data.rows.size) + 8 * cells * len(data.bits) + 5000
-    arc_cost = scorer.score.arc_cost
-    scorer.scores[slot] += arc_cost * len(members)
+        key ^= codes[1, variable] * np.uint64(parents[variable])
+    return key, key & np.uint64(entries - 1), key >> np.uint64(32) & np.uint64(entries - 1)
+
+
+@kernel
+def _keep(families: Families, child: int, parents: Flags) -> int:
+    """The next slot has been given this family's score and gains. Add the cost of arcs and the rules, and file it."""
+    slots, slot, members = families.slots, families.filled[0] % len(families.keys), 0
+    families.keys[slot], first, second = _key(families.codes, len(slots), child, parents)
+    families.filled[0] += 1
+    # The entry of the older family goes, so that two which a search needs together do not keep displacing each other.
+    is_older = (slots[first] - slot) % len(families.keys) <= (slots[second] - slot) % len(families.keys)
+    slots[first if slots[first] == 0 or (is_older and slots[second] != 0) else second] = slot
+    for variable in range(len(parents)):
+        members += parents[variable]
+    gains, arc_cost = families.gains[slot], families.score.arc_cost
+    families.scores[slot] += arc_cost * members
     for variable in range(len(parents)):
         gains[variable] += arc_cost if parents[variable] else -arc_cost
-        if not scorer.allowed[child, variable] or (len(members) >= scorer.most_parents and not parents[variable]):
+        if not families.allowed[child, variable] or (members >= families.most_parents and not parents[variable]):
             gains[variable] = -np.inf
-    scorer.keys[slot] = key
     return slot
 
 
+@kernel_calling(*CALLEES)
+def family(families: Families, child: int, parents: Flags) -> int:
+    """The slot that holds this family's score and gains, until the next call; or -1 if it had to be asked for."""
+    key, first, second = _key(families.codes, len(families.slots), child, parents)
+    families.work[0] += 4 * len(parents) + 300
+    if families.keys[families.slots[first]] == key:
+        return int(families.slots[first])
+    if families.keys[families.slots[second]] == key:
+        return int(families.slots[second])
+    if not families.counted[child]:
+        families.asked[0] = child
+        for variable in range(len(parents)):
+            families.asked_parents[variable] = parents[variable]
+        return -1
+    slot, members = families.filled[0] % len(families.keys), np.flatnonzero(parents)
+    families.scores[slot], work = bit_counts.toggle_gains(
+        families.data, families.score, child, members, families.gains[slot]
+    )
+    families.work[0] += work
+    return _keep(families, child, parents)
+
+
 def family_gains(scorer: Scorer, child: int, parents: Flags) -> Floats:
-    return scorer.gains[family(scorer, child, parents)].copy()
+    return scorer.families.gains[scorer.slot(child, parents)].copy()
 
 
 def total_score(scorer: Scorer, arcs: Flags) -> float:
-    return sum(float(scorer.scores[family(scorer, child, parents)]) for child, parents in enumerate(arcs))
+    return sum(float(scorer.families.scores[scorer.slot(child, parents)]) for child, parents in enumerate(arcs))

@@ -4,6 +4,7 @@ The gain of every move is kept, and only the families that a move changed are sc
 no move helps. Tabu search (Glover 1989) goes on from there, and leaves each pair of nodes alone for a while.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.learning.search import families
 from bayesdesk.engine.learning.search.bit_counts import Bits
-from bayesdesk.engine.learning.search.families import Scorer
+from bayesdesk.engine.learning.search.families import Families
 from bayesdesk.engine.learning.search.problem import matrix_of
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.learning.search.trail import tolerance
@@ -55,14 +56,18 @@ def _search(run: Run, start: Flags, tenure: int, patience: int) -> Flags:
         np.ones(count, np.bool_), np.zeros((count, (count + 63) // 64), np.uint64), np.full((tenure, 2), -1),
     )  # fmt: skip
     _find_ancestors(climber.arcs, climber.ancestors)
-    while not _rescore(climber, run.scorer, run.scorer.work[0] + SLICE_WORK):
+    scorer, known = run.scorer, run.scorer.families
+    while not scorer.serving(partial(_rescore, climber, known, scorer.work + SLICE_WORK)):
         run.report("Scoring every pair of columns", 1 - climber.stale.mean())
     best = score = float(climber.scores.sum())
     run.trail.reach(run.problem.arcs_of(start), score)
     log, idle, ended = np.empty((32, 4)), 0, False
     while not ended and idle <= patience:
         run.report(f"Searching: score {best:,.1f}")
-        made, ended = _move(climber, run.scorer, tolerance(score), run.scorer.work[0] + SLICE_WORK, log)
+        made, ended = _move(climber, known, tolerance(score), scorer.work + SLICE_WORK, log)
+        if known.asked[0] >= 0:  # the last move waits for its families
+            scorer.serving(partial(_rescore, climber, known, np.inf))
+            log[made - 1, 3] = climber.scores.sum()
         for child, parent, reverse, score in log[:made].tolist():
             arc = (ids[int(parent)], ids[int(child)])
             run.trail.toggle(frozenset([arc, arc[::-1]] if reverse else [arc]), score)
@@ -147,28 +152,30 @@ def _best_move(climber: Climber, margin: float) -> tuple[int, int, bool]:
 
 
 @kernel_calling(families, *families.CALLEES)
-def _rescore(climber: Climber, scorer: Scorer, work_limit: float) -> bool:
-    """Score the stale families, and return whether all were reached within the limit."""
+def _rescore(climber: Climber, known: Families, work_limit: float) -> bool:
+    """Score the stale families, and return whether all were reached within the limit, with none asked for."""
     arcs = climber.arcs
     for child in range(len(arcs)):
         if climber.stale[child]:
-            if scorer.work[0] > work_limit:
+            if known.work[0] > work_limit:
                 return False
-            slot = families.family(scorer, child, arcs[child])
-            climber.scores[child], climber.stale[child] = scorer.scores[slot], False
+            slot = families.family(known, child, arcs[child])
+            if slot < 0:
+                return False
+            climber.scores[child], climber.stale[child] = known.scores[slot], False
             for other in range(len(arcs)):
-                climber.gains[child, other] = scorer.gains[slot, other]
+                climber.gains[child, other] = known.gains[slot, other]
                 if other == child or arcs[other, child]:
                     climber.bounds[other] = np.inf  # reversing an arc out of this node gains something else now
     return True
 
 
 @kernel_calling(families, *families.CALLEES)
-def _move(climber: Climber, scorer: Scorer, margin: float, work_limit: float, log: Floats) -> tuple[int, bool]:
+def _move(climber: Climber, known: Families, margin: float, work_limit: float, log: Floats) -> tuple[int, bool]:
     """Make moves, each logged with the score after it. Returns how many, and whether none is left."""
     arcs, recent = climber.arcs, climber.recent
     for made in range(len(log)):
-        if scorer.work[0] > work_limit:
+        if known.work[0] > work_limit:
             return made, False
         child, parent, reverse = _best_move(climber, margin)
         if child < 0:
@@ -183,6 +190,8 @@ def _move(climber: Climber, scorer: Scorer, margin: float, work_limit: float, lo
         for at in range(len(recent) - 1, -1, -1):
             recent[at, 0] = recent[at - 1, 0] if at else min(child, parent)
             recent[at, 1] = recent[at - 1, 1] if at else max(child, parent)
-        _rescore(climber, scorer, np.inf)
+        scored = _rescore(climber, known, np.inf)
         log[made, 0], log[made, 1], log[made, 2], log[made, 3] = child, parent, reverse, climber.scores.sum()
+        if not scored:
+            return made + 1, False
     return len(log), False

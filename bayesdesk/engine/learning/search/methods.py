@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.search.gaussian_gains import GaussianScores
 from bayesdesk.engine.learning.search.hill_climbing import hill_climb
+from bayesdesk.engine.learning.search.linear_search import gaussian_orders, straight_start
+from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
 from bayesdesk.engine.learning.search.method_names import METHODS
 from bayesdesk.engine.learning.search.optimum import is_quick, optimum
 from bayesdesk.engine.learning.search.orders import search_orders
 from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.learning.search.trail import Trail
+from bayesdesk.engine.learning.search.trimming import trimmed
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update
@@ -21,6 +25,9 @@ from bayesdesk.engine.seeds import generators
 from bayesdesk.engine.wording import listed
 
 _FILLING_ROUNDS = 4
+_LEAST_COST = 0.5  # of an arc, below which nearly all are kept, and the search for linear models has no scale
+# Columns in ranges: from the first number on, a search starts from straight lines; past the second it then only climbs.
+_FEWEST_STARTED, _MOST_REORDERED = 10, 60
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class Found:
     step: int
     stopped: bool
     optimal: bool
+    left_out: frozenset[Arc] = frozenset()  # arcs that the numbers support, but that their tables have no room for
 
     @property
     def arcs(self) -> frozenset[Arc]:
@@ -42,7 +50,18 @@ class Found:
 
 
 def auto(run: Run) -> Flags:
-    return optimum(run) if is_quick(run) else search_orders(run)
+    problem, numbers = run.problem, run.scorer.numbers
+    if is_quick(run):
+        return optimum(run)
+    if problem.score.penalty + problem.score.arc_cost < _LEAST_COST:
+        return search_orders(run)
+    if isinstance(numbers, GaussianScores) and not len(problem.cases.codes):
+        return gaussian_orders(run, numbers.numbers)
+    if not isinstance(numbers, MeasuredScores) or len(problem.cases.measured) < _FEWEST_STARTED:
+        return search_orders(run)
+    start = straight_start(run, numbers)
+    is_wide = len(problem.cases.measured) > _MOST_REORDERED and run.deadline is None
+    return hill_climb(run, start) if is_wide else search_orders(run, start)
 
 
 def check_method(method: str) -> None:
@@ -59,10 +78,12 @@ def search(problem: Problem, method: str, seed: int, progress: Progress, seconds
     run = Run(completed(problem, seed, progress), generators(seed, 1)[0], progress, deadline)
     with suppress(Stopped):
         resolve_name(f"{__package__}.{METHODS[method][1]}")(run)
-        return Found(run.trail, len(run.trail.moves) - 1, False, run.optimal and problem.cases.complete)
+        step, left_out = trimmed(run, len(run.trail.moves) - 1)
+        return Found(run.trail, step, False, run.optimal and problem.cases.complete and not left_out, left_out)
     if not run.trail.moves:
         raise Stopped
-    return Found(run.trail, run.trail.best, True, False)
+    step, left_out = trimmed(run, run.trail.best)
+    return Found(run.trail, step, True, False, left_out)
 
 
 def completed(problem: Problem, seed: int, progress: Progress) -> Problem:
@@ -74,7 +95,8 @@ def completed(problem: Problem, seed: int, progress: Progress) -> Problem:
     def quietly(update: Update) -> None:
         progress(Update("Finding a network to draw the blanks from"))
 
-    for _ in range(_FILLING_ROUNDS):
+    blanks = max(problem.cases.is_blank(node).mean() for node in problem.nodes)
+    for _ in range(min(1 + int(10 * blanks), _FILLING_ROUNDS) if problem.cases.measured else _FILLING_ROUNDS):
         filled = problem.filled(arcs, filled.cases, generator, quietly)
         arcs = hill_climb(Run(filled, generator, quietly), arcs)
     return problem.filled(arcs, filled.cases, generator, quietly)

@@ -1,7 +1,11 @@
 """The best network there is, by dynamic programming over sets of nodes (Silander and Myllymäki 2006).
 
-A family's score is a term of its parents' counts less a term of all its members', so each set is counted once.
+A table's score is a term of its parents' counts less a term of all its members', so each set is counted once. With
+columns of numbers, every family is scored by itself.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +13,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.learning import scores
 from bayesdesk.engine.learning.scores import count_term
-from bayesdesk.engine.learning.search.bit_counts import MAX_FAMILY_CELLS
+from bayesdesk.engine.learning.search.bit_counts import MAX_FAMILY_CELLS, table_score
 from bayesdesk.engine.learning.search.hill_climbing import hill_climb
+from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.seeds import thread_pool
@@ -22,36 +27,35 @@ _SLICE_WORK = 1e7
 
 def is_quick(run: Run) -> bool:
     cases, count = run.problem.cases, len(run.problem.nodes)
-    rows = min(len(cases), np.prod(run.problem.sizes, dtype=np.float64))
-    return not len(cases.numbers) and count <= 16 and len(cases) <= 200_000 and 2**count * rows <= _QUICK_WORK
+    if count > 16 or len(cases) > 200_000:
+        return False
+    if not run.scorer.numbers:
+        return 2**count * min(len(cases), np.prod(run.problem.sizes, dtype=np.float64)) <= _QUICK_WORK
+    return count * 2**count * _family_work(run) <= _QUICK_WORK
+
+
+def _family_work(run: Run) -> float:
+    """Roughly, where there are numbers: for a Gaussian on numbers alone, least squares or logistic regression."""
+    cases, numbers = run.problem.cases, run.scorer.numbers
+    if not isinstance(numbers, MeasuredScores):
+        return 10_000 + 10 * len(cases) if len(cases.codes) else 300
+    return 20_000 + len(cases) * (3 if numbers.model.scores.normal.all() else 30 * max(run.problem.sizes) ** 2)
 
 
 def optimum(run: Run) -> Flags:
     problem, count = run.problem, len(run.problem.nodes)
-    problem.need_states("The exact search")
     if count > MAX_EXACT:
         raise BayesDeskError(f"The exact search takes at most {MAX_EXACT} columns, and there are {count}. Use auto.")
     hill_climb(run)  # so that Stop has something to keep
     sets, bits = np.arange(2**count), 1 << np.arange(count)
-    cells, members = np.ones(1), np.bitwise_count(sets).astype(np.float64)
-    for size in problem.sizes:
-        cells = np.concatenate([cells, cells * size])
-    # Under K2 a row's prior is the child's number of states, so the parents' term is needed for each such number.
-    factors = sorted({1, *problem.sizes}) if problem.score.cell_prior else [1]
-    terms = _terms(run, cells, factors)
-
-    def family_scores(child: int) -> Floats:
-        size, needed = problem.sizes[child], bits[problem.required[child]].sum()
-        local = terms[factors.index(size) if len(factors) > 1 else 0] - terms[0, sets | bits[child]]
-        legal = (sets & needed == needed) & (sets & ~(bits[problem.allowed[child]].sum() | needed) == 0)
-        legal &= (members <= problem.most_parents) & ~np.isnan(local)
-        local += problem.score.penalty * cells * (size - 1) + problem.score.arc_cost * members
-        return np.where(legal, local, np.inf)
-
+    family_scores = partial(_one_by_one, run) if run.scorer.numbers else _counted(run)
     within = np.empty((count, 2**count))  # each child's best score with parents from within each set
     for child, best in enumerate(within):
         run.report("Choosing each node's best parents", child / count)
-        best[:] = family_scores(child)
+        needed, optional = bits[problem.required[child]].sum(), bits[problem.allowed[child]].sum()
+        legal = sets[(sets & ~optional == needed) & (np.bitwise_count(sets) <= problem.most_parents)]
+        best[:] = np.inf
+        best[legal] = family_scores(child, legal)
         for bit in bits:
             halves = best.reshape(-1, 2, bit)
             np.minimum(halves[:, 1], halves[:, 0], out=halves[:, 1])
@@ -65,6 +69,45 @@ def optimum(run: Run) -> Flags:
     run.reach(arcs)
     run.optimal = True
     return arcs
+
+
+def _one_by_one(run: Run, child: int, sets: Integers) -> Floats:
+    """The child's score with each of these sets of parents."""
+    problem, numbers, found = run.problem, run.scorer.numbers, np.empty(len(sets))
+    step = max(int(_SLICE_WORK / _family_work(run)), 16)
+    for start in range(0, len(sets), step):
+        run.report("Choosing each node's best parents", (child + start / len(sets)) / len(problem.nodes))
+        some = sets[start : start + step]
+        if numbers and not run.scorer.families.counted[child]:
+            found[start : start + step] = numbers.scores(child, some)
+        else:
+            found[start : start + step] = [_table_score(run, child, each) for each in some]
+    return found + np.bitwise_count(sets) * np.float64(problem.score.arc_cost)
+
+
+def _table_score(run: Run, child: int, members: int) -> float:
+    parents = members >> np.arange(len(run.problem.nodes)) & 1 > 0
+    if not run.problem.fits(parents, child):
+        return np.inf
+    return table_score(run.scorer.families.data, run.problem.score, child, np.flatnonzero(parents))
+
+
+def _counted(run: Run) -> Callable[[int, Integers], Floats]:
+    """What gives a child's score with each of some sets of parents, where all columns have states."""
+    problem, score, cells = run.problem, run.problem.score, np.ones(1)
+    for size in problem.sizes:
+        cells = np.concatenate([cells, cells * size])
+    # Under K2 a row's prior is the child's number of states, so the parents' term is needed for each such number.
+    factors = sorted({1, *problem.sizes}) if score.cell_prior else [1]
+    terms = _terms(run, cells, factors)
+
+    def family_scores(child: int, sets: Integers) -> Floats:
+        size = problem.sizes[child]
+        local = terms[factors.index(size) if len(factors) > 1 else 0, sets] - terms[0, sets | 1 << child]
+        local += score.penalty * cells[sets] * (size - 1) + np.bitwise_count(sets) * np.float64(score.arc_cost)
+        return np.where(np.isnan(local), np.inf, local)
+
+    return family_scores
 
 
 def _terms(run: Run, cells: Floats, factors: list[int]) -> Floats:

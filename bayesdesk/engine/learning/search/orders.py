@@ -15,7 +15,7 @@ import numpy as np
 
 from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.learning.search import families
-from bayesdesk.engine.learning.search.families import Scorer, total_score
+from bayesdesk.engine.learning.search.families import Families, total_score
 from bayesdesk.engine.learning.search.hill_climbing import hill_climb, tabu
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.learning.search.trail import tolerance
@@ -25,11 +25,15 @@ from bayesdesk.engine.model.network import parents_first
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
 _PATIENCE = 30
 _WORK_PER_NODE, _MOST_CLIMBS, _MOST_WORK = 1e7, 40, 1e11
+_NUMBERS_WORK = 5e9  # their families are too dear for the rule above
 _MANY_ROWS, _MOST_SAMPLED = 10_000, 25_000
 
 
 class Ordering(NamedTuple):
-    """`matters[u, v]` says that u's parents could change if v passed it. `queued` nodes wait to be moved."""
+    """`matters[u, v]` says that u's parents could change if v passed it. `queued` nodes wait to be moved.
+
+    `moving` holds the one whose move waits for a family, or -1.
+    """
 
     order: Integers
     places: Integers
@@ -38,34 +42,41 @@ class Ordering(NamedTuple):
     scores: Floats
     stale: Flags
     queued: Flags
+    moving: Integers
 
 
-def search_orders(run: Run) -> Flags:
-    best, scorer = hill_climb(run), run.scorer
+def search_orders(run: Run, start: Flags | None = None) -> Flags:
+    best, scorer = hill_climb(run, start), run.scorer
     count = len(best)
-    least, effort = _WORK_PER_NODE * count, min(scorer.work[0] * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
+    least, effort = _WORK_PER_NODE * count, min(scorer.work * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
+    if scorer.numbers:
+        least = effort = _NUMBERS_WORK
     is_late = run.deadline is not None and time.monotonic() > run.deadline
     if effort > 4 * least and len(run.problem.cases) >= _MANY_ROWS and not is_late:
         best, effort = min(best, hill_climb(run, _best_on_sample(run)), key=partial(total_score, scorer)), effort / 2
-    best_score, budget = total_score(scorer, best), scorer.work[0] + min(max(least, effort), _MOST_WORK)
+    best_score, budget = total_score(scorer, best), scorer.work + min(max(least, effort), _MOST_WORK)
     margin, required = tolerance(best_score), run.problem.required
     order = np.array(parents_first({child: np.flatnonzero(row).tolist() for child, row in enumerate(best)}, str))
     ones = np.ones(count, np.bool_)
-    state = Ordering(order, np.argsort(order), best.copy(), np.zeros_like(best), np.zeros(count), ones, ones.copy())
+    state = Ordering(
+        order, np.argsort(order), best.copy(), np.zeros_like(best), np.zeros(count), ones, ones.copy(), np.full(1, -1)
+    )
     kept, kept_score, idle, shown = state, np.inf, 0, 0.0
 
     def has_time() -> bool:
-        by_work = idle < _PATIENCE * count + 30 and scorer.work[0] < budget
+        by_work = idle < _PATIENCE * count + 30 and scorer.work < budget
         return by_work if run.deadline is None else time.monotonic() < run.deadline
 
     while has_time():
-        settled = _settle(state, scorer, required, run.generator, margin, scorer.work[0] + SLICE_WORK)
+        settled = scorer.serving(
+            partial(_settle, state, scorer.families, required, run.generator, margin, scorer.work + SLICE_WORK)
+        )
         score = np.inf if state.stale.any() else float(state.scores.sum())
         if score < best_score - margin:
             best, best_score = state.arcs.copy(), score
             run.trail.reach(run.problem.arcs_of(best), score)
-        if scorer.work[0] > shown + SLICE_WORK:
-            shown = scorer.work[0]
+        if scorer.work > shown + SLICE_WORK:
+            shown = scorer.work
             run.report(
                 f"Trying other orders: score {best_score:,.1f}", shown / budget if run.deadline is None else None
             )
@@ -118,28 +129,33 @@ def _shuffled(kept: Ordering, required: Flags, generator: np.random.Generator) -
 
 @kernel_calling(families, *families.CALLEES)
 def _take_parents(
-    scorer: Scorer, child: int, places: Integers, limit: int, flipped: int, required: Flags, parents: Flags,
+    known: Families, child: int, places: Integers, limit: int, flipped: int, required: Flags, parents: Flags,
     matters: Flags, margin: float,
 ) -> float:  # fmt: skip
-    """Add or drop the best parent until none helps. Those placed before `limit` may be taken, but for `flipped`."""
+    """Add or drop the best parent until none helps. Those placed before `limit` may be taken, but for `flipped`.
+
+    Returns the score, or NaN if a family had to be asked for.
+    """
     for other in range(len(parents)):
         parents[other], matters[other] = required[child, other], False
     while True:
-        slot = families.family(scorer, child, parents)
-        gains, best, chosen = scorer.gains[slot], margin, -1
+        slot = families.family(known, child, parents)
+        if slot < 0:
+            return np.nan
+        gains, best, chosen = known.gains[slot], margin, -1
         for other in range(len(parents)):
             if gains[other] > best and (parents[other] or (places[other] < limit) != (other == flipped)):
                 best, chosen = gains[other], other
         for other in range(len(parents)):
             matters[other] |= gains[other] >= best
         if chosen < 0:
-            return scorer.scores[slot]
+            return known.scores[slot]
         parents[chosen] = not parents[chosen]
 
 
 @kernel_calling(families, *families.CALLEES)
 def _best_place(
-    state: Ordering, scorer: Scorer, required: Flags, node: int, generator: np.random.Generator, margin: float
+    state: Ordering, known: Families, required: Flags, node: int, generator: np.random.Generator, margin: float
 ) -> tuple[int, float]:
     """And the change in score. Of equally good places one is drawn, which walks among equivalent graphs."""
     order, places, scores, count = state.order, state.places, state.scores, len(state.order)
@@ -153,14 +169,15 @@ def _best_place(
                 break
             if state.matters[other, node]:
                 others += (
-                    _take_parents(scorer, other, places, place, node, required, parents, ignored, margin)
-                    - scores[other]
+                    _take_parents(known, other, places, place, node, required, parents, ignored, margin) - scores[other]
                 )
-            if own_matters[other]:
+            if own_matters[other] and not np.isnan(others):
                 own = _take_parents(
-                    scorer, node, places, place + (step > 0), node, required, parents, own_matters, margin
+                    known, node, places, place + (step > 0), node, required, parents, own_matters, margin
                 )
             change = others + own - scores[node]
+            if np.isnan(change):
+                return -1, change
             if change < least - margin:
                 best, least, ties = place, change, 1
             elif change <= least + margin:
@@ -171,29 +188,36 @@ def _best_place(
 
 @kernel_calling(families, *families.CALLEES)
 def _settle(
-    state: Ordering, scorer: Scorer, required: Flags, generator: np.random.Generator, margin: float, work_limit: float
+    state: Ordering, known: Families, required: Flags, generator: np.random.Generator, margin: float, work_limit: float
 ) -> bool:
     """Move queued nodes until none is left, and say so, or until the work is done."""
     order, places, arcs, stale, queued = state.order, state.places, state.arcs, state.stale, state.queued
-    count, improved = len(order), True
+    count, improved, moving = len(order), True, state.moving
     parents = np.empty(count, np.bool_)
     while True:
         for node in range(count):
             if stale[node]:
+                if known.work[0] > work_limit and not known.counted[node]:
+                    return False
                 matters = state.matters[node]
                 state.scores[node] = _take_parents(
-                    scorer, node, places, places[node], node, required, parents, matters, margin
+                    known, node, places, places[node], node, required, parents, matters, margin
                 )
+                if np.isnan(state.scores[node]):
+                    return False
                 stale[node] = False
                 for other in range(count):
                     if improved and parents[other] != arcs[node, other]:
                         queued[node] = queued[other] = True
                     arcs[node, other] = parents[other]
         waiting = np.flatnonzero(queued)
-        if len(waiting) == 0 or scorer.work[0] > work_limit:
+        if len(waiting) == 0 or known.work[0] > work_limit:
             return len(waiting) == 0
-        node = waiting[int(generator.random() * len(waiting))]
-        target, change = _best_place(state, scorer, required, node, generator, margin)
+        node = moving[0] if moving[0] >= 0 else waiting[int(generator.random() * len(waiting))]
+        target, change = _best_place(state, known, required, node, generator, margin)
+        moving[0] = node if target < 0 else -1
+        if target < 0:
+            return False
         queued[node], stale[node], improved = False, True, change < -margin
         step = 1 if target > places[node] else -1
         for place in range(places[node], target, step):

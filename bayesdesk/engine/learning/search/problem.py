@@ -1,29 +1,34 @@
 """A search in arrays: the data, the score, and which arcs are allowed. Square arrays are indexed [child, parent]."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.dataset import Dataset, Numbers, range_names
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.parameters import FitOptions, fit
 from bayesdesk.engine.learning.score_names import Score, named_score
+from bayesdesk.engine.learning.search.additive import AdditiveModel
 from bayesdesk.engine.learning.search.bit_counts import MAX_FAMILY_CELLS, bit_data
 from bayesdesk.engine.learning.search.families import Scorer, new_scorer
-from bayesdesk.engine.learning.search.gaussian_gains import number_data
+from bayesdesk.engine.learning.search.gaussian_gains import GaussianScores, number_data
+from bayesdesk.engine.learning.search.imputing import any_donors, likely_donors, with_donated
+from bayesdesk.engine.learning.search.measured_scores import MeasuredScores, most_rows
+from bayesdesk.engine.learning.search.normal_scores import normal_scores
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.comparing import reversible_arcs
 from bayesdesk.engine.model.distribution import MAX_PARENTS
 from bayesdesk.engine.model.edits import new_node, with_only_arcs
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.progress import Progress, Update
 
 MAX_VARIABLES = 10_000
+_ROUNDS_IF_ALL_BLANK = 10
 
 
 @dataclass(frozen=True)
@@ -42,16 +47,24 @@ class Problem:
     def sizes(self) -> list[int]:
         return [node.size or 1 for node in self.nodes]
 
-    def scorer(self) -> Scorer:
+    def scorer(self, thorough: bool = False) -> Scorer:
         """The cases must be complete. A continuous variable stands among the codes as one with a single state."""
-        cases, codes = self.cases, self.cases.codes
+        cases, codes, rule = self.cases, self.cases.codes, self.score
+        counted = np.array([not node.continuous for node in self.nodes])
         if len(cases.numbers):
             codes = np.zeros((len(self.nodes), len(cases)), codes.dtype)
-            codes[[not node.continuous for node in self.nodes]] = cases.codes
-        numbers = number_data([cases.lines[n.id] if n.continuous else -1 for n in self.nodes], cases.numbers)
-        return new_scorer(
-            bit_data(codes, self.sizes, cases.weights), numbers, self.score, self.allowed, self.most_parents
-        )
+            codes[counted] = cases.codes
+        data, gaussians = bit_data(codes, self.sizes, cases.weights), None
+        if len(cases.numbers):
+            lines = [cases.lines[n.id] if n.continuous else -1 for n in self.nodes]
+            gaussians = GaussianScores(
+                number_data(lines, cases.numbers, cases.weights), data, rule.penalty, self.allowed
+            )
+        if not cases.measured:
+            return new_scorer(data, gaussians, counted, rule, self.allowed, self.most_parents)
+        model = AdditiveModel(normal_scores(self.nodes, cases), codes, self.sizes, rule.penalty)
+        measured = MeasuredScores(model, data, gaussians, rule, self.allowed, thorough)
+        return new_scorer(data, measured, np.zeros_like(counted), rule, self.allowed, self.most_parents)
 
     def arcs_of(self, matrix: Flags) -> frozenset[Arc]:
         ids = list(self.nodes.nodes)
@@ -70,6 +83,12 @@ class Problem:
         sizes = [self.sizes[parent] for parent in np.flatnonzero(parents)]
         return len(sizes) <= self.most_parents and math.prod(sizes) * self.sizes[child] <= MAX_FAMILY_CELLS
 
+    def has_room(self, parents: Flags, child: int) -> bool:
+        """Whether this family may be in a search's result."""
+        rows = math.prod(self.sizes[parent] for parent in np.flatnonzero(parents))
+        is_thin = self.cases.measured and parents.sum() > 1 and rows > most_rows(self.cases.total, self.sizes[child])
+        return not is_thin and self.fits(parents, child)
+
     def need_states(self, method: str) -> None:
         if len(self.cases.numbers):
             raise BayesDeskError(f"{method} needs every column to have states. Cut the continuous ones into ranges.")
@@ -78,9 +97,31 @@ class Problem:
         """With the blanks drawn from the network with these arcs, fitted to the latest filling."""
         from bayesdesk.engine.inference.rows import with_blanks_drawn  # complete data needs no inference
 
+        if self.cases.measured:
+            return self._filled_on_numbers(matrix, latest, generator, progress)
         network = with_only_arcs(self.nodes, self.arcs_of(matrix))
         network = fit(network, latest, FitOptions(iterations=1, restarts=1), None, progress).network
         return replace(self, cases=with_blanks_drawn(network, self.cases, generator, progress))
+
+    def _filled_on_numbers(
+        self, matrix: Flags, latest: Cases, generator: np.random.Generator, progress: Progress
+    ) -> "Problem":
+        """Stochastic EM, from values drawn at random if there is no filling yet. More blanks need more rounds."""
+        blanks = {
+            at: rows for at, node in enumerate(self.nodes) if len(rows := np.flatnonzero(self.cases.is_blank(node)))
+        }
+        rounds = 1 + math.ceil(_ROUNDS_IF_ALL_BLANK * max(map(len, blanks.values())) / len(latest))
+        if not latest.complete:
+            latest, rounds = (
+                with_donated(self.nodes, latest, any_donors(len(latest), blanks, generator)),
+                2 * rounds - 1,
+            )
+        for _ in range(rounds * matrix.any()):
+            progress(Update("Drawing the blanks"))
+            scores = replace(self, cases=latest).scorer().numbers
+            assert isinstance(scores, MeasuredScores)
+            latest = with_donated(self.nodes, latest, likely_donors(scores, matrix, blanks, generator))
+        return replace(self, cases=latest)
 
 
 def matrix_of(nodes: Network, arcs: Iterable[Arc]) -> Flags:
@@ -102,6 +143,17 @@ def allowed_arcs(nodes: Network, knowledge: Knowledge, locked: Collection[int]) 
     return allowed & varies & varies[:, None] & ~np.eye(len(nodes), dtype=np.bool_)
 
 
+def with_measured(cases: Cases, nodes: Network, data: Dataset, linked: Mapping[int, str]) -> Cases:
+    """With the numbers of each column that was cut into its node's ranges."""
+    columns = ((nodes.nodes[node], data.columns[name]) for node, name in linked.items())
+    measured = {
+        node.id: column.values
+        for node, column in columns
+        if isinstance(column, Numbers) and node.size > 1 and (node.cuts or node.states == range_names(column.cuts))
+    }
+    return replace(cases, measured=measured) if measured else cases
+
+
 def pose(
     network: Network, data: Dataset, score: str | float, knowledge: Knowledge, links: Links | None = None,
     locked: Collection[int] = (),
@@ -119,6 +171,8 @@ def pose(
     nodes = Network(new_node(n.id, n.name, n.states, n.cuts) for n in network if n.id in linked)
     cases = match(nodes, data, linked, strict=False)
     rule = named_score(score, cases.total, len(nodes))
+    if rule.on_numbers:
+        cases = with_measured(cases, nodes, data, linked)
     if rule.is_bayesian and len(cases.numbers):
         raise BayesDeskError("BDeu and K2 need every column to have states. Use BIC or AIC.")
 
@@ -137,9 +191,12 @@ def pose(
     return replace(problem, start=with_legal_arcs(problem, ([(child, parent)] for child, parent in present)))
 
 
-def with_legal_arcs(problem: Problem, wishes: Iterable[Iterable[tuple[int, int]]]) -> Flags:
+def with_legal_arcs(
+    problem: Problem, wishes: Iterable[Iterable[tuple[int, int]]], has_room: Callable[[Flags, int], bool] | None = None
+) -> Flags:
     """The required arcs and then, of each wish in turn, the first (child, parent) that breaks no rule."""
     arcs, above = problem.required.copy(), np.eye(len(problem.required), dtype=np.bool_)
+    has_room = has_room or problem.has_room
     for child, parent in np.argwhere(arcs):
         above[above[:, child]] |= above[parent]
     for wish in wishes:
@@ -148,7 +205,7 @@ def with_legal_arcs(problem: Problem, wishes: Iterable[Iterable[tuple[int, int]]
             parents[parent] = True
             if arcs[child, parent]:
                 break
-            if problem.allowed[child, parent] and not above[parent, child] and problem.fits(parents, child):
+            if problem.allowed[child, parent] and not above[parent, child] and has_room(parents, child):
                 arcs[child] = parents
                 above[above[:, child]] |= above[parent]
                 break

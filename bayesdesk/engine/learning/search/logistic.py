@@ -1,0 +1,124 @@
+"""Multinomial logistic regression by Newton's method, with intercepts for each group of rows.
+
+Those of one group are eliminated before the next is begun, so the work grows only linearly with the groups.
+"""
+
+import math
+
+import numpy as np
+
+from bayesdesk.engine.kernels import kernel
+from bayesdesk.engine.model.arrays import Floats, Integers
+
+_SETTLED = 0.2  # a smaller gain in log-likelihood, for each class, ends the fit
+_MOST_STEPS, _MOST_HALVINGS = 30, 12
+_RIDGE = 1e-7  # classes that a group lacks, and terms that repeat each other, leave the equations singular
+
+
+def fit_logistic(
+    starts: Integers, regressors: Floats, counts: Floats, intercepts: Floats, slopes: Floats, chances: Floats
+) -> tuple[float, int]:
+    """Improve `intercepts` and `slopes` in place, and fill in `chances`. Returns the misfit and the steps taken.
+
+    Group g has the cells from `starts[g]` to `starts[g + 1]`, and `regressors`, `counts` and `chances` have a row
+    for each cell. All but `starts` and `regressors` have a column for each class.
+    """
+    lengths = starts[1:] - starts[:-1]
+
+    def misfit_at(intercepts: Floats, slopes: Floats) -> float:
+        return softmax(intercepts.repeat(lengths, axis=0) + regressors @ slopes, counts, chances)
+
+    misfit, steps, gain = misfit_at(intercepts, slopes), 1, np.inf
+    while len(slopes) and gain > _SETTLED * counts.shape[1] and steps <= _MOST_STEPS:
+        shifts, turns = _newton_step(starts, regressors, counts, chances)
+        for _ in range(_MOST_HALVINGS):
+            if (gain := misfit - misfit_at(intercepts + shifts, slopes + turns)) > -1e-6:
+                break
+            shifts, turns = shifts / 2, turns / 2
+        else:
+            return misfit_at(intercepts, slopes), steps
+        intercepts += shifts
+        slopes += turns
+        misfit, steps = misfit - gain, steps + 1
+    return misfit, steps
+
+
+@kernel
+def softmax(logits: Floats, counts: Floats, chances: Floats) -> float:
+    """Fill in each cell's probabilities, and return minus the log-likelihood. All three are cells × classes."""
+    misfit = 0.0
+    for cell in range(len(logits)):
+        top, total = -np.inf, 0.0
+        for state in range(logits.shape[1]):
+            top = max(top, logits[cell, state])
+        for state in range(logits.shape[1]):
+            gap = logits[cell, state] - top
+            chances[cell, state] = 1.0 if gap == 0 else 0.0 if gap < -30 else math.exp(gap)
+            total += chances[cell, state]
+        top += math.log(total)
+        for state in range(logits.shape[1]):
+            chances[cell, state] /= total
+            misfit += counts[cell, state] * (top - logits[cell, state])
+    return misfit
+
+
+@kernel
+def _eliminate(equations: Floats, first: int, last: int) -> None:
+    """Gaussian elimination of these unknowns, on the upper triangle. The last column is the right-hand side."""
+    for pivot in range(first, last):
+        equations[pivot, pivot] += _RIDGE
+        for row in range(pivot + 1, len(equations)):
+            factor = equations[pivot, row] / equations[pivot, pivot]
+            for column in range(np.uint64(row), np.uint64(equations.shape[1] if factor else 0)):
+                equations[row, column] -= factor * equations[pivot, column]
+
+
+@kernel
+def _newton_step(starts: Integers, regressors: Floats, counts: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """The change to the intercepts and to the slopes. The last class is held still.
+
+    Unknown `term * free + state` is an intercept for term 0, and otherwise a slope.
+    """
+    free, width, groups = counts.shape[1] - 1, regressors.shape[1] + 1, len(starts) - 1
+    size = free * width
+    equations, kept = np.zeros((size, size + 1)), np.zeros((groups * free, size + 1))
+    terms, spread, solution = np.zeros(width), np.zeros(size), np.zeros(size)
+    for group in range(groups):
+        for cell in range(starts[group], starts[group + 1]):
+            rows = 0.0
+            for state in range(free + 1):
+                rows += counts[cell, state]
+            for term in range(width):
+                terms[term] = regressors[cell, term - 1] if term else 1.0
+                for state in range(free):
+                    spread[term * free + state] = terms[term] * chances[cell, state]
+            for term in range(width):
+                for state in range(free):
+                    row = term * free + state
+                    factor = rows * spread[row]
+                    equations[row, size] += terms[term] * counts[cell, state] - factor
+                    if factor:
+                        for column in range(np.uint64(row), np.uint64(size)):
+                            equations[row, column] -= factor * spread[column]
+                        for other in range(term, width):
+                            equations[row, other * free + state] += factor * terms[other]
+        _eliminate(equations, 0 * free, free)
+        for row in range(free):
+            for column in range(size + 1):
+                kept[group * free + row, column], equations[row, column] = equations[row, column], 0.0
+    _eliminate(equations, free, size)
+
+    # Back substitution: first the slopes, and then each group's intercepts.
+    shifts, turns = np.zeros((groups, free + 1)), np.zeros((width - 1, free + 1))
+    for group in range(-1, groups):
+        for row in range(size - 1, free - 1, -1) if group < 0 else range(free - 1, -1, -1):
+            equation = equations[row] if group < 0 else kept[group * free + row]
+            rest = equation[size]
+            for column in range(row + 1, size):
+                rest -= equation[column] * solution[column]
+            solution[row] = rest / equation[row]
+            if group < 0:
+                turns[row // free - 1, row % free] = solution[row]
+            else:
+                shifts[group, row] = solution[row]
+    return shifts, turns
