@@ -10,6 +10,7 @@ with lazy_imports():
         adjustment_sets,
         arc_strengths,
         back_door_paths,
+        bayes_risk,
         credible_intervals,
         derivation,
         finding_effects,
@@ -17,27 +18,21 @@ with lazy_imports():
         sensitivity,
         what_next,
     )
-    from bayesdesk.engine.classify.bayes_risk import bayes_risk
-    from bayesdesk.engine.classify.training import fit_classifier
-    from bayesdesk.engine.classify.validation import cross_validate
+    from bayesdesk.api.classifiers import cross_validate, fit_classifier
+    from bayesdesk.api.files import read_data, read_network, write_network, write_report
+    from bayesdesk.api.inference import gibbs, infer
+    from bayesdesk.api.learning import complete
+    from bayesdesk.api.networks import d_separated, with_noisy_max, with_rule
     from bayesdesk.engine.data.dataset import Dataset
     from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning, ImpossibleEvidence
     from bayesdesk.engine.inference.forward_sampling import simulate
-    from bayesdesk.engine.inference.gibbs.sampler import gibbs
-    from bayesdesk.engine.inference.query import infer
-    from bayesdesk.engine.learning.hidden import complete
     from bayesdesk.engine.learning.network_scores import score
     from bayesdesk.engine.learning.parameters import learn_parameters
     from bayesdesk.engine.learning.structure import arc_confidence, learn_structure
     from bayesdesk.engine.model.building import build_network
     from bayesdesk.engine.model.edits import with_loss
-    from bayesdesk.engine.model.elicitation import with_noisy_max, with_rule
-    from bayesdesk.engine.model.independence import d_separated
     from bayesdesk.engine.model.network import Network
-    from bayesdesk.formats.data.reading import read_data
     from bayesdesk.formats.data.writing import write_data
-    from bayesdesk.formats.networks import read_network, write_network
-    from bayesdesk.formats.report import write_report
 
 __all__ = [
     "BayesDeskError", "BayesDeskWarning", "Dataset", "ImpossibleEvidence", "Network", "adjustment_sets",

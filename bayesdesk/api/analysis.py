@@ -7,7 +7,11 @@ from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
 from bayesdesk.engine.arguments import public
+from bayesdesk.engine.classify.bayes_risk import least_risk
+from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.evidence import by_id
+from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
@@ -82,3 +86,14 @@ def adjustment_sets(
         [network.node(n).id for n in unmeasured],
     )
     return [set(network.names_of(each)) for each in causal.adjustment_sets(network, *ends, hidden, most)]
+
+
+@public
+def bayes_risk(
+    network: Network, target: str, seen: Sequence[str] = (), evidence: Mapping[str, object] | None = None,
+    *, loss: Loss = None,
+) -> float:  # fmt: skip
+    """The loss is the node's own if none is given, and else 0 for a right decision and 1 for a wrong one."""
+    node = network.node(target)
+    matrix = loss_matrix(node.states, node.loss if loss is None else loss)
+    return least_risk(network, node.id, [network.node(name).id for name in seen], matrix, by_id(network, evidence))

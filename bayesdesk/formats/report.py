@@ -8,38 +8,18 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.inference.query import best_beliefs
-from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal, from_log, percentages, tally
-from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.file_io import writing
-from bayesdesk.formats.graphs.dot import write_dot
-from bayesdesk.formats.networks import read_project, with_data
-from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits.noisy_max_editor import NoisySheet, sheet_kind, strength_order
 from bayesdesk.project.project import Case, Project
 
 MOST_ROWS = 500  # of one table
-
-
-@public
-def write_report(source: Network | str | Path, path: str | Path, *, progress: Progress = silent) -> None:
-    """Of a network, or of a project's file with its cases and its record of learning. Graphviz draws the graph."""
-    import pygraphviz
-
-    project = (
-        Project(source)
-        if isinstance(source, Network)
-        else with_data(read_project(Path(source)), Path(source), progress)[0]
-    )
-    project = placed(project, progress)
-    graph = pygraphviz.AGraph(string=write_dot(project)[0])
-    graph.has_layout = True  # so the positions are kept
-    write_page(project, Path(path).stem, graph.draw(format="svg"), Path(path), progress)
 
 
 def write_page(project: Project, title: str, picture: bytes, path: Path, progress: Progress) -> None:

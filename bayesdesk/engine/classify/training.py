@@ -1,8 +1,6 @@
 """Makes classifiers from data."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -12,11 +10,10 @@ from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.network_classifier import Drawn
 from bayesdesk.engine.classify.pairs import Pairs
-from bayesdesk.engine.classify.task import Frame, data_frame, network_frame
+from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.classify.working import Line
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
@@ -63,28 +60,3 @@ class Lazy(Classifier):
     @public
     def network(self, super_parent: str | None = None) -> Network:
         return train(self.design, self.frame, self.cases, silent).network(super_parent)
-
-
-def named_frame(
-    data: Dataset, target: str, design: Design, attributes: Sequence[str] | None, network: Network | None
-) -> Frame:
-    if (design.kind == "network") != (network is not None):
-        raise BayesDeskError("The kind “network” needs a network, and no other kind takes one.")
-    if network is None:
-        return data_frame(data, target, attributes)
-    return network_frame(network, data, target, attributes=attributes)
-
-
-@public
-def fit_classifier(
-    data: Dataset, target: str, kind: str = "naive", *, attributes: Sequence[str] | None = None,
-    network: Network | None = None, lazy: bool = False, progress: Progress = silent, **options: Any,
-) -> Classifier:  # fmt: skip
-    """A classifier of the column `target` from the others, or from `attributes`. The options are those of Design."""
-    design = Design.named(kind, options)
-    frame = named_frame(data, target, design, attributes, network)
-    if not lazy:
-        return train_on(design, frame, data, progress)
-    cases = frame.read(data)
-    cases = cases.take(frame.labelled_rows(cases))
-    return Lazy(design, frame, cases.total, cases)

@@ -1,27 +1,21 @@
 """Tests classifiers on rows that they have not seen: stratified folds of the data, or a second file."""
 
 import threading
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.arguments import public
-from bayesdesk.engine.classify.classifier import Loss
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.evaluation import Evaluation, Tested
 from bayesdesk.engine.classify.folds import stratified_folds
 from bayesdesk.engine.classify.pairs import Pairs
 from bayesdesk.engine.classify.task import Frame, class_frame
-from bayesdesk.engine.classify.training import named_frame, train
+from bayesdesk.engine.classify.training import train
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases, state_places
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Integers, normalised
-from bayesdesk.engine.model.losses import loss_matrix
-from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.progress import Progress, Stopped, Update, silent
+from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators, thread_pool
 from bayesdesk.engine.wording import counted, listed
 
@@ -123,15 +117,3 @@ class Trial:
 
 def _is_large(frame: Frame, cases: Cases) -> bool:
     return sum(node.size or 3 for node in frame.network) > _WIDE or cases.codes.size + 8 * cases.numbers.size > 2**28
-
-
-@public
-def cross_validate(
-    data: Dataset, target: str, kind: str = "naive", folds: int = 10, seed: int = 0, *, test: Dataset | None = None,
-    loss: Loss = None, attributes: Sequence[str] | None = None, network: Network | None = None,
-    progress: Progress = silent, **options: Any,
-) -> Evaluation:  # fmt: skip
-    """How a classifier does on stratified folds, or trained on `data` and tested on `test`."""
-    design, trial = Design.named(kind, options), Trial(data, target, folds, seed, test)
-    matrix = loss_matrix(trial.tested.classes, loss)
-    return trial.evaluate(design, named_frame(data, target, design, attributes, network), progress).with_loss(matrix)

@@ -1,14 +1,12 @@
 """Questions about what the data does not show: how many hidden classes there are, and what each row's blanks hold."""
 
-import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers
 from bayesdesk.engine.data.filling import with_states_filled
 from bayesdesk.engine.data.matching import Links, link_columns, match
-from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.batch.completion import most_probable_rows, state_posteriors
 from bayesdesk.engine.learning.network_scores import free_parameters
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit, informed_part
@@ -94,13 +92,3 @@ def completed_columns(
         if node.id in probabilities:
             columns += (Numbers(f"P({name} = {s})", p) for s, p in zip(node.states, probabilities[node.id].T.copy()))
     return columns, [] if exact else [_APPROXIMATE]
-
-
-@public
-def complete(network: Network, data: Dataset, *, progress: Progress = silent) -> Dataset:
-    """The data with each row's most probable completion, and with columns added for the nodes that it lacks."""
-    filled, notes = completed_columns(network, data, progress=progress)
-    for note in notes:
-        warnings.warn(note, BayesDeskWarning, stacklevel=3)
-    columns = {**data.columns, **{column.name: column for column in filled}}
-    return Dataset(list(columns.values()), len(data), data.weights, tallies=data.tallies)

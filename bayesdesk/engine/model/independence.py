@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.graph import reachable, with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
@@ -53,13 +52,6 @@ class Question:
 
     def opened_colliders(self) -> set[int]:
         return with_ancestors(self.network, self.z | self.hinted)
-
-
-@public
-def d_separated(network: Network, x: Iterable[str], y: Iterable[str], given: Iterable[str] = ()) -> bool:
-    """Whether the graph makes the nodes of x independent of those of y, once the given ones are known."""
-    sets = [{network.node(name).id for name in each} for each in (x, y, given)]
-    return Question(network, *sets).separated
 
 
 def markov_blanket(network: Network, nodes: Collection[int]) -> set[int]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.cells import CellColumn, Cells, coded
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.overruling import with_role, with_typed_cuts
@@ -68,32 +67,6 @@ def reload(source: DataSource, progress: Progress = silent) -> DataSource:
     assert source.path
     imported = import_data(source.path, source.options, source.recipe, progress)
     return replace(imported.source, links=source.links)
-
-
-@public
-def read_data(
-    path: str | Path,
-    *,
-    encoding: str | None = None,
-    separator: str | None = None,
-    first_row: int | None = None,
-    header: bool | None = None,
-    sheet: str | None = None,
-    skip_bad_lines: bool = False,
-    header_rows: int | None = None,
-    one_table: bool = False,
-    missing: Sequence[str | float] | str | float | None = None,
-    roles: Mapping[str, str] | None = None,
-    cuts: Mapping[str, Sequence[float]] | None = None,
-    progress: Progress = silent,
-) -> Dataset:
-    """Read a table with the import dialog's defaults. `notes` on the result says what was decided."""
-    options = FileOptions(encoding, separator, first_row, header, sheet, skip_bad_lines, header_rows, one_table)
-    words = [missing] if isinstance(missing, str | int | float) else missing
-    start = NEW_RECIPE if words is None else Recipe(missing_words=tuple(str(word).strip() for word in words))
-    dataset = import_with_choices(Path(path), options, start, roles or {}, cuts or {}, progress).dataset
-    assert dataset is not None
-    return dataset
 
 
 def import_with_choices(

@@ -1,12 +1,9 @@
 """Reads and writes network files in any registered format."""
 
-import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.wording import listed
@@ -73,28 +70,6 @@ def open_network(path: Path) -> tuple[Network, tuple[str, ...]]:
     if names := listed(project.network.names_of(project.evidence)):
         notes = (*notes, f"The findings saved in the file are not applied: {names}.")
     return project.network, notes
-
-
-@public
-def read_network(path: str | Path) -> Network:
-    """Read a network, packed as .gz or not. What was changed or left out is told as a BayesDeskWarning."""
-    network, notes = open_network(Path(path))
-    _warn(notes)
-    return network
-
-
-@public
-def write_network(network: Network, path: str | Path) -> None:
-    """Write a network in the format that the suffix names. An existing file is replaced only by a whole one.
-
-    What the format could not hold is told as a BayesDeskWarning.
-    """
-    _warn(write_project(Project(network), Path(path)))
-
-
-def _warn(notes: Iterable[str]) -> None:
-    for note in notes:
-        warnings.warn(note, BayesDeskWarning, stacklevel=4)
 
 
 def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project, BayesDeskError | None]:

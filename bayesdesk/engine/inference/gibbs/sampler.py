@@ -7,12 +7,11 @@ visits and the same limit. A joint query is counted.
 import copy
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 
 import numpy as np
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.gibbs.diagnostics import (
@@ -33,9 +32,8 @@ from bayesdesk.engine.inference.gibbs.kernels import sweep
 from bayesdesk.engine.inference.gibbs.stationary import Target
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
-from bayesdesk.engine.model.interventions import named_question
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators, thread_pool
 
 _SLICE_WORK = 2e7  # cells touched between two looks at the clock and at Stop: about 30 ms
@@ -181,20 +179,3 @@ def run_sampler(sampler: Sampler, sweeps: int | None, deadline: float | None, pr
                 if found.errors.max() <= _DEFAULT_ERROR and found.r_hats.max() <= 1.005:
                     break
     return sampler.beliefs()
-
-
-@public
-def gibbs(
-    network: Network, evidence: Mapping[str, object] | None = None, *, seconds: float | None = None,
-    sweeps: int | None = None, seed: int = 0, blocked: bool = True, chains: int = DEFAULT_CHAINS,
-    burn_in: int = DEFAULT_BURN_IN, joint: Sequence[str] = (), do: Mapping[str, object] | None = None,
-    progress: Progress = silent,
-) -> SampledBeliefs:  # fmt: skip
-    """Approximate posteriors by Gibbs sampling, for some `seconds`, some `sweeps` in all, or until they are good."""
-    if (seconds is not None and not 0 < seconds < math.inf) or (sweeps is not None and sweeps < 1):
-        raise BayesDeskError("The seconds or sweeps to sample for must be more than zero.")
-    deadline = None if seconds is None else time.monotonic() + seconds
-    ids = [network.node(name).id for name in dict.fromkeys(joint)]
-    network, findings, _ = named_question(network, evidence, do)
-    sampler = Sampler(network, findings, seed=seed, blocked=blocked, chains=chains, burn_in=burn_in, joint=ids)
-    return run_sampler(sampler, sweeps, deadline, progress)

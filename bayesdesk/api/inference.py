@@ -1,0 +1,55 @@
+"""Posteriors: exact, or by Gibbs sampling."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+
+from bayesdesk.engine.arguments import public
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.inference.beliefs import Beliefs
+from bayesdesk.engine.inference.exact.posteriors import ExactInference
+from bayesdesk.engine.inference.gibbs.diagnostics import (
+    DEFAULT_BURN_IN,
+    DEFAULT_CHAINS,
+)
+from bayesdesk.engine.inference.gibbs.sampler import SampledBeliefs, Sampler, run_sampler
+from bayesdesk.engine.inference.query import best_beliefs
+from bayesdesk.engine.model.interventions import named_question
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import Progress, silent
+
+
+@public
+def infer(
+    network: Network, evidence: Mapping[str, object] | None = None, *, do: Mapping[str, object] | None = None,
+    exact: bool = False, progress: Progress = silent,
+) -> Beliefs:  # fmt: skip
+    """Every node's posterior, with the nodes in `do` set from outside.
+
+    A network too wide for an exact answer is sampled, or with `exact` refused.
+    """
+    acting, findings, _ = named_question(network, evidence, do)
+    inference = network.derived(_intervening if do else ExactInference.for_network)
+    return inference.beliefs(acting, findings) if exact else best_beliefs(inference, acting, findings, progress)
+
+
+@public
+def gibbs(
+    network: Network, evidence: Mapping[str, object] | None = None, *, seconds: float | None = None,
+    sweeps: int | None = None, seed: int = 0, blocked: bool = True, chains: int = DEFAULT_CHAINS,
+    burn_in: int = DEFAULT_BURN_IN, joint: Sequence[str] = (), do: Mapping[str, object] | None = None,
+    progress: Progress = silent,
+) -> SampledBeliefs:  # fmt: skip
+    """Approximate posteriors by Gibbs sampling, for some `seconds`, some `sweeps` in all, or until they are good."""
+    if (seconds is not None and not 0 < seconds < math.inf) or (sweeps is not None and sweeps < 1):
+        raise BayesDeskError("The seconds or sweeps to sample for must be more than zero.")
+    deadline = None if seconds is None else time.monotonic() + seconds
+    ids = [network.node(name).id for name in dict.fromkeys(joint)]
+    network, findings, _ = named_question(network, evidence, do)
+    sampler = Sampler(network, findings, seed=seed, blocked=blocked, chains=chains, burn_in=burn_in, joint=ids)
+    return run_sampler(sampler, sweeps, deadline, progress)
+
+
+def _intervening(network: Network) -> ExactInference:
+    """One of its own, so that the tree of the whole network is kept meanwhile."""
+    return ExactInference()

@@ -1,0 +1,63 @@
+"""Building and editing networks, and asking about their graphs."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesdesk.engine.arguments import public
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.edits import add_arcs, set_distribution, with_blank_families
+from bayesdesk.engine.model.elicitation import absent_state, by_rule, ranking_of
+from bayesdesk.engine.model.independence import Question
+from bayesdesk.engine.model.network import Network
+
+
+@public
+def with_noisy_max(network: Network, name: str, links: Mapping[str, ArrayLike], leak: ArrayLike = 0.0) -> Network:
+    """The causes named in `links` become the node's parents.
+
+    A link is a row for each state of the cause. For a node with two states one number will do: the chance that the
+    cause, unless it is absent, brings the effect about. The same goes for the leak.
+    """
+    node = network.node(name)
+    ranking, causes = ranking_of(node), [network.node(cause) for cause in links]
+
+    def row(chance: ArrayLike) -> ArrayLike:
+        if np.ndim(chance):
+            return chance
+        if node.size != 2 and chance != 0:
+            raise BayesDeskError(f"{name} does not have two states, so a link needs a row for each state of the cause.")
+        states = np.eye(node.size)
+        return states[ranking[0]] + (states[ranking[-1]] - states[ranking[0]]) * np.float64(chance)  # type: ignore[arg-type]
+
+    rows: list[Any] = [
+        link if np.ndim(link) else [row(0 if at == absent_state(cause) else link) for at in range(cause.size)]
+        for cause, link in zip(causes, links.values())
+    ]
+    alone = set_distribution(
+        with_blank_families(network, {node.id: ()}), node.id, NoisyMax.idle(node.discrete.sizes[-1:])
+    )
+    linked = add_arcs(alone, [(cause.id, node.id) for cause in causes])
+    return set_distribution(linked, node.id, NoisyMax(rows, row(leak), ranking))
+
+
+@public
+def with_rule(
+    network: Network, name: str, counted: Mapping[str, str], least: int, then: str, otherwise: str
+) -> Network:
+    """`counted` names a state of each parent. With `least` 1 the rule is OR, and with all the parents AND."""
+    node = network.node(name)
+    if set(counted) != set(network.parents(name)):
+        raise BayesDeskError(f"A rule for {name} needs a state for each of its parents, and for no other node.")
+    states = [network.nodes[parent].state_index(counted[network.nodes[parent].name]) for parent in node.parents]
+    return set_distribution(network, node.id, by_rule(node, states, least, *map(node.state_index, (then, otherwise))))
+
+
+@public
+def d_separated(network: Network, x: Iterable[str], y: Iterable[str], given: Iterable[str] = ()) -> bool:
+    """Whether the graph makes the nodes of x independent of those of y, once the given ones are known."""
+    sets = [{network.node(name).id for name in each} for each in (x, y, given)]
+    return Question(network, *sets).separated
