@@ -10,6 +10,7 @@ from tests.benchmarks.honesty import TOPICS
 NAMES = (
     "posteriors",
     "search",
+    "gaussian_search",
     "bootstrap",
     "gibbs",
     "em",

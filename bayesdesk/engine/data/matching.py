@@ -56,6 +56,16 @@ class Cases:
     def complete(self) -> bool:
         return self.codes.min(initial=0) >= 0 and not np.isnan(self.numbers).any()
 
+    @cached_property
+    def centres_and_scales(self) -> Floats:
+        """The mean and the standard deviation of each line of `numbers`, as two rows; 0 and 1 where it has none."""
+        blank = np.isnan(self.numbers)
+        values, shown = np.where(blank, 0.0, self.numbers), np.maximum(len(self) - np.count_nonzero(blank, axis=1), 1)
+        values -= (centres := values.sum(axis=1) / shown)[:, None]
+        values[blank] = 0.0
+        scales = np.sqrt(np.einsum("ij,ij->i", values, values) / shown)
+        return np.array([centres, np.where(scales > 0, scales, 1.0)])
+
     def take(self, rows: Integers) -> "Cases":
         weights = None if self.weights is None else self.weights[rows]
         codes, numbers = self.codes.take(rows, axis=1), self.numbers.take(rows, axis=1)

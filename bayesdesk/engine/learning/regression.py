@@ -3,10 +3,12 @@
 import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
+from bayesdesk.engine.kernels import kernel
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 
+COLLINEAR = 1e-12  # a standardised variable with less variance left than this adds nothing to a regression
 LEAST_VARIANCE = 1e-10  # as a part of the column's own, so that a constant group still has a density
 
 
@@ -18,9 +20,7 @@ class Regression:
         self.node, self.present = node, node.distribution
         self.lines = [cases.lines[n] for n in (*node.parents, node.id) if network.nodes[n].continuous]
         self.discrete = [network.nodes[n] for n in node.parents if not network.nodes[n].continuous]
-        known = [line[~np.isnan(line)] for line in cases.numbers[self.lines]]
-        self.centres = np.array([values.mean() if len(values) else 0.0 for values in known])
-        self.scales = np.array([(values.std() if len(values) else 0.0) or 1.0 for values in known])
+        self.centres, self.scales = cases.centres_and_scales.take(self.lines, axis=1)
 
     def zero_moments(self) -> Floats:
         return np.zeros((len(self.present.rows), len(self.lines) + 1, len(self.lines) + 1))
@@ -31,16 +31,22 @@ class Regression:
 
     def observed_moments(self, cases: Cases) -> Floats:
         """Of the rows that show the whole family."""
-        rows = np.zeros(len(cases), np.int64)
-        points = self.standardised(cases.numbers[self.lines].T)
-        shown = ~np.isnan(points).any(axis=1)
-        for parent in self.discrete:
-            rows = rows * parent.size + cases.codes[cases.lines[parent.id]]
-            shown &= cases.codes[cases.lines[parent.id]] >= 0
-        rows, points, weights = rows[shown], points[shown], 1.0 if cases.weights is None else cases.weights[shown]
-        moments = self.zero_moments()
-        for i, j in zip(*np.triu_indices(points.shape[1])):
-            moments[:, i, j] = moments[:, j, i] = np.bincount(rows, weights * points[:, i] * points[:, j], len(moments))
+        points = np.empty((len(self.lines) + 1, len(cases)))
+        points[0] = 1.0
+        for point, line, centre in zip(points[1:], self.lines, self.centres):
+            np.subtract(cases.numbers[line], centre, out=point)
+        points[1:] *= 1 / self.scales[:, None]
+        weights, codes = cases.weights, [cases.codes[cases.lines[parent.id]] for parent in self.discrete]
+        if not cases.complete:
+            shown = ~np.isnan(points).any(axis=0) & np.all([line >= 0 for line in codes], axis=0)
+            points, codes = points[:, shown], [line[shown] for line in codes]
+            weights = None if weights is None else weights[shown]
+        weighted = points if weights is None else points * weights
+        if not codes:
+            return (weighted @ points.T)[None]
+        rows, moments = np.ravel_multi_index(codes, [parent.size for parent in self.discrete]), self.zero_moments()
+        for i, j in zip(*np.triu_indices(len(points))):
+            moments[:, i, j] = moments[:, j, i] = np.bincount(rows, weighted[i] * points[j], len(moments))
         return moments
 
     def estimate(self, moments: Floats, fallback: Gaussian | None = None) -> Gaussian:
@@ -66,9 +72,29 @@ class Regression:
         return float(-0.5 * counts @ (np.log(2 * np.pi * variances) + 1))
 
     def _solve(self, moments: Floats) -> Floats:
-        means = moments / np.maximum(moments[:, :1, :1], 1e-300)
-        weights = (np.linalg.pinv(means[:, :-1, :-1], 1e-13, hermitian=True) @ means[:, :-1, -1:])[:, :, 0]
-        variances = np.maximum(means[:, -1, -1] - (weights * means[:, :-1, -1]).sum(axis=1), LEAST_VARIANCE)
-        slopes = weights[:, 1:] * self.scales[-1] / self.scales[:-1]
-        intercepts = self.centres[-1] + weights[:, 0] * self.scales[-1] - slopes @ self.centres[:-1]
-        return np.column_stack([intercepts, slopes, variances * self.scales[-1] ** 2])
+        return _least_squares(np.ascontiguousarray(moments), self.centres, self.scales)
+
+
+@kernel
+def _least_squares(moments: Floats, centres: Floats, scales: Floats) -> Floats:
+    """A Gaussian's rows, in the columns' own units. A parent that repeats earlier ones gets no weight."""
+    last = moments.shape[1] - 1
+    rows, means = np.zeros((len(moments), last + 1)), np.zeros((last + 1, last + 1))
+    for at in range(len(moments)):
+        for i in range(last + 1):
+            for j in range(last + 1):
+                means[i, j] = moments[at, i, j] / max(moments[at, 0, 0], 1e-300)
+        for pivot in range(last):  # Gauss-Jordan elimination
+            square = means[pivot, pivot]
+            for j in range(pivot, last + 1):
+                means[pivot, j] = means[pivot, j] / square if square > COLLINEAR else 0.0
+            for i in range(last + 1):
+                factor = means[i, pivot] * (i != pivot)
+                for j in range(pivot, last + 1):
+                    means[i, j] -= factor * means[pivot, j]
+        rows[at, 0] = centres[-1] + means[0, last] * scales[-1]
+        for parent in range(1, last):
+            rows[at, parent] = means[parent, last] * scales[-1] / scales[parent - 1]
+            rows[at, 0] -= rows[at, parent] * centres[parent - 1]
+        rows[at, last] = max(means[last, last], LEAST_VARIANCE) * scales[-1] ** 2
+    return rows

@@ -19,12 +19,14 @@ from bayesdesk.engine.model.table import Table
 
 def blank_distribution(sizes: Sequence[int]) -> Distribution:
     """What a family has before anything is typed or learned. Sizes: the parents, then the node."""
-    if sizes[-1] == CONTINUOUS:
-        return Gaussian.standard(sizes[:-1])
-    return _small_uniform(tuple(sizes)) if math.prod(sizes) <= 4096 else Table.uniform(sizes)
+    return (_small_blank if math.prod(filter(None, sizes)) <= 4096 else _blank)(tuple(sizes))
 
 
-_small_uniform = lru_cache(maxsize=512)(Table.uniform)
+def _blank(sizes: tuple[int, ...]) -> Distribution:
+    return Gaussian.standard(sizes[:-1]) if sizes[-1] == CONTINUOUS else Table.uniform(sizes)
+
+
+_small_blank = lru_cache(maxsize=512)(_blank)
 
 
 def is_blank(node: Node) -> bool:

@@ -23,9 +23,9 @@ class Gaussian(Distribution):
         shape = [size for size in parent_sizes if size != CONTINUOUS]
         self.values = frozen(values).reshape([*shape, self.parent_sizes.count(CONTINUOUS) + 2])
         self.counts = None if counts is None else frozen(counts).reshape(shape)
-        if not np.all(np.abs(self.values) < 1e150):
+        if not np.abs(self.values).max() < 1e150:
             raise BayesDeskError("A mean, weight or variance must be a finite number below 1e150.")
-        if not np.all(self.values[..., -1] > 1e-150):
+        if not self.values[..., -1].min() > 1e-150:
             raise BayesDeskError("A variance must be above zero.")
 
     @classmethod

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.kernels import kernel, kernel_calling
-from bayesdesk.engine.learning.regression import LEAST_VARIANCE
+from bayesdesk.engine.learning.regression import COLLINEAR, LEAST_VARIANCE
 from bayesdesk.engine.learning.search import partial_covariances
 from bayesdesk.engine.learning.search.bit_counts import BitData
 from bayesdesk.engine.learning.search.families import Parents
 from bayesdesk.engine.learning.search.partial_covariances import (
-    COLLINEAR,
     COVARIANCE,
     FACTORS,
     VARIANCE,

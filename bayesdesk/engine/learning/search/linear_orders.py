@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.kernels import inlined, kernel, kernel_calling
-from bayesdesk.engine.learning.regression import LEAST_VARIANCE
+from bayesdesk.engine.learning.regression import COLLINEAR, LEAST_VARIANCE
 from bayesdesk.engine.learning.search import partial_covariances
 from bayesdesk.engine.learning.search.partial_covariances import (
-    COLLINEAR,
     COVARIANCE,
     FACTORS,
     VARIANCE,

@@ -6,9 +6,8 @@ What each variable would add to a regression is then there to be read off.
 import math
 
 from bayesdesk.engine.kernels import kernel
+from bayesdesk.engine.learning.regression import COLLINEAR
 from bayesdesk.engine.model.arrays import Floats
-
-COLLINEAR = 1e-12  # a standardised variable with less variance left than this adds nothing
 
 # The rows of a regression's array: what the regressors leave of each variable's variance, and of its covariance with
 # the response; and from FACTORS on, a row for each regressor.
