@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, score_title
-from bayesdesk.engine.model.network import Arc
+from bayesdesk.engine.model.network import Arc, Node
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.document import Document
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from bayesdesk.engine.learning.search.advice import Advice, Adviser
 
 _EM_ITERATIONS = 30
+
+
+def _scored_by(node: Node) -> tuple[object, ...]:
+    return node.name, node.label, node.states, node.cuts, type(node.distribution)
 
 
 class LiveScore(QObject):
@@ -53,9 +57,7 @@ class LiveScore(QObject):
         before, after = change.before, change.after
         shape = before.network.order is not after.network.order or before.locked != after.locked
         pairs = ((before.network.nodes[node], after.network.nodes[node]) for node in change.edited)
-        shape = shape or any(
-            (a.name, a.label, a.states, a.cuts) != (b.name, b.label, b.states, b.cuts) for a, b in pairs
-        )
+        shape = shape or any(_scored_by(a) != _scored_by(b) for a, b in pairs)
         if shape or change.data or before.knowledge is not after.knowledge:
             self._request()
 

@@ -56,6 +56,16 @@ def test_the_true_strengths_are_found_without_a_table(causes, blanks):
     assert np.abs(fitted.rows[::2, 0] - [*strengths, 0.05]).mean() < 0.05
 
 
+@pytest.mark.parametrize("causes", [3, 30])
+def test_a_noisy_node_is_scored_by_its_own_parameters(causes):
+    truth = noisy_or(np.linspace(0.2, 0.8, causes), 0.1, 1 / causes)
+    data = bd.simulate(truth, 400, seed=4)
+    fitted, codes = bd.learn_parameters(truth, data, 0), np.array([column.codes for column in data.columns.values()])
+    chances = [noisy(fitted).row(row[:-1])[row[-1]] for row in codes.T]
+    roots = sum(np.log(fitted.table(name)[line]).sum() for name, line in zip(truth.names, codes[:-1]))
+    assert bd.score(truth, data, "aic") == pytest.approx(2 * causes + 1 - roots - np.log(chances).sum())
+
+
 def test_a_learned_noisy_node_has_intervals_and_keeps_them_when_saved(tmp_path):
     truth = noisy_or([0.3, 0.8], 0.1, 0.4)
     fitted = bd.learn_parameters(truth, bd.simulate(truth, 400, seed=3))

@@ -1,14 +1,14 @@
 """How well a whole network's graph explains some data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
-from bayesdesk.engine.learning.noisy_max import noisy_nodes
+from bayesdesk.engine.learning.noisy_max import noisy_log_likelihood, noisy_nodes
 from bayesdesk.engine.learning.parameters import FitOptions, fit, informed_part
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.regression import Regression
@@ -71,18 +71,20 @@ def _as_fitted(
 ) -> tuple[float, float]:
     """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says.
 
-    A score judges the graph, so a noisy node counts as a full table.
+    A noisy node is judged by its own parameters, except under BDeu and K2, which are defined on full tables.
     """
-    noisy = (network.nodes[node] for node in noisy_nodes(network))
-    network = network.with_nodes(*(replace(node, distribution=node.table) for node in noisy))
     rule = named_score(score, cases.total, len(network))
     if rule.is_bayesian and (not cases.complete or len(cases.numbers)):
         raise BayesDeskError("BDeu and K2 need discrete data without blanks or hidden nodes. Use BIC or AIC.")
     penalty = rule.penalty * free_parameters(network) + rule.arc_cost * len(network.arc_ids)
     if not cases.complete:
         return -(fit(network, cases, em, None, progress).log_likelihood or 0.0), penalty
-    counts = [family_counts(node, cases) for node in network if not node.continuous]
+    noisy = {} if rule.is_bayesian else noisy_nodes(network)
+    counts = [family_counts(node, cases) for node in network if not node.continuous and node.id not in noisy]
     misfit = sum(table_score(Score(), each) for each in counts)
+    if noisy:
+        fitted = fit(network, cases, em, noisy, progress).network
+        misfit -= sum(noisy_log_likelihood(fitted.nodes[n], each, cases) for n, each in noisy_nodes(fitted).items())
     for regression in (Regression(network, node, cases) for node in network if node.continuous):
         misfit -= regression.log_likelihood(regression.observed_moments(cases))
     return misfit, sum(table_score(rule, each) for each in counts) - misfit if rule.is_bayesian else penalty

@@ -40,6 +40,21 @@ def family_alone(network: Network, node: Node, cases: Cases) -> tuple[Network, C
     return family, replace(cases, codes=codes, numbers=cases.numbers[:0], lines=lines)
 
 
+def noisy_log_likelihood(node: Node, noisy: NoisyMax, cases: Cases) -> float:
+    """Of the node's values given its parents', in complete cases. It is at most a level if every effect is."""
+    weights = np.ones(len(cases)) if cases.weights is None else cases.weights
+    ranks = np.argsort(noisy.ranking)[cases.codes[cases.lines[node.id]]]
+
+    def at_most(part: Table) -> Floats:
+        return np.insert(np.cumsum(part.values[..., noisy.ranking], axis=-1), 0, 0, axis=-1)
+
+    bounds = np.array([ranks, ranks + 1])
+    chances = at_most(noisy.leak)[bounds]
+    for parent, link in zip(node.parents, noisy.links):
+        chances *= at_most(link)[cases.codes[cases.lines[parent]], bounds]
+    return float(weights[weights > 0] @ np.log((chances[1] - chances[0])[weights > 0]))
+
+
 class NoisyParts:
     """The learned noisy nodes among `factors`, which must hold them as chains.
 

@@ -24,7 +24,7 @@ def check_size(name: str, sizes: Sequence[int]) -> None:
         count = f"{cells:,}" if cells < 10**15 else f"about 10^{math.log10(cells):.0f}"
         raise BayesDeskError(
             f"The table of {name} would have {count} cells, and the limit is {MAX_CELLS:,}. "
-            "Give it fewer parents or fewer states. A noisy node needs no table, except to be scored."
+            "Give it fewer parents or fewer states. A noisy node needs no table."
         )
     if len(sizes) - 1 > MAX_PARENTS:
         raise BayesDeskError(f"{name} would have {len(sizes) - 1} parents, and the limit is {MAX_PARENTS}.")
