@@ -28,7 +28,12 @@ class Format:
     has_layout: bool = False  # a data format in which titles may stand above the table, and the header may be absent
 
 
-NATIVE = Format("BayesDesk project", (".bayesdesk",), "networks.native:read_native", "networks.native:write_native")
+NATIVE = Format(
+    "BayesDesk project",
+    (".bayesdesk",),
+    "networks.native.project_file:read_native",
+    "networks.native.project_file:write_native",
+)
 NETWORK_FORMATS = (
     NATIVE,
     Format("BIF", (".bif",), "networks.bif.reader:read", "networks.bif.writer:write", r"network\s[^{]*\{"),

@@ -44,9 +44,7 @@ class Saved:
             target, *attributes = (new if name == old else name for name in (self.target, *self.attributes))
             design = replace(self.design, super_parent=new) if self.design.super_parent == old else self.design
             return replace(self, target=target, attributes=tuple(attributes), design=design)
-        unrenamed = [steps for steps in self.recipe.columns if steps.name not in self.later_names]
-        # Format 2 holds a column's later name as its heading.
-        owners = {steps.heading: steps.name for steps in unrenamed} | {steps.name: steps.name for steps in unrenamed}
+        owners = {steps.name: steps.name for steps in self.recipe.columns if steps.name not in self.later_names}
         owners |= {names[-1]: own for own, names in self.later_names.items() if names}
         if old not in owners:
             return self

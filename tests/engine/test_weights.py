@@ -9,7 +9,7 @@ import bayesdesk as bd
 from bayesdesk.engine.data.matching import match
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.learning.structure import column_nodes
-from bayesdesk.formats.networks.native import read_native
+from bayesdesk.formats.networks.native.project_file import read_native
 from tests.reference import binary, coins, weighted, with_blanks
 
 WEIGHTS = np.random.default_rng(0).integers(50, 501, 500)

@@ -14,8 +14,8 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.formats.data.reading import import_data, reload
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.formats.networks.native import VERSION
 from bayesdesk.formats.networks.native.data_paths import is_local
+from bayesdesk.formats.networks.native.project_file import VERSION
 from bayesdesk.project.data_source import FileOptions, following
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Bench, Saved
@@ -25,11 +25,11 @@ VERSION_1 = Path(__file__).parent / "saved" / "version_1.bayesdesk"
 
 
 def assert_holds_all_of(written, saved):
-    """A later version may add fields, but only empty ones."""
+    """Empty fields may come and go."""
 
     def filled(value):
         if isinstance(value, dict):
-            return {key: filled(each) for key, each in value.items() if each not in (False, None, [], {}, "")}
+            return {key: kept for key, each in value.items() if (kept := filled(each)) not in (False, None, [], {}, "")}
         return list(map(filled, value)) if isinstance(value, list) else value
 
     assert filled(json.loads(written.read_bytes())) == filled(json.loads(saved.read_bytes())) | {"version": VERSION}

@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
-from bayesdesk.formats.networks.native import write_native
+from bayesdesk.formats.networks.native.project_file import write_native
 from bayesdesk.ui import dialogs, recovery
 from bayesdesk.ui.dialogs import Button
 from tests.other_program import other_program

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn
 from bayesdesk.engine.data.dates import is_date
-from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, ColumnRecipe, Role
+from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, ColumnRecipe, Reason, Role
 from bayesdesk.engine.model.arrays import Flags, Floats
 
 MOST_WHOLE_NUMBERS = 20
@@ -36,26 +36,26 @@ def with_likely_role(column: CellColumn, steps: ColumnRecipe, present: Flags) ->
     whole = bool(np.all(values == np.round(values)))
     sample = column.texts(present, most=200)
 
-    def left_out(reason: str) -> ColumnRecipe:
+    def left_out(reason: Reason) -> ColumnRecipe:
         return replace(steps, role=Role.IGNORED, reason=reason, order=())
 
     if not distinct:
-        return left_out("it is empty")
+        return left_out(Reason.EMPTY)
     if column.role == Role.IGNORED:
-        return left_out("the file marks it as no variable")
+        return left_out(Reason.MARKED)
     weight = column.role or _WEIGHT_ROLES.get(column.name)
     if weight and weight.is_weight and not words.any() and rows == len(column.codes) and values[0] >= 0 < values[-1]:
         return replace(steps, role=weight)
     if (column.declared or column.role == Role.CATEGORY) and (distinct <= 100 or distinct <= rows / 2):
         return steps
     if whole and _is_id(column, rows, distinct, None if words.any() else numbers[numeric]):
-        return left_out("it looks like an id")
+        return left_out(Reason.ID)
     if (
         distinct > MOST_WHOLE_NUMBERS
         and any(map(is_date, sample[:3]))
         and sum(map(is_date, sample)) > 0.9 * len(sample)
     ):
-        return left_out("it holds dates or times")
+        return left_out(Reason.DATES)
     is_code = whole and len(values) > 0 and _are_codes(column.name, sample)
     if len(values) and not (is_code or column.declared) and not _are_ticked_boxes(sample):
         strays = words & np.isnan(column.readings(steps.decimal_comma))
@@ -68,7 +68,7 @@ def with_likely_role(column: CellColumn, steps: ColumnRecipe, present: Flags) ->
         if (varied and share <= tolerated and strays.sum() <= MOST_STRAY_WORDS) or not (whole or words.any()):
             return replace(steps, role=Role.RANGES, missing=(*steps.missing, *column.texts(strays)))
     if distinct > MOST_CATEGORIES or distinct > max(20, rows / 2) or (words.any() and distinct == rows >= 10):
-        return left_out("it looks like a code or an id" if is_code else "it looks like free text or an id")
+        return left_out(Reason.CODE if is_code else Reason.FREE_TEXT)
     return steps
 
 

@@ -27,7 +27,7 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
     names = [steps.name for steps in recipe.columns]
     if name not in names:
         raise BayesDeskError(f"There is no column called “{name}”.{suggestion(name, names)}")
-    column, steps = cells.columns[names.index(name)], replace(recipe.column(name), role=role, reason="")
+    column, steps = cells.columns[names.index(name)], replace(recipe.column(name), role=role, reason=None)
     present = (column.counts > 0) & ~is_missing(column, steps, recipe.missing_words)
     if role == Role.CATEGORY and present.sum() > MAX_STATES:
         raise BayesDeskError(f"{name} has {present.sum():,} different values, and the limit is {MAX_STATES:,} states.")

@@ -24,6 +24,17 @@ class Role(StrEnum):
         return self in (Role.WEIGHT, Role.TALLY)
 
 
+class Reason(StrEnum):
+    """Why a column was left out on import."""
+
+    EMPTY = "empty"
+    MARKED = "marked"  # as no variable, by the file
+    ID = "id"
+    DATES = "dates"
+    CODE = "code"
+    FREE_TEXT = "free_text"
+
+
 # What weights are called in the files that we write. A plain "weight" is more often a variable.
 WEIGHT_HEADINGS = {Role.WEIGHT: "(weight)", Role.TALLY: "(tally)"}
 
@@ -44,7 +55,7 @@ class ColumnRecipe:
     missing: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
     decimal_comma: bool = False
-    reason: str = ""
+    reason: Reason | None = None
     heading: str = ""
     typed_cuts: bool = False
     whole_numbers: bool = False

@@ -9,17 +9,27 @@ import numpy as np
 from bayesdesk.engine.data.cells import CellColumn
 from bayesdesk.engine.data.dataset import range_names
 from bayesdesk.engine.data.missing_values import is_missing, outlying_codes
-from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Role
+from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Reason, Role
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 _EITHER_WAY = re.compile(r"[-+]?\W?[1-9]\d{0,2}[,.]\d{3} ?\W?")
+_LEFT_OUT = {
+    None: tr("left out"),
+    Reason.EMPTY: tr("left out, as it is empty"),
+    Reason.MARKED: tr("left out, as the file marks it as no variable"),
+    Reason.ID: tr("left out, as it looks like an id"),
+    Reason.DATES: tr("left out, as it holds dates or times"),
+    Reason.CODE: tr("left out, as it looks like a code or an id"),
+    Reason.FREE_TEXT: tr("left out, as it looks like free text or an id"),
+}
 
 
 def remarks(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> list[str]:
     if steps.role == Role.IGNORED:
-        return [f"left out, as {steps.reason}" if steps.reason else "left out"]
+        return [_LEFT_OUT[steps.reason]]
     found = [f"renamed from “{steps.heading}”"] * bool(steps.heading)
     missing = is_missing(column, steps, missing_words) & (column.counts > 0)
     present = (column.counts > 0) & ~missing

@@ -15,14 +15,22 @@ from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Network, parents_first
 from bayesdesk.formats.networks.native.arrays import restored, stored
 from bayesdesk.formats.networks.native.nodes import node_records, read_nodes
-from bayesdesk.formats.networks.native.records import ClassifierRecord, CountsRecord, FittedRecord, VariableRecord
+from bayesdesk.formats.networks.native.records import (
+    ClassifierRecord,
+    CountsRecord,
+    DesignRecord,
+    FittedRecord,
+    RecipeRecord,
+    VariableRecord,
+)
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Saved
 
 
 def classifier_record(saved: Saved) -> ClassifierRecord:
     loss = [(*pair, value) for pair, value in saved.loss.items()]
-    record = ClassifierRecord(saved.target, saved.design, list(saved.attributes), saved.recipe, loss)
+    design, recipe = DesignRecord.of(saved.design), RecipeRecord.of(saved.recipe)
+    record = ClassifierRecord(saved.target, design, list(saved.attributes), recipe, loss)
     record.later_names = dict(saved.later_names)
     if isinstance(model := saved.model, Counted):
         record.counts = CountsRecord(
@@ -51,19 +59,20 @@ def _short(counts: np.ndarray) -> np.ndarray:
 
 def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Saved:
     loss = {(decision, truth): value for decision, truth, value in record.loss}
+    design, recipe = record.design.live(), record.recipe.live()
     model: Counted | Drawn | None = None
     try:
         if record.counts:
-            model = _counted(record.design, record.counts)
+            model = _counted(design, record.counts)
         elif record.network:
             part = read_nodes(record.network.nodes, content)
             links = {part.network.node(node).id: column for node, column in record.network.links.items()}
             frame = Frame(part.network, checked_class(part.network.node(record.network.target)).id, links, part.locked)
             has_counts = all(n.id in part.locked or n.distribution.counts is not None for n in part.network)
-            model = Drawn(record.design, frame, record.network.rows, record.network.counted and has_counts)
+            model = Drawn(design, frame, record.network.rows, record.network.counted and has_counts)
     except (ValueError, IndexError, KeyError):
         raise BayesDeskError(f"the counts of the classifier “{name}” do not fit its variables.") from None
-    return Saved(record.target, record.design, tuple(record.attributes), record.recipe, loss, model, record.later_names)
+    return Saved(record.target, design, tuple(record.attributes), recipe, loss, model, record.later_names)
 
 
 def _counted(design: Design, record: CountsRecord) -> Counted:

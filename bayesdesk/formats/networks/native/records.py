@@ -1,15 +1,18 @@
-"""The shape of a native file, as msgspec checks it."""
+"""The shape of a native file, as msgspec checks it.
+
+A record's fields are the format's, and are never renamed. `of` and `live` map one from and to the program's own type.
+"""
 
 import json
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.engine.data.recipe import ColumnRecipe, Reason, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.diagram import COLOUR, MAX_COORDINATE
@@ -56,10 +59,71 @@ class NodeRecord(Record):
     bends: dict[str, list[tuple[Coordinate, Coordinate]]] = {}
 
 
+class OptionsRecord(Record):
+    encoding: str | None = None
+    separator: str | None = None
+    first_row: int | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    skip_bad_lines: bool = False
+    header_rows: int | None = None
+    one_table: bool = False
+
+    @classmethod
+    def of(cls, live: FileOptions) -> Self:
+        layout = (live.encoding, live.separator, live.first_row, live.header, live.sheet)
+        return cls(*layout, live.skip_bad_lines, live.header_rows, live.one_table)
+
+    def live(self) -> FileOptions:
+        layout = (self.encoding, self.separator, self.first_row, self.header, self.sheet)
+        return FileOptions(*layout, self.skip_bad_lines, self.header_rows, self.one_table)
+
+
+class ColumnRecord(Record):
+    name: str
+    role: Literal["category", "ranges", "gaussian", "weight", "tally", "ignored"]
+    renames: dict[str, str] = {}
+    order: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()
+    decimal_comma: bool = False
+    reason: str = ""
+    heading: str = ""
+    typed_cuts: bool = False
+    whole_numbers: bool = False
+    kept: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, live: ColumnRecipe) -> Self:
+        reading = (dict(live.renames), live.order, live.missing, live.cuts, live.decimal_comma, live.reason or "")
+        return cls(live.name, live.role.value, *reading, live.heading, live.typed_cuts, live.whole_numbers, live.kept)
+
+    def live(self) -> ColumnRecipe:
+        reason = Reason(self.reason) if self.reason in list(Reason) else None
+        reading = (self.renames, self.order, self.missing, self.cuts, self.decimal_comma, reason, self.heading)
+        return ColumnRecipe(self.name, Role(self.role), *reading, self.typed_cuts, self.whole_numbers, self.kept)
+
+
+class RecipeRecord(Record):
+    columns: list[ColumnRecord] = []
+    missing_words: tuple[str, ...] | None = None
+    guesses_missing: bool = False
+    absent: list[ColumnRecord] = []
+
+    @classmethod
+    def of(cls, live: Recipe) -> Self:
+        columns, absent = (list(map(ColumnRecord.of, each)) for each in (live.columns, live.absent))
+        return cls(columns, live.missing_words or None, live.guesses_missing, absent)
+
+    def live(self) -> Recipe:
+        columns, absent = (tuple(column.live() for column in each) for each in (self.columns, self.absent))
+        return Recipe(columns, self.missing_words or (), self.guesses_missing, absent)
+
+
 class DataRecord(Record):
     path: Annotated[str, Meta(pattern="^[^\0]+$")]
-    options: FileOptions
-    recipe: Recipe
+    recipe: RecipeRecord
+    options: OptionsRecord | None = None
     links: dict[str, str | None] = {}
 
 
@@ -100,11 +164,31 @@ class FittedRecord(Record):
     counted: bool = False
 
 
+class DesignRecord(Record):
+    kind: str
+    laplace: float
+    threshold: float
+    k: int
+    unbiased: bool = False
+    ranges: bool = False
+    bins: int | None = None
+    super_parent: str | None = None
+
+    @classmethod
+    def of(cls, live: Design) -> Self:
+        numbers = (live.laplace, live.threshold, live.k)
+        return cls(live.kind, *numbers, live.unbiased, live.ranges, live.bins, live.super_parent)
+
+    def live(self) -> Design:
+        estimates = (self.laplace, self.unbiased, self.ranges, self.bins)
+        return Design(self.kind, *estimates, self.super_parent, self.threshold, self.k)
+
+
 class ClassifierRecord(Record):
     target: str
-    design: Design
+    design: DesignRecord
     attributes: list[str]
-    recipe: Recipe
+    recipe: RecipeRecord
     loss: LossRecord = []
     counts: CountsRecord | None = None
     network: FittedRecord | None = None

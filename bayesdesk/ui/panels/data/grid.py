@@ -9,9 +9,10 @@ from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from bayesdesk.engine.data.dataset import Categories, Dataset
-from bayesdesk.engine.data.recipe import Role
+from bayesdesk.engine.data.recipe import Reason, Role
 from bayesdesk.engine.data.summary import Summary, summarise
 from bayesdesk.project.data_source import DataSource
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.table_export import offer_csv_export
 from bayesdesk.ui.theme import theme
 from bayesdesk.ui.widgets import ROOT, Index, tip
@@ -25,6 +26,15 @@ ROLE_NAMES = {
     Role.IGNORED: "Left out",
 }
 Shown = Qt.ItemDataRole
+_REASONS = {
+    None: "",
+    Reason.EMPTY: tr("empty"),
+    Reason.MARKED: tr("marked as no variable"),
+    Reason.ID: tr("looks like an id"),
+    Reason.DATES: tr("holds dates or times"),
+    Reason.CODE: tr("looks like a code or an id"),
+    Reason.FREE_TEXT: tr("looks like free text or an id"),
+}
 
 
 class _Model(QAbstractTableModel):
@@ -82,7 +92,7 @@ class _Header(QHeaderView):
         lines = (
             (steps.name, "text" if column else "muted"),
             (ROLE_NAMES[steps.role] + self._arrow, "accent" if column or steps.role.is_weight else "finding"),
-            (summary.text if summary else steps.reason.removeprefix("it ").removeprefix("is "), "muted"),
+            (summary.text if summary else _REASONS[steps.reason], "muted"),
         )
         height = self.fontMetrics().height()
         for at, (text, colour) in enumerate(lines):

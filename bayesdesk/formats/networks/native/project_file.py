@@ -1,0 +1,121 @@
+"""A whole project, to and from the bytes of a native file."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.evidence import by_id
+from bayesdesk.engine.model.interventions import check_settings
+from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.network import Network
+from bayesdesk.formats.file_io import decode
+from bayesdesk.formats.networks.native.migrations import migrate
+from bayesdesk.formats.networks.native.nodes import finding_record, node_records, read_nodes
+from bayesdesk.formats.networks.native.records import (
+    CaseRecord,
+    DataRecord,
+    FileRecord,
+    Header,
+    KnowledgeRecord,
+    OptionsRecord,
+    RecipeRecord,
+    decoded,
+    encoded,
+)
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.data_source import DataSource, FileOptions
+from bayesdesk.project.project import Case, Project
+from bayesdesk.project.saved_classifiers import Bench
+
+with lazy_imports():  # these load the compiler
+    from bayesdesk.formats.networks.native.classifiers import classifier_record, read_classifier
+
+VERSION = 3
+
+# A list that holds no other, such as a table's row. A JSON string holds no raw line break.
+_INNERMOST = rb'\[\n(?: *+(?:"(?:[^"\\]++|\\.)*+"|[-\d][^\n,]*+),?\n)++ *+\]'
+
+
+def write_native(project: Project) -> bytes:
+    network, source, bench = project.network, project.data, project.bench
+    record = FileRecord(
+        "bayesdesk", VERSION, network.name, network.note, project.diagram.compact, node_records(project),
+        laid_out=project.diagram.automatic,
+        learned=dict(project.learned),
+        cases={name: _case_record(network, case) for name, case in project.cases.items()},
+        class_column=bench.target,
+        class_losses={name: [(*pair, v) for pair, v in loss.items()] for name, loss in bench.losses.items()},
+    )  # fmt: skip
+    if (known := project.knowledge) != Knowledge():
+        required, forbidden = (
+            [(network.nodes[a].name, network.nodes[b].name) for a, b in sorted(arcs)]
+            for arcs in (known.required, known.forbidden)
+        )
+        tiers = {network.nodes[node].name: tier for node, tier in known.tiers.items()}
+        record.knowledge = KnowledgeRecord(required, forbidden, tiers, known.max_parents, known.from_present)
+    if source and source.path:
+        links = {network.nodes[node].name: column for node, column in source.links.items() if node in network.nodes}
+        options = None if source.options == FileOptions() else OptionsRecord.of(source.options)
+        record.data = DataRecord(source.path.as_posix(), RecipeRecord.of(source.recipe), options, links)
+    record.classifiers = {name: classifier_record(saved) for name, saved in bench.saved.items()}
+    text = msgspec.json.format(encoded(record), indent=2)
+    return re.sub(_INNERMOST, _on_one_line, text) + b"\n"
+
+
+def _on_one_line(found: re.Match[bytes]) -> bytes:
+    return b"[%b]" % b" ".join(map(bytes.strip, found[0].split(b"\n")[1:-1]))
+
+
+def _case_record(network: Network, case: Case) -> CaseRecord:
+    findings = {network.nodes[node].name: finding_record(found) for node, found in case.evidence.items()}
+    return CaseRecord(findings, network.names_of(sorted(case.intervened)))
+
+
+def read_native(content: bytes) -> Project:
+    content = content if content.isascii() and content.startswith(b"{\n") else decode(content).encode()
+    header = decoded(content, Header, 1)
+    if header.format != "bayesdesk" or header.version < 1:
+        raise BayesDeskError("it is not a BayesDesk project.")
+    if header.version > VERSION:
+        raise BayesDeskError(f"it was saved by a newer BayesDesk (format {header.version}). Upgrade to open it.")
+    file: FileRecord = decoded(content, FileRecord, 1)
+    migrate(file)
+    project = read_nodes(file.nodes, content)
+    network, source = project.network.described(file.name, file.note), None
+    if file.data:
+        links = {network.ids[name]: column for name, column in file.data.links.items() if name in network.ids}
+        options = file.data.options.live() if file.data.options else FileOptions()
+        source = DataSource(Path(file.data.path), options, file.data.recipe.live(), links)
+    return replace(
+        project,
+        network=network,
+        diagram=replace(project.diagram, compact=file.compact, automatic=file.laid_out),
+        data=source,
+        knowledge=_knowledge(network, file.knowledge or KnowledgeRecord()),
+        learned=file.learned,
+        cases={name: _case(network, record) for name, record in file.cases.items()},
+        bench=_bench(file, content),
+    )
+
+
+def _knowledge(network: Network, record: KnowledgeRecord) -> Knowledge:
+    required, forbidden = (
+        frozenset((network.node(a).id, network.node(b).id) for a, b in arcs)
+        for arcs in (record.required, record.forbidden)
+    )
+    tiers = {network.node(name).id: tier for name, tier in record.tiers.items()}
+    return Knowledge(required, forbidden, tiers, record.max_parents, record.from_present)
+
+
+def _case(network: Network, record: CaseRecord) -> Case:
+    case = Case(by_id(network, record.findings), frozenset(network.node(name).id for name in record.intervened))
+    check_settings(network, case.evidence, case.intervened)
+    return case
+
+
+def _bench(file: FileRecord, content: bytes) -> Bench:
+    losses = {name: {(a, b): value for a, b, value in each} for name, each in file.class_losses.items()}
+    return Bench(file.class_column, losses, {n: read_classifier(n, r, content) for n, r in file.classifiers.items()})
