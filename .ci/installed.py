@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import bayesdesk as bd
-from bayesdesk.ui.examples import EXAMPLES
+from bayesdesk.ui.help.examples import EXAMPLES
 from tests.display import application_in
 from tests.user import User
 

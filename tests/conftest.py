@@ -5,7 +5,7 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from bayesdesk.ui.system_libraries import obstacle
+from bayesdesk.ui.shell.system_libraries import obstacle
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 NO_WINDOW = obstacle()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.ui import app
+from bayesdesk.ui.shell import app
 
 
 def application_in(folder):

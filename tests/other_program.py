@@ -10,8 +10,9 @@ from pkgutil import resolve_name
 
 import pytest
 
-from bayesdesk.ui import app, recovery, warming
-from bayesdesk.ui.live_beliefs import LiveBeliefs
+from bayesdesk.ui.document import recovery
+from bayesdesk.ui.document.live_beliefs import LiveBeliefs
+from bayesdesk.ui.shell import app, warm_up
 from tests.user import User
 
 
@@ -40,7 +41,7 @@ def _run(steps, home, *paths):
             os.close(sys.stdout.fileno())  # so that the test never waits for an answer that will not come
 
     recovery.home = lambda: Path(home)
-    warming.warm_up = drive  # the last thing that a start does
+    warm_up.warm_up = drive  # the last thing that a start does
     LiveBeliefs._request = lambda _: None  # loading the kernels would take longer than all the rest
     return app.run([Path(path) for path in paths])
 

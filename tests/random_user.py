@@ -30,15 +30,16 @@ import bayesdesk as bd
 from bayesdesk.engine.data.overruling import with_role
 from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
-from bayesdesk.ui import data_flows, dialogs
 from bayesdesk.ui.canvas.scene import NetworkScene
-from bayesdesk.ui.commands import files
-from bayesdesk.ui.document import Document
-from bayesdesk.ui.examples import EXAMPLES
-from bayesdesk.ui.jobs import THREAD_NAME
-from bayesdesk.ui.panels.sampling.session import Session
-from bayesdesk.ui.window import MainWindow
-from bayesdesk.ui.workspace import PAGES
+from bayesdesk.ui.commands import opening
+from bayesdesk.ui.document import recipe_edits
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.help.examples import EXAMPLES
+from bayesdesk.ui.jobs.lanes import THREAD_NAME
+from bayesdesk.ui.panels.sampling.gibbs_run import Session
+from bayesdesk.ui.panels.workspace import PAGES
+from bayesdesk.ui.shell.window import MainWindow
+from bayesdesk.ui.widgets import dialogs
 from tests import reference
 from tests.reopening import assert_reopens, untidy_project
 from tests.user import CONTROL, LEFT, PLAIN, SHIFT
@@ -205,16 +206,18 @@ class RandomUser:
             return
         steps = source.recipe.column(name := rng.choice(source.dataset.names))
         if rng.random() < 0.2:
-            data_flows.rename_column(document, name, rng.choice(_TEXTS))
+            recipe_edits.rename_column(document, name, rng.choice(_TEXTS))
         elif rng.random() < 0.3:
             role = rng.choice(list(Role))
             name = rng.choice(source.recipe.columns).name
-            data_flows.revise_recipe(document, "Change Column", partial(with_role, source.cells, name=name, role=role))
+            recipe_edits.revise_recipe(
+                document, "Change Column", partial(with_role, source.cells, name=name, role=role)
+            )
         elif states := source.dataset.states(name):
             cuts = tuple(sorted(rng.sample([-0.5, 0.25, 1.0, 30.0, 55.0], 2)))
             merged = steps.renamed(*rng.choices(states, k=2))
             changed = replace(steps, cuts=cuts, typed_cuts=True) if steps.role.is_number else merged
-            data_flows.revise_recipe(document, "Prepare", partial(Recipe.with_column, changed=changed))
+            recipe_edits.revise_recipe(document, "Prepare", partial(Recipe.with_column, changed=changed))
 
     def _keep_classifier(self):
         """Too many steps for chance to find often."""
@@ -249,7 +252,7 @@ class RandomUser:
         if self._untidy:
             user.document.open(untidy_project(self.folder), "Untidy")
         else:
-            files.open_example(user.window, self.rng.choice(EXAMPLES))
+            opening.open_example(user.window, self.rng.choice(EXAMPLES))
 
     def _to_open(self, _, __, ___, kinds):
         known = [*reference.EXAMPLES.glob("*.csv"), *self.folder.iterdir()]

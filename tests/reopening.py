@@ -16,7 +16,7 @@ from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
-from bayesdesk.ui.recovery import has_unsaved_data, with_data_written
+from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
 
 # The fields that are keyed by node ids, or hold nothing but them. Ids are not saved, so names stand in for them.
 _BY_NODE = {"evidence", "locked", "intervened", "unmeasured", "positions", "colours", "routes", "links"}

@@ -8,7 +8,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.cli.main import main
-from bayesdesk.ui import system_libraries
+from bayesdesk.ui.shell import system_libraries
 from tests import reference
 from tests.formats.samples import DNE, edited
 from tests.reference import binary, random_network

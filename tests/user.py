@@ -10,13 +10,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton, QTabBar
 
 import bayesdesk as bd
-from bayesdesk.ui import dialogs, recovery
 from bayesdesk.ui.canvas.picture import canvas_picture
-from bayesdesk.ui.jobs import Lane
+from bayesdesk.ui.document import recovery
+from bayesdesk.ui.export.pictures import svg
+from bayesdesk.ui.jobs.lanes import Lane
 from bayesdesk.ui.panels.analysis.panel import PAGES as ANALYSES
-from bayesdesk.ui.pictures import svg
-from bayesdesk.ui.window import MainWindow
-from bayesdesk.ui.workspace import PAGES
+from bayesdesk.ui.panels.workspace import PAGES
+from bayesdesk.ui.shell.window import MainWindow
+from bayesdesk.ui.widgets import dialogs
 
 LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier

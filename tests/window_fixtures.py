@@ -6,10 +6,10 @@ import threading
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
-from bayesdesk.ui import dialogs
-from bayesdesk.ui.jobs import THREAD_NAME
-from bayesdesk.ui.theme import theme
-from bayesdesk.ui.window import MainWindow
+from bayesdesk.ui.jobs.lanes import THREAD_NAME
+from bayesdesk.ui.shell.window import MainWindow
+from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.theme import theme
 from tests.display import application_in
 from tests.user import User
 

@@ -17,12 +17,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0] not in COMMANDS and not words[0].startswith("-")):
         if missing := [word for word in words if not Path(word).exists()]:
             parser().error(f"“{missing[0]}” is neither a file nor one of the commands {', '.join(COMMANDS)}")
-        from bayesdesk.ui.system_libraries import obstacle
+        from bayesdesk.ui.shell.system_libraries import obstacle
 
         if problem := obstacle():
             print(f"bayesdesk: {problem}", file=sys.stderr)
             return 1
-        from bayesdesk.ui.app import run
+        from bayesdesk.ui.shell.app import run
 
         return run([Path(word) for word in words])
     options = parser().parse_args(words)

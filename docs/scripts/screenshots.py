@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bayesdesk.ui.commands import files
-from bayesdesk.ui.dialogs import Button
-from bayesdesk.ui.examples import EXAMPLES
+from bayesdesk.ui.commands import opening
+from bayesdesk.ui.help.examples import EXAMPLES
+from bayesdesk.ui.widgets.dialogs import Button
 from tests.display import application_in
 from tests.user import User
 
@@ -20,7 +20,7 @@ FOLDER.mkdir(exist_ok=True)
 
 
 def show(title: str) -> None:
-    files.open_example(user.window, next(example for example in EXAMPLES if example.title == title))
+    opening.open_example(user.window, next(example for example in EXAMPLES if example.title == title))
     user.wait()
 
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 from PySide6.QtCore import Qt, QTimer
 
-from bayesdesk.ui import dialogs
-from bayesdesk.ui.warming import warm_up
+from bayesdesk.ui.shell.warm_up import warm_up
+from bayesdesk.ui.widgets import dialogs
 from tests.benchmarks.harness import SCRATCH, bound, shown
 from tests.display import application_in
 from tests.user import User

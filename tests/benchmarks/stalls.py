@@ -7,9 +7,9 @@ import threading
 import time
 
 import bayesdesk as bd
-from bayesdesk.ui.layouts import EXPORT_MENU
 from bayesdesk.ui.panels.analysis.panel import PAGES
-from bayesdesk.ui.warming import compile_kernels, warm_up
+from bayesdesk.ui.shell.menu_contents import EXPORT_MENU
+from bayesdesk.ui.shell.warm_up import compile_kernels, warm_up
 from tests import reference
 from tests.benchmarks.harness import SCRATCH, bif, network
 from tests.benchmarks.heartbeat import watched, window_user

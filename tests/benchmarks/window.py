@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.ui.system_libraries import obstacle
+from bayesdesk.ui.shell.system_libraries import obstacle
 from tests.benchmarks.harness import SCRATCH, bif, bound, seconds
 from tests.display import application_in
 from tests.user import User

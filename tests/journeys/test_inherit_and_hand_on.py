@@ -11,7 +11,7 @@ import bayesdesk as bd
 from bayesdesk.formats.data.writing import write_data
 from bayesdesk.formats.networks import read_project
 from bayesdesk.formats.registry import is_network_file
-from bayesdesk.ui.layouts import EXPORT_MENU
+from bayesdesk.ui.shell.menu_contents import EXPORT_MENU
 from tests.other_program import other_program
 
 MODEL = "formats/xdsl/hepar2_diagnosis.xdsl"

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from bayesdesk.ui.window import MainWindow
+from bayesdesk.ui.shell.window import MainWindow
 from tests.user import CONTROL
 
 ROWS = 100_000

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.ui.window import MainWindow
+from bayesdesk.ui.shell.window import MainWindow
 
 PLACES = {"Burglary": (300, 30), "Earthquake": (700, 30), "Alarm": (500, 150), "John": (300, 270), "Mary": (700, 270)}
 ARCS = [("Burglary", "Alarm"), ("Earthquake", "Alarm"), ("Alarm", "John"), ("Alarm", "Mary")]

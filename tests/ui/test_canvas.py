@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import bayesdesk as bd
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui.canvas.specks import Specks
-from bayesdesk.ui.examples import EXAMPLES
+from bayesdesk.ui.canvas.distant_cards import Specks
+from bayesdesk.ui.help.examples import EXAMPLES
 from tests import reference
 from tests.user import LEFT, PLAIN, SHIFT
 

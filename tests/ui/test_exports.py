@@ -14,11 +14,12 @@ from bayesdesk.formats import registry
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Project
-from bayesdesk.ui import actions, pictures
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.panels.plots import Plot
-from bayesdesk.ui.table_export import EXACT, Rounded, offer_csv_export
+from bayesdesk.ui.export import pictures
+from bayesdesk.ui.export.csv_tables import EXACT, Rounded, offer_csv_export
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.plots import Plot
+from bayesdesk.ui.shell import action_table
 
 
 def texts(svg):
@@ -79,7 +80,7 @@ def test_a_huge_drawing_gives_a_bounded_image_and_page_and_says_so(user, tmp_pat
 def test_a_format_without_a_writer_is_not_offered(monkeypatch):
     old = registry.Format("Old", (".old",), reader="old:read")
     monkeypatch.setattr(registry, "NETWORK_FORMATS", (*registry.NETWORK_FORMATS, old))
-    menu = runpy.run_path(actions.__file__, run_name=__name__)["NETWORK_EXPORTS"]
+    menu = runpy.run_path(action_table.__file__, run_name=__name__)["NETWORK_EXPORTS"]
     assert "export.bif" in menu and not {"export.old", "export.bayesdesk"} & set(menu)
 
 

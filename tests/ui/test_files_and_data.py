@@ -13,8 +13,9 @@ from bayesdesk.engine.progress import Update, silent
 from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.project.data_edits import links
 from bayesdesk.project.edits.network_edits import describe_network, describe_node
-from bayesdesk.ui import data_flows, dialogs
-from bayesdesk.ui.dialogs import Button
+from bayesdesk.ui.document import recipe_edits
+from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.dialogs import Button
 from tests.reference import EXAMPLES
 
 
@@ -217,9 +218,9 @@ def test_classifiers_and_their_options_follow_a_renamed_column(user, tmp_path):
 def test_a_refit_outlives_the_renaming_of_a_column(user, tmp_path):
     imported_pets(user, tmp_path)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(data_flows, "fitted", lambda *given, fit=data_flows.fitted: time.sleep(0.05) or fit(*given))
-        data_flows.refit(user.document, {1}, "Change", None)
-        data_flows.rename_column(user.document, "v1", "Pet")
+        patch.setattr(recipe_edits, "fitted", lambda *given, fit=recipe_edits.fitted: time.sleep(0.05) or fit(*given))
+        recipe_edits.refit(user.document, {1}, "Change", None)
+        recipe_edits.rename_column(user.document, "v1", "Pet")
     user.wait()
     assert user.network.node("v2").table.counts.tolist() == [5, 15]
 

@@ -2,10 +2,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
 
-from bayesdesk.ui.actions import ACTIONS
-from bayesdesk.ui.layouts import EXPORT_MENU, MENUS
-from bayesdesk.ui.window import MainWindow
-from bayesdesk.ui.workspace import PAGES, PANELS
+from bayesdesk.ui.panels.workspace import PAGES, PANELS
+from bayesdesk.ui.shell.action_table import ACTIONS
+from bayesdesk.ui.shell.menu_contents import EXPORT_MENU, MENUS
+from bayesdesk.ui.shell.window import MainWindow
 
 
 def test_the_palette_runs_a_command_or_says_why_not(user):

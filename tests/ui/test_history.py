@@ -15,7 +15,7 @@ from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import classifier_edits, clipboard, network_edits
 from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Project
-from bayesdesk.ui.document import Document
+from bayesdesk.ui.document.document import Document
 from tests.reference import binary
 
 

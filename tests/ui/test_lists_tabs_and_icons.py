@@ -3,7 +3,7 @@ from PySide6.QtGui import QIcon
 
 from bayesdesk.ui.panels.data.column_editor import ColumnEditor
 from bayesdesk.ui.panels.inspector.states import StateList
-from bayesdesk.ui.theme import icon
+from bayesdesk.ui.widgets.theme import icon
 from tests.reference import EXAMPLES
 
 

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.ui.dialogs import Button
+from bayesdesk.ui.widgets.dialogs import Button
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from bayesdesk.ui.panels.plots import Plot
+from bayesdesk.ui.panels.common.plots import Plot
 
 
 def test_an_axis_keeps_its_numbers_when_the_theme_changes(user):

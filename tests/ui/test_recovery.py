@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
 from bayesdesk.formats.networks.native.project_file import write_native
-from bayesdesk.ui import dialogs, recovery
-from bayesdesk.ui.dialogs import Button
+from bayesdesk.ui.document import recovery
+from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.dialogs import Button
 from tests.other_program import other_program
 
 PETS = "Pet\tAge\ncat\t1,5\n=dog\t2,5\ncat\t\n"

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsSimpleTextItem
 
 from bayesdesk.project.diagram.diagram import Point
-from bayesdesk.ui.theme import Colours, theme
+from bayesdesk.ui.widgets.theme import Colours, theme
 
 _HEAD_LENGTH, _HEAD_WIDTH, _CORNER = 10.0, 4.2, 22.0
 

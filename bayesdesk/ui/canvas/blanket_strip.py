@@ -13,8 +13,8 @@ from bayesdesk.project.edits.clipboard import extract
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.node_item import DETAIL_ZOOM
 from bayesdesk.ui.canvas.view import Canvas
-from bayesdesk.ui.jobs import Job, Lane
-from bayesdesk.ui.widgets import OneLine, button, row
+from bayesdesk.ui.jobs.lanes import Job, Lane
+from bayesdesk.ui.widgets.controls import OneLine, button, row
 
 
 class BlanketStrip(QFrame):

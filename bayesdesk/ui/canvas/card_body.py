@@ -14,7 +14,7 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.project.diagram.diagram import MOST_RISKS, MOST_ROWS
-from bayesdesk.ui.theme import theme
+from bayesdesk.ui.widgets.theme import theme
 
 if TYPE_CHECKING:
     from bayesdesk.ui.canvas.node_item import NodeItem

@@ -12,9 +12,9 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.numerals import decimal, from_log
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Change
-from bayesdesk.ui.document import Document
-from bayesdesk.ui.live_beliefs import LiveBeliefs
-from bayesdesk.ui.widgets import STRETCH, button, column, empty, holder, label, literal, restyle, row, tip
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.document.live_beliefs import LiveBeliefs
+from bayesdesk.ui.widgets.controls import STRETCH, button, column, empty, holder, label, literal, restyle, row, tip
 
 
 class EvidenceStrip(QFrame):

@@ -14,7 +14,7 @@ from bayesdesk.engine.model.network import Node
 from bayesdesk.project.diagram.diagram import CARD_PADDING, MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT, Point, card_size
 from bayesdesk.ui.canvas.card_body import RIGHT, card_font, paint_density, paint_risks, paint_states, write
 from bayesdesk.ui.canvas.overlay import Mark
-from bayesdesk.ui.theme import glyph, theme
+from bayesdesk.ui.widgets.theme import glyph, theme
 
 RADIUS = 8
 HALO = (-9, -22, 9, 9)  # room round a card for its halo and its tag

@@ -10,8 +10,8 @@ from bayesdesk.ui.canvas.arc_item import ArcLook, outlines
 from bayesdesk.ui.canvas.node_item import FADED, HALO, NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.canvas.styling import Styling
-from bayesdesk.ui.pictures import Picture
-from bayesdesk.ui.theme import theme
+from bayesdesk.ui.export.pictures import Picture
+from bayesdesk.ui.widgets.theme import theme
 
 _MARGIN = 8
 

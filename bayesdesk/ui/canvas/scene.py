@@ -15,16 +15,16 @@ from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.arc_item import ArcItem
-from bayesdesk.ui.canvas.backlog import Backlog
-from bayesdesk.ui.canvas.ghosts import Ghosts
+from bayesdesk.ui.canvas.distant_cards import Specks
 from bayesdesk.ui.canvas.node_item import NAME_ZOOM, NodeItem
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
-from bayesdesk.ui.canvas.specks import Specks
+from bayesdesk.ui.canvas.overlay_arcs import Ghosts
+from bayesdesk.ui.canvas.redraw_queue import Backlog
 from bayesdesk.ui.canvas.styling import Styling
-from bayesdesk.ui.document import Document
-from bayesdesk.ui.live_beliefs import LiveBeliefs, belief_in
-from bayesdesk.ui.live_score import LiveScore
-from bayesdesk.ui.theme import theme
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.document.live_beliefs import LiveBeliefs, belief_in
+from bayesdesk.ui.document.live_score import LiveScore
+from bayesdesk.ui.widgets.theme import theme
 
 _FEW_ARCS = 150  # up to here, every arc looks for its way again when any card moves
 _FAR_ZOOM = 0.55

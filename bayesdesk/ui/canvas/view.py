@@ -16,8 +16,8 @@ from bayesdesk.ui.canvas.gestures.press_card import PressCard
 from bayesdesk.ui.canvas.node_item import DETAIL_ZOOM, NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.canvas.viewport import Viewport
-from bayesdesk.ui.theme import theme
-from bayesdesk.ui.widgets import tip
+from bayesdesk.ui.widgets.controls import tip
+from bayesdesk.ui.widgets.theme import theme
 
 _RIM_OUTSIDE, _RIM_INSIDE = 10, 4
 _READING_ZOOM = 0.62

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 from bayesdesk.ui.canvas.node_item import NAME_ZOOM
-from bayesdesk.ui.theme import theme
+from bayesdesk.ui.widgets.theme import theme
 
 MIN_ZOOM, MAX_ZOOM = 0.005, 4.0
 _FIT_MARGIN = 26

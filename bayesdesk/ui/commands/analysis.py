@@ -8,13 +8,13 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import Format
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui import dialogs
 from bayesdesk.ui.canvas.picture import canvas_picture
 from bayesdesk.ui.commands.saving import tables_are_finished
-from bayesdesk.ui.pictures import svg
+from bayesdesk.ui.export.pictures import svg
+from bayesdesk.ui.widgets import dialogs
 
 if TYPE_CHECKING:
-    from bayesdesk.ui.window import MainWindow
+    from bayesdesk.ui.shell.window import MainWindow
 
 _REPORT = Format("HTML report", (".html", ".htm"), "")
 

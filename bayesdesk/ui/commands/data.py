@@ -11,11 +11,11 @@ from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.layout import placed
-from bayesdesk.ui import dialogs
-from bayesdesk.ui.exporting import spare_own_data
+from bayesdesk.ui.export.export_job import spare_own_data
+from bayesdesk.ui.widgets import dialogs
 
 if TYPE_CHECKING:
-    from bayesdesk.ui.window import MainWindow
+    from bayesdesk.ui.shell.window import MainWindow
 
 
 def choose_and_import(window: MainWindow) -> None:

@@ -16,7 +16,7 @@ from bayesdesk.project.edits import arc_reversal, card_edits, knowledge_edits, n
 from bayesdesk.project.project import Project
 
 if TYPE_CHECKING:
-    from bayesdesk.ui.window import MainWindow
+    from bayesdesk.ui.shell.window import MainWindow
 
 
 def add_node(window: MainWindow) -> None:

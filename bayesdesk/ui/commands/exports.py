@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from bayesdesk.formats.graphs.registry import write_graph
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import Format
-from bayesdesk.ui import dialogs, pictures
 from bayesdesk.ui.canvas.picture import canvas_picture
 from bayesdesk.ui.commands.saving import tables_are_finished
-from bayesdesk.ui.exporting import export_to
+from bayesdesk.ui.export import pictures
+from bayesdesk.ui.export.export_job import export_to
+from bayesdesk.ui.widgets import dialogs
 
 if TYPE_CHECKING:
-    from bayesdesk.ui.window import MainWindow
+    from bayesdesk.ui.shell.window import MainWindow
 
 
 def network(window: MainWindow, kind: Format) -> None:

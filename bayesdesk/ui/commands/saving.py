@@ -12,13 +12,14 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import NATIVE, TEXT_TABLE
 from bayesdesk.project.project import Project
-from bayesdesk.ui import dialogs, recent
-from bayesdesk.ui.dialogs import Button
-from bayesdesk.ui.jobs import Job
-from bayesdesk.ui.recovery import has_unsaved_data, with_data_written
+from bayesdesk.ui.document import recent_files
+from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
+from bayesdesk.ui.jobs.lanes import Job
+from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.dialogs import Button
 
 if TYPE_CHECKING:
-    from bayesdesk.ui.window import MainWindow
+    from bayesdesk.ui.shell.window import MainWindow
 
 
 def may_leave(window: MainWindow) -> bool:
@@ -74,7 +75,7 @@ def _start(window: MainWindow, ask_where: bool) -> bool:
         if data_path:
             document.edit("Save Data", _with_data_file, project, written)
         document.mark_saved(path, written)
-        recent.remember(path)
+        recent_files.remember(path)
         if notes:
             document.noted.emit(f"Saved {path.name}", notes)
 

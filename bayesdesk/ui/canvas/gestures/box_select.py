@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsView
 
 from bayesdesk.ui.canvas.gestures.gesture import Gesture
 from bayesdesk.ui.canvas.scene import NetworkScene
-from bayesdesk.ui.document import Selection
-from bayesdesk.ui.theme import theme
+from bayesdesk.ui.document.document import Selection
+from bayesdesk.ui.widgets.theme import theme
 
 ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 ARC_REACH = 7  # pixels

@@ -7,19 +7,19 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.network import Node
-from bayesdesk.ui.asking import Asker
 from bayesdesk.ui.canvas.overlay import Overlay
-from bayesdesk.ui.job_status import JobStatus
-from bayesdesk.ui.panels.analysis.cases import CasesView
-from bayesdesk.ui.panels.analysis.how_sure import IntervalsView, TornadoView
-from bayesdesk.ui.panels.analysis.view import Target, View
-from bayesdesk.ui.panels.analysis.what_if import WhatIfView
-from bayesdesk.ui.panels.analysis.what_next import WhatNextView
-from bayesdesk.ui.panels.analysis.why import ArcsView, ExplanationView, FindingsView
-from bayesdesk.ui.panels.analysis.working import WorkingView
-from bayesdesk.ui.panels.paged import page_names
-from bayesdesk.ui.panels.panel import Panel, Workbench
-from bayesdesk.ui.widgets import button, choice, column, configured, holder, refill, row, select
+from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.jobs.status_bar import JobStatus
+from bayesdesk.ui.panels.analysis.base_view import Target, View
+from bayesdesk.ui.panels.analysis.causal_effect import WhatIfView
+from bayesdesk.ui.panels.analysis.derivation import WorkingView
+from bayesdesk.ui.panels.analysis.explanation import ArcsView, ExplanationView, FindingsView
+from bayesdesk.ui.panels.analysis.scenarios import CasesView
+from bayesdesk.ui.panels.analysis.sensitivity import IntervalsView, TornadoView
+from bayesdesk.ui.panels.analysis.value_of_information import WhatNextView
+from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.widgets.controls import button, choice, column, configured, holder, refill, row, select
+from bayesdesk.ui.widgets.page_list import page_names
 
 PAGES: dict[str, dict[str, type]] = {
     "Why": {"Findings": FindingsView, "Best explanation": ExplanationView, "Arc strength": ArcsView},

@@ -12,16 +12,16 @@ from bayesdesk.engine.classify.evaluation import FIGURES, Evaluation
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.saved_classifiers import matrix_for
-from bayesdesk.ui.asking import Asker
-from bayesdesk.ui.panels.classifiers.curves import Curves
-from bayesdesk.ui.panels.classifiers.keeping import Keeping
-from bayesdesk.ui.panels.classifiers.mistakes import Mistakes
-from bayesdesk.ui.panels.classifiers.one_row import OneRow
-from bayesdesk.ui.panels.classifiers.questions import Comparison, Testing, compare
+from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.panels.classifiers.comparison import Comparison, Testing, compare
+from bayesdesk.ui.panels.classifiers.confusion_matrix import Mistakes
+from bayesdesk.ui.panels.classifiers.roc_curves import Curves
+from bayesdesk.ui.panels.classifiers.row_prediction import OneRow
+from bayesdesk.ui.panels.classifiers.saved_classifiers import Keeping
 from bayesdesk.ui.panels.classifiers.setup import Setup
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.panels.panel import Panel, Workbench
-from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, holder, label, row, scrolling
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, label, row, scrolling
 
 
 class ClassifiersPage(Panel):

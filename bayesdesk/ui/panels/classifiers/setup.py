@@ -17,12 +17,11 @@ from bayesdesk.formats.registry import DATA_FORMATS
 from bayesdesk.project import data_edits
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.saved_classifiers import matrix_for
-from bayesdesk.ui import dialogs
-from bayesdesk.ui.document import Document
-from bayesdesk.ui.panels.checklist import Checklist
-from bayesdesk.ui.panels.fields import LineField
-from bayesdesk.ui.panels.losses import LossEditor
-from bayesdesk.ui.widgets import (
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.panels.common.loss_matrix import LossEditor
+from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.checklist import Checklist
+from bayesdesk.ui.widgets.controls import (
     STRETCH,
     button,
     choice,
@@ -36,6 +35,7 @@ from bayesdesk.ui.widgets import (
     spinner,
     tip,
 )
+from bayesdesk.ui.widgets.text_fields import LineField
 
 _TESTS = {**{f"{count} folds": count for count in (2, 3, 5, 10, 20)}, "A test file…": 0}
 

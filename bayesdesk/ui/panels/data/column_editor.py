@@ -13,11 +13,10 @@ from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
 from bayesdesk.engine.data.remarks import remarks
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.project.data_source import DataSource
-from bayesdesk.ui.panels.data.grid import ROLE_NAMES
-from bayesdesk.ui.panels.fields import LineField
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.panels.panel import LazyPanel
-from bayesdesk.ui.widgets import (
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import LazyPanel
+from bayesdesk.ui.panels.data.data_table import ROLE_NAMES
+from bayesdesk.ui.widgets.controls import (
     STRETCH,
     button,
     choice,
@@ -30,6 +29,7 @@ from bayesdesk.ui.widgets import (
     row,
     select,
 )
+from bayesdesk.ui.widgets.text_fields import LineField
 
 Revise = Callable[[str, Callable[[Recipe], Recipe]], bool]
 
@@ -100,7 +100,7 @@ class ColumnEditor(QWidget):
             )
 
     def _range_editor(self) -> QWidget:
-        from bayesdesk.ui.panels.data.ranges import RangeEditor
+        from bayesdesk.ui.panels.data.discretisation import RangeEditor
 
         return RangeEditor(partial(self._change, "Change Cuts"))
 

@@ -23,10 +23,9 @@ from bayesdesk.formats.data.reading import Imported, import_data
 from bayesdesk.formats.file_io import ENCODING_TITLES
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
 from bayesdesk.project.data_source import DataSource, FileOptions, following
-from bayesdesk.ui.jobs import Job, Lane
-from bayesdesk.ui.panels.data.grid import ROLE_NAMES, DataGrid
-from bayesdesk.ui.panels.fields import LineField
-from bayesdesk.ui.widgets import (
+from bayesdesk.ui.jobs.lanes import Job, Lane
+from bayesdesk.ui.panels.data.data_table import ROLE_NAMES, DataGrid
+from bayesdesk.ui.widgets.controls import (
     STRETCH,
     OneLine,
     button,
@@ -41,6 +40,7 @@ from bayesdesk.ui.widgets import (
     select,
     spinner,
 )
+from bayesdesk.ui.widgets.text_fields import LineField
 
 _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Spaces": SPACES, "Two or more spaces": ALIGNED, "Bar": "|"}
 

@@ -8,9 +8,9 @@ from bayesdesk.engine.data.matching import translate
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project import data_edits
 from bayesdesk.project.diagram.layout import placed
-from bayesdesk.ui.document import Document
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.widgets import STRETCH, button, choice, column, label, refill, row, select
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.widgets.controls import STRETCH, button, choice, column, label, refill, row, select
 
 
 class MatchDialog(QDialog):

@@ -8,12 +8,23 @@ from PySide6.QtWidgets import QFrame, QStackedLayout
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.wording import counted
-from bayesdesk.ui import data_flows
+from bayesdesk.ui.document import recipe_edits
+from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.panels.data.absent_columns import AbsentColumnBar
 from bayesdesk.ui.panels.data.column_editor import ColumnEditor
-from bayesdesk.ui.panels.data.grid import DataGrid
-from bayesdesk.ui.panels.panel import Panel, Workbench
-from bayesdesk.ui.widgets import STRETCH, OneLine, button, column, configured, holder, label, row, scrolling, tip
+from bayesdesk.ui.panels.data.data_table import DataGrid
+from bayesdesk.ui.widgets.controls import (
+    STRETCH,
+    OneLine,
+    button,
+    column,
+    configured,
+    holder,
+    label,
+    row,
+    scrolling,
+    tip,
+)
 
 
 class DataPage(Panel):
@@ -22,7 +33,7 @@ class DataPage(Panel):
         actions = bench.actions
         self.grid, self.editor, self.title = (
             DataGrid(),
-            ColumnEditor(self._revise, partial(data_flows.rename_column, self.document)),
+            ColumnEditor(self._revise, partial(recipe_edits.rename_column, self.document)),
             OneLine(tone="title"),
         )
         self.lost = AbsentColumnBar(self.document)
@@ -81,6 +92,6 @@ class DataPage(Panel):
             self.editor.show_column(source, self.grid.currentIndex().column())
 
     def _revise(self, text: str, change: Callable[[Recipe], Recipe]) -> bool:
-        revised = data_flows.revise_recipe(self.document, text, change)
+        revised = recipe_edits.revise_recipe(self.document, text, change)
         self._show_column()
         return revised

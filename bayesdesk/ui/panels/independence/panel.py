@@ -12,9 +12,9 @@ from bayesdesk.engine.model.independence import Question
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.overlay import Overlay
-from bayesdesk.ui.panels.independence.views import VIEWS, View
-from bayesdesk.ui.panels.panel import Panel, Workbench
-from bayesdesk.ui.widgets import (
+from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.independence.graph_queries import VIEWS, View
+from bayesdesk.ui.widgets.controls import (
     STRETCH,
     button,
     choice,

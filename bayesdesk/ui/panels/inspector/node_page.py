@@ -11,16 +11,16 @@ from bayesdesk.project import data_edits
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.cpt_editor import Sheet
 from bayesdesk.project.project import Project
-from bayesdesk.ui.live_beliefs import belief_in
-from bayesdesk.ui.panels.fields import LineField, NoteField
-from bayesdesk.ui.panels.inspector.decision import DecisionSection
+from bayesdesk.ui.document.live_beliefs import belief_in
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.cpt.model import SheetModel
+from bayesdesk.ui.panels.cpt.view import SheetView
+from bayesdesk.ui.panels.inspector.bayes_risk import DecisionSection
+from bayesdesk.ui.panels.inspector.colour_swatches import Swatches
 from bayesdesk.ui.panels.inspector.parents import ParentList
 from bayesdesk.ui.panels.inspector.states import StateList
-from bayesdesk.ui.panels.inspector.swatches import Swatches
-from bayesdesk.ui.panels.panel import Workbench
-from bayesdesk.ui.panels.table.model import SheetModel
-from bayesdesk.ui.panels.table.view import SheetView
-from bayesdesk.ui.widgets import choice, column, form, holder, label, select
+from bayesdesk.ui.widgets.controls import choice, column, form, holder, label, select
+from bayesdesk.ui.widgets.text_fields import LineField, NoteField
 
 
 class NodePage(QWidget):

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bayesdesk.engine.wording import counted
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui.examples import EXAMPLES
-from bayesdesk.ui.gestures import BASIC, GESTURES
-from bayesdesk.ui.panels.fields import LineField, NoteField
+from bayesdesk.ui.help.examples import EXAMPLES
+from bayesdesk.ui.help.gesture_list import BASIC, GESTURES
+from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.inspector.colour_swatches import Swatches
 from bayesdesk.ui.panels.inspector.node_page import NodePage
-from bayesdesk.ui.panels.inspector.swatches import Swatches
-from bayesdesk.ui.panels.panel import Panel, Workbench
-from bayesdesk.ui.widgets import STRETCH, button, column, form, holder, label, row, scrolling
+from bayesdesk.ui.widgets.controls import STRETCH, button, column, form, holder, label, row, scrolling
+from bayesdesk.ui.widgets.text_fields import LineField, NoteField
 
 
 class Inspector(Panel):

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui.document import Document
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, literal, row
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.widgets.controls import STRETCH, column, icon_button, label, literal, row
 
 
 class ParentList(QWidget):

@@ -7,11 +7,11 @@ from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui.live_beliefs import belief_in
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.panels.panel import Workbench
-from bayesdesk.ui.table_export import Rounded
-from bayesdesk.ui.widgets import STRETCH, column, icon_button, label, row
+from bayesdesk.ui.document.live_beliefs import belief_in
+from bayesdesk.ui.export.csv_tables import Rounded
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.widgets.controls import STRETCH, column, icon_button, label, row
 
 
 class StateList(QWidget):

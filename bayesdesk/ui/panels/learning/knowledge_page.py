@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import knowledge_edits
-from bayesdesk.ui.panels.learning.page import Page
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.panels.panel import Workbench
-from bayesdesk.ui.widgets import STRETCH, button, column, enable, form, label, row, spinner
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.learning.base_page import Page
+from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, form, label, row, spinner
 
 _HINT = (
     "Hold Shift while you draw an arc to require it, or Ctrl to forbid it. "

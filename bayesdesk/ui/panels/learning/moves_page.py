@@ -3,11 +3,11 @@
 from PySide6.QtGui import QHideEvent
 
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
-from bayesdesk.ui.panels.learning.page import Fitting, Page
-from bayesdesk.ui.panels.learning.proposal import adopt
-from bayesdesk.ui.panels.listing import Listing
-from bayesdesk.ui.panels.panel import Workbench
-from bayesdesk.ui.widgets import STRETCH, button, column, label
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.learning.base_page import Fitting, Page
+from bayesdesk.ui.panels.learning.proposed_arcs import adopt
+from bayesdesk.ui.widgets.controls import STRETCH, button, column, label
 
 
 class MovesPage(Page):

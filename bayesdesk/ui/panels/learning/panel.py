@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from bayesdesk.ui.panels.learning.confidence_page import ConfidencePage
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.learning.bootstrap_page import ConfidencePage
 from bayesdesk.ui.panels.learning.knowledge_page import KnowledgePage
 from bayesdesk.ui.panels.learning.moves_page import MovesPage
-from bayesdesk.ui.panels.learning.search_page import SearchPage
-from bayesdesk.ui.panels.learning.tables_page import TablesPage
-from bayesdesk.ui.panels.paged import page_names
-from bayesdesk.ui.panels.panel import Workbench
-from bayesdesk.ui.widgets import row
+from bayesdesk.ui.panels.learning.parameters_page import TablesPage
+from bayesdesk.ui.panels.learning.structure_page import SearchPage
+from bayesdesk.ui.widgets.controls import row
+from bayesdesk.ui.widgets.page_list import page_names
 
 
 class LearningPanel(QWidget):

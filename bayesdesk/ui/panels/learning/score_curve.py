@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
-from bayesdesk.ui.panels.plots import Plot
-from bayesdesk.ui.theme import theme
+from bayesdesk.ui.panels.common.plots import Plot
+from bayesdesk.ui.widgets.theme import theme
 
 
 class ScoreCurve(Plot):

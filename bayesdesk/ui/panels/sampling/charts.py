@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt
 
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.ui.panels.plots import Plot
-from bayesdesk.ui.theme import SERIES, theme
+from bayesdesk.ui.panels.common.plots import Plot
+from bayesdesk.ui.widgets.theme import SERIES, theme
 
 _BAND = 2  # standard errors
 _FIRST_BAND = 8  # sweeps; before that there is no error to show

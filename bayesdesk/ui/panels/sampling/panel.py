@@ -14,13 +14,12 @@ from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
-from bayesdesk.ui.jobs import Job, Lane
-from bayesdesk.ui.panels.panel import Panel, Workbench
+from bayesdesk.ui.jobs.lanes import Job, Lane
+from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.panels.sampling.charts import ErrorChart, Series, TraceChart
-from bayesdesk.ui.panels.sampling.session import Session
-from bayesdesk.ui.panels.sampling.watch import Watch
-from bayesdesk.ui.theme import icon, theme
-from bayesdesk.ui.widgets import (
+from bayesdesk.ui.panels.sampling.gibbs_run import Session
+from bayesdesk.ui.panels.sampling.watched_states import Watch
+from bayesdesk.ui.widgets.controls import (
     STRETCH,
     button,
     choice,
@@ -33,6 +32,7 @@ from bayesdesk.ui.widgets import (
     spinner,
     tip,
 )
+from bayesdesk.ui.widgets.theme import icon, theme
 
 _INTRODUCTION = "Run estimates the beliefs by Gibbs sampling. Step shows one update on the canvas."
 _FIGURES = (

@@ -1,0 +1,26 @@
+"""Cards from so far away that each is a plain block."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from bayesdesk.ui.canvas.node_item import FADED, NodeItem
+from bayesdesk.ui.widgets.theme import theme
+
+
+class Specks:
+    """Each card comes with its colour and whether it is faded. Those that look alike are drawn in one call."""
+
+    def __init__(self, cards: Iterable[tuple[NodeItem, str, bool]]) -> None:
+        self._boxes = defaultdict(list)
+        for card, colour, faded in cards:
+            left, top, right, bottom = card.box
+            self._boxes[colour, faded].append(QRectF(left, top, right - left, bottom - top))
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        for (colour, faded), boxes in self._boxes.items():
+            painter.setBrush(theme.colour(colour, FADED if faded else 1))
+            painter.drawRects(boxes)

@@ -1,0 +1,217 @@
+"""An open project, with its history, its selection and its file."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.network import Arc, Network, Node
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project.project import Change, Project
+from bayesdesk.ui.jobs.lanes import PATIENCE, Job, Lane, Queue
+
+UNDO_LIMIT = 1000
+
+
+@dataclass(frozen=True)
+class Selection:
+    nodes: tuple[int, ...] = ()
+    arcs: tuple[Arc, ...] = ()
+
+
+class _Step(QUndoCommand):
+    """Every edit is this one command. Consecutive steps with the same key undo as one."""
+
+    def __init__(
+        self, text: str, before: Project, after: Project, key: object, show: Callable[[Project], None]
+    ) -> None:
+        super().__init__(text)
+        self.before, self.after, self.key, self._show = before, after, key, show
+
+    def redo(self) -> None:
+        self._show(self.after)
+
+    def undo(self) -> None:
+        self._show(self.before)
+
+
+class Document(QObject):
+    changed = Signal(object)  # Change
+    stepped = Signal()  # the change is in the history too, or has left it
+    opened = Signal()  # another project took the place of this one
+    saved = Signal()
+    started = Signal()  # a job that the user asked for
+    selection_changed = Signal()
+    refused = Signal(object)  # BayesDeskError
+    told = Signal(str)
+    warned = Signal(str)  # of a failure beside the window, which may come in the middle of other work
+    noted = Signal(str, object)  # what was done with a file, and sentences on what was changed or left out
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = Project()
+        self._saved: Project | None = self.project
+        self._earlier: WeakSet[Project] = WeakSet()
+        self.selection = Selection()
+        self.path: Path | None = None
+        self.stamp: int | None = None  # of the file, as it was read or last written
+        self.title = "Untitled"
+        self.history = QUndoStack(self, undoLimit=UNDO_LIMIT)
+        self.lane, self.writing, self._editing = Lane(self), Queue(self), Lane(self)
+
+    @property
+    def network(self) -> Network:
+        return self.project.network
+
+    @property
+    def node(self) -> Node | None:
+        """The selected node, if exactly one is."""
+        return self.network.nodes[self.selection.nodes[0]] if len(self.selection.nodes) == 1 else None
+
+    @property
+    def modified(self) -> bool:
+        """Findings alone are no loss in an example or an imported file, which has no file of its own to keep them."""
+        if self._saved is None:
+            return True
+        unsaved = ("spent_ids",) if self.path else ("spent_ids", "evidence")
+        parts = [part.name for part in fields(self.project) if part.name not in unsaved]
+        now, then = ([getattr(project, part) for part in parts] for project in (self.project, self._saved))
+        return now != then
+
+    @property
+    def blank(self) -> bool:
+        return not (len(self.network) or self.project.data or self.modified or self.history.count())
+
+    @property
+    def changed_on_disk(self) -> bool:
+        return _stamp(self.path) not in (None, self.stamp)
+
+    def stem(self, subject: str = "") -> Path:
+        """A name to suggest for a file made from this document."""
+        source = self.project.data
+        name = source.path.stem if source and source.path and self.title == "Untitled" else self.title
+        return Path(re.sub(r'[\x00-\x1f/\\:*?"<>|]+', " ", f"{name} {subject}")[:120].strip(" .") or "Untitled")
+
+    def edit(self, text: str, function: Callable[..., Project], *arguments: Any, merge: object = None) -> bool:
+        """Apply a pure edit as one undo step. A refusal is shown, and leaves everything as it was."""
+        try:
+            after = function(self.project, *arguments)
+        except BayesDeskError as error:
+            self.refused.emit(error)
+            return False
+        if after is self.project:
+            return True
+        last = None if self.history.canRedo() else self.history.command(self.history.count() - 1)
+        # Not Qt's own merging: PySide never frees the merged command, and so keeps its project and data.
+        if merge is not None and isinstance(last, _Step) and last.key == merge:
+            last.after = after
+            last.redo()
+        else:
+            self.history.push(_Step(text, self.project, after, merge, self._show))
+        self.stepped.emit()
+        return True
+
+    def edit_beside(
+        self, text: str, function: Callable[..., Project], *arguments: Any, then: Callable[[], object] = lambda: None
+    ) -> None:
+        """For an edit that needs inference. As a rule it is done before this returns, and else it follows."""
+        started = self.project
+
+        def apply(project: Project, after: Project) -> Project:
+            if project is not started:
+                raise BayesDeskError(f"{text} took a while, and was not done because of a change in the meantime.")
+            return after
+
+        job = Job(
+            text,
+            lambda _: function(started, *arguments),
+            lambda after: self.edit(text, apply, after) and then(),
+            self.refused.emit,
+        )
+        if self._editing.job:
+            self.refused.emit(BayesDeskError(f"{self._editing.job.title} is still being worked out."))
+        else:
+            self._editing.start(job, PATIENCE)
+            if self._editing.job:
+                self.told.emit(f"{text}: working out the new tables…")
+
+    def undo(self) -> None:
+        self.history.undo()
+        self.stepped.emit()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self.stepped.emit()
+
+    def run(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
+        """Start a long job, unless one is running."""
+        if self.is_free():
+            self.started.emit()
+            self.lane.start(Job(title, work, done, self.refused.emit))
+
+    def is_free(self) -> bool:
+        """Whether a job could start. If not, the user is told."""
+        if self.lane.job:
+            self.refused.emit(BayesDeskError(f"{self.lane.job.title} is still running. Wait for it, or press Stop."))
+        return not self.lane.job
+
+    def open(self, project: Project, title: str, path: Path | None = None) -> None:
+        self._begin(project, title, path, _stamp(path), saved=project)
+
+    def restore(self, project: Project, title: str, path: Path | None, stamp: int | None) -> None:
+        """Open recovered work, which counts as changed until it is saved."""
+        self._begin(project, title, path, stamp, saved=None)
+
+    def _begin(self, project: Project, title: str, path: Path | None, stamp: int | None, saved: Project | None) -> None:
+        self.lane.discard()
+        self.history.clear()
+        self.select()
+        self._show(Project())  # ids of the old project mean nothing in the new one
+        self.project = Project()
+        self._saved, self.title, self.path, self.stamp = saved, title, path, stamp
+        self._show(project)
+        self.stepped.emit()
+        self.opened.emit()
+
+    def mark_saved(self, path: Path, written: Project | None = None) -> None:
+        """`written` is the project that the file holds, if editing has gone on since."""
+        self._saved, self.title, self.path, self.stamp = written or self.project, path.stem, path, _stamp(path)
+        self.saved.emit()
+
+    def select(self, nodes: Iterable[int] = (), arcs: Iterable[Arc] = ()) -> None:
+        selection = Selection(tuple(dict.fromkeys(nodes)), tuple(dict.fromkeys(arcs)))
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def _show(self, project: Project) -> None:
+        if project.next_id < self.project.next_id:  # a node that was undone has spent its id too
+            project = replace(project, spent_ids=self.project.next_id)
+        self._earlier.add(self.project)
+        change, self.project = Change.between(self.project, project), project
+        nodes, before = project.network.nodes, self.selection
+        self.selection = Selection(
+            tuple(node for node in before.nodes if node in nodes),
+            tuple(arc for arc in before.arcs if arc[1] in nodes and arc[0] in nodes[arc[1]].parents),
+        )
+        self.changed.emit(change)
+        for earlier in self._earlier:  # all of them, since a job may have filled a cache after its project was left
+            if earlier is not self.project:
+                earlier.drop_caches(self.project)
+        for node in change.edited:
+            change.before.network.nodes[node].distribution.defer_to(nodes[node].distribution)
+        if self.selection != before:
+            self.selection_changed.emit()
+
+
+def _stamp(path: Path | None) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns if path else None
+    return None

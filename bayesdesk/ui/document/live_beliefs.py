@@ -1,0 +1,97 @@
+"""Keeps the posteriors up with every edit and click, on a lane of their own."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project.project import Change
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.jobs.lanes import BLINK, Job, Lane
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.inference.beliefs import Beliefs
+    from bayesdesk.engine.inference.exact.posteriors import ExactInference
+
+
+class LiveBeliefs(QObject):
+    """`computed` is the latest answer and `previous` the one before. `sampled` is shown instead while it is set."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._inference: ExactInference | None = None
+        self.lane = Lane(self)
+        self.computed: Beliefs | None = None
+        self.previous: Beliefs | None = None
+        self.sampled: Beliefs | None = None
+        self.problem: BayesDeskError | None = None
+        self.pending = False
+        document.changed.connect(self._follow)
+
+    @property
+    def shown(self) -> Beliefs | None:
+        return self.computed if self.sampled is None else self.sampled
+
+    @property
+    def exact(self) -> Beliefs | None:
+        """The exact answer to the present question, if there is one."""
+        return self.computed if self.computed is not None and self.computed.exact and not self.pending else None
+
+    def show_sampled(self, beliefs: Beliefs | None) -> None:
+        if beliefs is not self.sampled:
+            self.sampled = beliefs
+            self.changed.emit()
+
+    def warm_up(self) -> None:
+        """Load the kernels, or compile them on a first launch, before there is a question."""
+        if not self.lane.busy and self._inference is None:
+            self._request()
+
+    def _follow(self, change: Change) -> None:
+        if not change.probabilities:
+            return
+        self.sampled = None
+        if len(change.after.network):
+            self._request()
+        else:
+            self.lane.discard()
+            self.computed = self.previous = self.problem = None
+            self.pending = False
+            self.changed.emit()
+
+    def _request(self) -> None:
+        project = self._document.project
+
+        def work(progress: Progress) -> Beliefs:
+            from bayesdesk.engine.inference.exact.posteriors import ExactInference
+            from bayesdesk.engine.inference.query import best_beliefs
+
+            self._inference = self._inference or ExactInference()
+            return best_beliefs(self._inference, project.acting, project.evidence, progress)
+
+        self.pending, self.problem = True, None
+        self.lane.start(Job("Inference", work, self._answered, self._failed), BLINK)
+        if self.pending:
+            self.changed.emit()
+
+    def _answered(self, beliefs: Beliefs) -> None:
+        same_graph = self.computed is not None and self.computed.network.order is beliefs.network.order
+        self.previous, self.computed, self.pending = self.computed if same_graph else None, beliefs, False
+        self.changed.emit()
+
+    def _failed(self, error: BayesDeskError) -> None:
+        self.previous, self.computed, self.pending, self.problem = None, None, False, error
+        self.changed.emit()
+
+
+def belief_in(beliefs: Beliefs | None, node: Node) -> Any:
+    """None if the beliefs are from before the node had its present number of states."""
+    then = None if beliefs is None else beliefs.network.nodes.get(node.id)
+    return beliefs.of(node.id) if beliefs is not None and then and then.size == node.size else None

@@ -1,0 +1,1 @@
+"""Work that runs on other threads, so that the window goes on answering."""

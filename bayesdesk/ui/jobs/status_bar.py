@@ -1,0 +1,39 @@
+"""What the running job is doing, and its Stop button."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from bayesdesk.engine.progress import Update
+from bayesdesk.ui.jobs.lanes import Lane
+from bayesdesk.ui.widgets.controls import OneLine, button, configured, row
+
+
+class JobStatus(QWidget):
+    def __init__(self, lane: Lane, writing: Lane | None = None) -> None:
+        super().__init__()
+        self._lane, self._writing = lane, writing
+        self.text, self.bar = OneLine(tone="muted"), configured(QProgressBar(), textVisible=False, maximumWidth=110)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.stop = button("Stop", self._stop, "A search or EM keeps its best so far")
+        self.setLayout(row(self.text, self.bar, self.stop, spacing=8, grow=self.text))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for each in filter(None, (lane, writing)):
+            each.busy_changed.connect(self._show_job)
+        lane.progressed.connect(self._show_update)
+        self._show_job()
+
+    def _stop(self) -> None:
+        self._lane.stop()
+        self._show_update(Update("Stopping"))
+
+    def _show_job(self) -> None:
+        job = self._lane.job
+        for part in (self.bar, self.stop):
+            part.setVisible(job is not None)
+        job = job or (self._writing.job if self._writing else None)  # which is named, but cannot be stopped
+        self._show_update((job.update or Update(job.title)) if job else Update(""))
+
+    def _show_update(self, update: Update) -> None:
+        self.text.setText(update.text and f"{update.text}…")
+        self.bar.setRange(0, 0 if update.fraction is None else 1000)
+        self.bar.setValue(round(1000 * (update.fraction or 0)))

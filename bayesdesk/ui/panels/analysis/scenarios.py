@@ -1,0 +1,158 @@
+"""Named sets of findings, two of them side by side, and the rows of the data as findings."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+
+from bayesdesk.engine.analysis.query_context import Situation, distance
+from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
+from bayesdesk.engine.inference.query import best_beliefs
+from bayesdesk.engine.numerals import percentages
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project import data_edits
+from bayesdesk.project.edits import scenario_edits
+from bayesdesk.project.project import Case, Project
+from bayesdesk.ui.canvas.overlay import Overlay
+from bayesdesk.ui.panels.analysis.base_view import Target, View, Work
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.table import Bar, Cells
+from bayesdesk.ui.widgets.controls import (
+    STRETCH,
+    OneLine,
+    button,
+    choice,
+    column,
+    enable,
+    holder,
+    label,
+    refill,
+    row,
+    select,
+    spinner,
+)
+
+_NONE, _PRESENT = 0, 1  # offered beside the names of the cases
+
+
+class CasesView(View):
+    shows_state = False
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench, "Comparison of two cases")
+        self._target: Target | None = None
+        self._taken: tuple = ()
+        self.cases = Listing(["Saved cases"], (0,), self._rename, most_rows=4)
+        self.save = button("Save findings", self._save, "Keep the present findings under a name")
+        self.load = button("Use", lambda: self._edit("Use Case", scenario_edits.load_case), "Make these the findings")
+        self.remove = button("Remove", lambda: self._edit("Remove Case", scenario_edits.remove_case))
+        self.row = spinner(0, 0, 0, "Take the findings from a row of the data, all but the target", "none")
+        self.row.setAccessibleName("Data row")
+        self.row.valueChanged.connect(self._take_row)
+        self.truth = OneLine(tone="muted")
+        self._stepping = holder(row("Data row", self.row, self.truth, grow=self.truth))
+        self.first, self.second = (choice({}, self.changed.emit, width=14) for _ in range(2))
+        self.first.setAccessibleName("First case")
+        self.second.setAccessibleName("Second case")
+        self._hint = label("A case is a set of findings with a name. None is saved yet.", "muted", wrap=True)
+        left = holder(column(row(self.save, self.load, self.remove), self.cases, self._hint, STRETCH, self._stepping))
+        left.setFixedWidth(270)
+        right = self.results("Compare", self.first, "with", self.second)
+        self.setLayout(row(left, right, spacing=12, grow=right))
+        self.cases.selectionModel().currentChanged.connect(self.changed)
+
+    def request(self, target: Target) -> tuple[object, Work]:
+        project, self._target = self.document.project, target
+        self.cases.show_rows([(name,) for name in project.cases])
+        self.cases.setVisible(bool(project.cases))
+        self._hint.setVisible(not project.cases)
+        for each in (self.load, self.remove):
+            enable(each, self.cases.current_row >= 0, "Choose a saved case first.")
+        self._stepping.setVisible(project.dataset is not None)
+        self._show_row(target)
+        offers = [("No findings", _NONE), ("Present findings", _PRESENT), *((name, name) for name in project.cases)]
+        refill(self.first, offers)
+        refill(self.second, [offers[1], offers[0], *offers[2:]])
+        cases: dict[object, Case] = {_NONE: Case(), _PRESENT: project.case, **project.cases}  # type: ignore[dict-item]
+        pair = [(box.currentText(), cases[box.currentData()]) for box in (self.first, self.second)]
+
+        def work(situation: Situation, progress: Progress) -> Any:
+            answers = []
+            for name, case in pair:
+                try:
+                    acting = project.with_case(case).acting
+                    answers.append(best_beliefs(situation.inference, acting, case.evidence, progress))
+                except ImpossibleEvidence as error:
+                    raise ImpossibleEvidence(f"{name}: {error}") from None
+            return answers
+
+        return pair, work
+
+    def present(self, answer: Any, target: Target) -> Overlay:
+        nodes = sorted(
+            self.document.network,
+            key=lambda node: (node is not target.node, -distance(*(each.of(node.id) for each in answer))),
+        )
+        lines = [Target(node, state) for node in nodes for state in range(node.size or 1)]
+
+        def text(at: int, field: int) -> str:
+            line = lines[at]
+            if field in (0, 3):
+                return "" if field else f"Mean of {line.node.title}" if line.node.continuous else line.named
+            beliefs = answer[field - 1]
+            if beliefs.exact or line.node.continuous:
+                return "≈" * (not beliefs.exact) + line.text(beliefs.of(line.node.id))
+            return percentages([line.value(beliefs.of(line.node.id))], approximate=True)[0]
+
+        def bars(at: int) -> list[Bar]:
+            line = lines[at]
+            one, other = (line.value(beliefs.of(line.node.id)) for beliefs in answer)
+            return [] if line.node.continuous else [Bar(one, other, "accent" if other > one else "finding")]
+
+        columns = ["State", self.first.currentText(), self.second.currentText(), ""]
+        cells = Cells(columns, text=text, count=len(lines), words=1, bars=bars)
+        self.show_cells("The target, then what differs most.", cells, [[line.node.name] for line in lines])
+        return Overlay(target.mark)
+
+    def _edit(self, text: str, function: Any) -> None:
+        self.document.edit(text, function, self.cases.rows[self.cases.current_row][0])
+
+    def _save(self) -> None:
+        self.document.edit("Save Case", scenario_edits.save_case, merge=("case", len(self.cases.rows)))
+        self._compare_latest()
+        self.cases.pick(len(self.cases.rows) - 1, edit=True)
+
+    def _rename(self, at: int, _: int, text: str) -> None:
+        places = [box.currentIndex() for box in (self.first, self.second)]
+        self.document.edit("Rename Case", scenario_edits.rename_case, self.cases.rows[at][0], text, merge=("case", at))
+        for box, place in zip((self.first, self.second), places):
+            box.setCurrentIndex(place)
+        self.changed.emit()
+
+    def _compare_latest(self) -> None:
+        for box, name in zip((self.second, self.first), reversed(list(self.document.project.cases))):
+            select(box, name)
+        self.changed.emit()
+
+    def _take_row(self, number: int) -> None:
+        project, target = self.document.project, self._target
+        if target and project.dataset and number:
+            try:
+                case = scenario_edits.take_row(project, number - 1, target.node.id).case
+            except BayesDeskError as error:
+                self.document.refused.emit(error)
+            else:
+                self._taken = (case, project.dataset, target.node.id)
+                self.document.edit("Take Data Row", Project.with_case, case, merge="data row")
+        self.changed.emit()
+
+    def _show_row(self, target: Target) -> None:
+        """The number stands only while the findings are that row's."""
+        project, name = self.document.project, data_edits.links(self.document.project).get(target.node.id)
+        with QSignalBlocker(self.row):
+            self.row.setMaximum(len(project.dataset or ()))
+            if self._taken != (project.case, project.dataset, target.node.id):
+                self.row.setValue(0)
+        shown = name and project.dataset and self.row.value()
+        value = project.dataset.columns[name].text(self.row.value() - 1) if shown and project.dataset and name else ""
+        self.truth.setText(f"Target: {value or 'blank'}" if shown else "")

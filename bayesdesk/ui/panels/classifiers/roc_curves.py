@@ -1,0 +1,89 @@
+"""ROC, precision-recall and calibration, for one class against the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.kinds import KINDS
+from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.panels.common.plots import Plot
+from bayesdesk.ui.widgets.controls import STRETCH, OneLine, choice, column, empty, label, refill, row, select
+from bayesdesk.ui.widgets.theme import SERIES, theme
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.classify.evaluation import Evaluation
+
+_AXES = {
+    "ROC": ("False positive rate", "True positive rate"),
+    "Precision and recall": ("Recall", "Precision"),
+    "Calibration": ("Predicted probability", "Share that was so"),
+}
+
+
+class Curves(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._results: Mapping[Design, Evaluation] = {}
+        self._chosen: Design | None = None
+        self._classes: list[str] = []
+        self.positive = choice({}, self._ask, width=10)
+        self.plots = {title: Plot(*axes) for title, axes in _AXES.items()}
+        for title, plot in self.plots.items():
+            plot.setAccessibleName(title)
+            plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self._legend, self._hint = row(spacing=12), OneLine(tone="muted")
+        plots = row(*(column(label(title, "heading"), plot) for title, plot in self.plots.items()), spacing=12)
+        top = row("Positive class", self.positive, STRETCH, self._legend)
+        self.setLayout(column(top, plots, self._hint, margin=10, grow=plots))
+        self._asker = Asker(self, "Drawing the curves")
+        self._asker.answered.connect(self._draw)
+        theme.changed.connect(self._draw)
+
+    def show_results(self, results: Mapping[Design, Evaluation], chosen: Design | None) -> None:
+        self._results, self._chosen = results, chosen
+        if (first := next(iter(results.values()), None)) and first.classes != self._classes:
+            self._classes = first.classes
+            refill(self.positive, ((name, at) for at, name in enumerate(first.classes)))
+            select(self.positive, int(first.confusion.sum(axis=0).argmin()))
+        self._ask()
+
+    def _ask(self) -> None:
+        results, positive = dict(self._results), self.positive.currentData()
+
+        def work(_: object) -> dict[Design, Any]:
+            return {
+                design: (r.roc(positive), r.precision_recall(positive), r.calibration(positive), r.rates(positive))
+                for design, r in results.items()
+            }
+
+        self._asker.ask((results, positive), work)
+        self._draw()
+
+    def _draw(self) -> None:
+        roc, precision, calibration = plots = list(self.plots.values())
+        empty(self._legend)
+        for plot in plots:
+            plot.clear()
+        for plot in (roc, calibration):
+            plot.plot([0, 1], [0, 1], pen=plot.pen(theme.colour("faint"), style=Qt.PenStyle.DashLine))
+        for design, (*curves, (false_rate, recall, share)) in (self._asker.answer or {}).items():
+            colour, chosen = SERIES[list(KINDS).index(design.kind) % len(SERIES)], design == self._chosen
+            pen, dot = plot.pen(colour, width=2.5 if chosen else 1), {"symbolBrush": colour, "symbolPen": None}
+            for plot, curve in zip(plots, curves):
+                marks = {"symbol": "o", "symbolSize": 4 + 2 * chosen, **dot} if plot is calibration else {}
+                plot.plot(*curve, pen=pen, **marks).setZValue(chosen)
+            for plot, x, y in ((roc, false_rate, recall), (precision, recall, share)) if chosen else ():
+                plot.plot([x], [y], pen=None, symbol="o", symbolSize=10, **dot).setZValue(2)
+            self._legend.addWidget(entry := label(f"━ {design.title}", "title" if chosen else ""))
+            entry.setStyleSheet(f"color: {colour}")
+        self._hint.setText(
+            "The large dot marks the chosen model's decisions under the present losses. A calibrated model follows "
+            "the diagonal."
+            if self._results
+            else "After a run, these show how well each model ranks the rows, and how far its probabilities hold."
+        )

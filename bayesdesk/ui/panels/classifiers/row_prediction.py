@@ -1,0 +1,112 @@
+"""The arithmetic of the chosen model for one row of the data, or for values that are typed in."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QWidget
+
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.model.losses import NamedLosses
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project.candidate import Candidate
+from bayesdesk.project.saved_classifiers import matrix_for
+from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.panels.common.table import STRONG, Cells, Grid
+from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, row, spinner
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.classify.classifier import Classifier
+    from bayesdesk.engine.classify.working import Line
+
+
+class OneRow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model: Candidate | None = None
+        self._loss: NamedLosses | None = None
+        self._fitted: dict[Candidate, Classifier] = {}
+        self._data: Dataset | None = None
+        self._typed: dict[str, str] = {}
+        self.number = spinner(1, 1, 1, "The row of the data whose values are taken")
+        self.number.setFixedWidth(96)
+        self.number.valueChanged.connect(lambda number: self.take_row(self._data, number - 1))
+        self.values = Grid("Values", self._type, widest=130)
+        self.values.horizontalHeader().setStretchLastSection(True)
+        self.lines, self.caption = Grid("Arithmetic", widest=320), OneLine(tone="heading")
+        clear = button("Clear", self._clear, "Make every value missing, to type your own")
+        left = holder(column(row("Row", self.number, STRETCH, clear), self.values))
+        left.setFixedWidth(250)
+        right = column(self.caption, self.lines)
+        self.caption.setMinimumHeight(clear.sizeHint().height())
+        self.setLayout(row(left, right, margin=10, spacing=14, grow=right))
+        self._asker = Asker(self, "Working it out")
+        self._asker.answered.connect(self._show_lines)
+
+    def show_model(self, model: Candidate | None, loss: NamedLosses) -> None:
+        earlier, self._model, self._loss = self._model, model or self._model, loss
+        if model and (self._data is None or (earlier and earlier.data is not model.data)):
+            self.take_row(model.data, 0)
+        self.setEnabled(model is not None)
+        self._ask() if model else self._asker.forget()
+        self._show_lines()
+
+    def take_row(self, data: Dataset | None, at: int) -> None:
+        if data is not None:
+            self._data, self._typed = data, {name: column.text(at) for name, column in data.columns.items()}
+            with QSignalBlocker(self.number):
+                self.number.setMaximum(len(data))
+                self.number.setValue(at + 1)
+            self._ask()
+
+    def _clear(self) -> None:
+        self._typed = {}
+        self._ask()
+
+    def _type(self, at: int, _: int, text: str) -> None:
+        self._typed = {**self._typed, self.values.cells.rows[at]: text.strip().removeprefix("?")}
+        self._ask()
+
+    def _ask(self) -> None:
+        model, loss, typed = self._model, self._loss, self._typed
+        if model is None or loss is None:
+            return
+        names = model.attributes
+        self.values.show_cells(Cells(["Value or ?"], names, lambda at, _: typed.get(names[at]) or "?", words=1))
+
+        def work(progress: Progress) -> tuple[Classifier, list[Line]]:
+            fitted = self._fitted.get(model) or model.fit(progress)
+            self._fitted = {model: fitted}
+            given = {name: typed.get(name) for name in fitted.frame.columns}
+            return fitted, fitted.explain(given, matrix_for(fitted.classes, loss))
+
+        self._asker.ask((model, loss, typed), work)
+        self._show_lines()
+
+    def _show_lines(self) -> None:
+        if not self._asker.answer or not self._model:
+            self.lines.show_cells(Cells())
+            self.caption.setText(
+                self._asker.problem or ("Working it out…" if self.isEnabled() else "Choose a model above.")
+            )
+            return
+        fitted, lines = self._asker.answer
+        centre = getattr(fitted, "super_parent", None)
+        self.caption.setText(
+            f"{fitted.design.title}{f' with the super-parent {centre}' * bool(centre)}, fitted on all the data"
+        )
+        self.lines.show_cells(
+            Cells(
+                [self._model.target, *fitted.classes],
+                text=lambda at, field: [lines[at].title, *lines[at].cells, *[""] * field][field],
+                tone=lambda at, _: STRONG * lines[at].is_result,
+                count=len(lines),
+                words=1,
+            )
+        )
+        numbers = self.lines.horizontalHeader().length() - self.lines.columnWidth(0)
+        self.lines.setColumnWidth(0, max(self.lines.width() - numbers - 16, 200))
+        self.lines.clearSpans()
+        for at in (at for at, line in enumerate(lines) if not line.cells):
+            self.lines.setSpan(at, 0, 1, len(fitted.classes) + 1)

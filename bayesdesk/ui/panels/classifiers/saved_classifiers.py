@@ -1,0 +1,156 @@
+"""What outlives a comparison: a model opened on the canvas, and classifiers saved with the project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import counted
+from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
+from bayesdesk.project.candidate import Candidate
+from bayesdesk.project.edits import classifier_edits
+from bayesdesk.project.project import Project
+from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.ui.panels.common.listing import Listing
+from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, label, literal, row, tip
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.classify.classifier import Classifier
+
+_HINT = (
+    "Save classifier keeps the chosen model, with the present losses, in the project. It can then classify new files."
+)
+
+
+class Keeping(QWidget):
+    """`draw` and `save` act on the chosen model, and stand above the table."""
+
+    kept = Signal()
+
+    def __init__(self, bench: Workbench, chosen: Callable[[], Candidate | None]) -> None:
+        super().__init__()
+        self._bench, self._document, self._chosen = bench, bench.document, chosen
+        self.draw = button("Open on canvas", self._draw, "Replace the network on the canvas with the chosen model")
+        self.spodes = QMenu(self)
+        self.spodes.aboutToShow.connect(self._offer_spodes)
+        self.save = button("Save classifier", self._save, "Keep the chosen model in the project, to apply to new files")
+        self.lazy = QCheckBox("Save as lazy: keep no counts, and answer from the project's data as it is then")
+        self.listing = Listing(["Saved classifier", "Learned from"], (0,), self._rename)
+        self.listing.setColumnWidth(1, 190)
+        self.apply = button("Apply to a file…", self._apply, "Write each row with its probabilities and decision")
+        self.add = button("Add rows…", self._add_rows, "Add the rows of another file to its counts, without refitting")
+        self.remove = button("Remove", lambda: self._replace("Remove Classifier", self._name, None))
+        self.lazy.setToolTip(tip("Its ranges and parents then follow the data too."))
+        self.report = label(_HINT, "muted", wrap=True)
+        tools = row(self.apply, self.add, self.remove, STRETCH, self.lazy)
+        self.setLayout(column(self.listing, tools, self.report, STRETCH, margin=10, spacing=8))
+        self.listing.selectionModel().currentChanged.connect(self.follow)
+        self._document.opened.connect(lambda: self.report.setText(_HINT))
+
+    @property
+    def _name(self) -> str:
+        return self.listing.rows[self.listing.current_row][0] if self.listing.current_row >= 0 else ""
+
+    def follow(self, *_: object) -> None:
+        saved, model = self._document.project.bench.saved, self._chosen()
+        self.listing.show_rows([(name, _origin(each)) for name, each in saved.items()])
+        if saved and not self._name:
+            self.listing.pick(len(saved) - 1)
+        current = saved.get(self._name)
+        enable(self.save, model, "Choose a model in the table.")
+        enable(self.draw, model and model.canvas is None, "Choose a model in the table that is not on the canvas yet.")
+        enable(self.add, current and current.model, "Choose a saved classifier that has counts of its own.")
+        for each in (self.apply, self.remove):
+            enable(each, current, "Save a classifier first.")
+
+    def _draw(self, super_parent: str | None = None) -> None:
+        model, project = self._chosen(), self._document.project
+        if model and model.design.kind == "aode" and super_parent is None:
+            self.spodes.popup(self.draw.mapToGlobal(self.draw.rect().bottomLeft()))
+            return
+
+        def work(progress: Progress) -> Project:
+            assert model
+            return classifier_edits.drawn_classifier(project, model.fit(progress).network(super_parent), model.target)
+
+        def done(drawn: Project) -> None:
+            if self._document.edit("Open Classifier on Canvas", classifier_edits.open_on_canvas, drawn):
+                self._document.select()
+                self._bench.show_network(True)
+                self._document.told.emit(f"This is {drawn.network.name}. Undo brings back the earlier network.")
+
+        self._document.run("Drawing the classifier", work, done)
+
+    def _offer_spodes(self) -> None:
+        self.spodes.clear()
+        for name in model.attributes if (model := self._chosen()) else ():
+            self.spodes.addAction(f"The SPODE of {literal(name)}", partial(self._draw, name))
+
+    def _save(self) -> None:
+        model, project, lazy = self._chosen(), self._document.project, self.lazy.isChecked()
+        assert model and project.data
+        loss, recipe = project.bench.losses.get(model.target, {}), project.data.pinned_recipe
+
+        def done(fitted: Classifier | None) -> None:
+            saved = Saved(model.target, model.design, model.attributes, recipe, loss, fitted)
+            self._document.edit("Save Classifier", classifier_edits.save_classifier, saved)
+            self.listing.pick(len(self.listing.rows) - 1)
+            self.kept.emit()
+
+        done(None) if lazy else self._document.run("Fitting the classifier", model.fit, done)
+
+    def _apply(self) -> None:
+        project, saved = self._document.project, self._document.project.bench.saved[self._name]
+        source = self._ask_for("Classify the rows of")
+        output = source and dialogs.file_to_write(
+            self, "Write the answers to", Path(f"{source.stem} classified"), TEXT_TABLE
+        )
+
+        def work(progress: Progress) -> list[str]:
+            from bayesdesk.formats.data.scoring import score_with
+
+            assert source and output
+            return score_with(project, saved, source, output, progress)
+
+        if output:
+            self._document.run("Classifying", work, lambda notes: self.report.setText("\n".join(notes[:12])))
+
+    def _add_rows(self) -> None:
+        name, saved = self._name, self._document.project.bench.saved[self._name]
+        source = self._ask_for("Add the rows of")
+
+        def work(progress: Progress) -> Classifier:
+            from bayesdesk.formats.data.scoring import read_like
+
+            assert source and saved.model
+            return saved.model.updated(read_like(source, saved.reading_recipe, progress).dataset, progress=progress)
+
+        def done(model: Classifier) -> None:
+            if source and self._document.project.bench.saved.get(name) is saved:
+                self._replace("Add Rows to Classifier", name, replace(saved, model=model))
+                self.report.setText(f"The rows of {source.name} were added to {name}.")
+
+        if source:
+            self._document.run("Adding rows", work, done)
+
+    def _ask_for(self, caption: str) -> Path | None:
+        return dialogs.file_to_open(self, caption, "Data", DATA_FORMATS) if self._document.is_free() else None
+
+    def _rename(self, at: int, _: int, text: str) -> None:
+        self._document.edit("Rename Classifier", classifier_edits.rename_classifier, self.listing.rows[at][0], text)
+
+    def _replace(self, step: str, name: str, saved: Saved | None) -> None:
+        self._document.edit(step, classifier_edits.replace_classifier, name, saved)
+
+
+def _origin(saved: Saved) -> str:
+    return "the project's data (lazy)" if saved.model is None else counted(round(saved.model.rows), "row")

@@ -1,0 +1,1 @@
+"""What the panels share: their base class, tables and plots."""

@@ -1,0 +1,68 @@
+"""What the panels share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from bayesdesk.ui.canvas.view import Canvas
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.document.live_beliefs import LiveBeliefs
+from bayesdesk.ui.document.live_score import LiveScore
+from bayesdesk.ui.widgets.controls import column
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """The parts of a window that panels work with."""
+
+    document: Document
+    live: LiveBeliefs
+    score: LiveScore
+    canvas: Canvas
+    actions: Mapping[str, QAction]
+    show_network: Callable[[bool], None]  # brings the canvas to the front, and if asked fits it
+    panel: Callable[[str], Any]  # brings a bottom panel to the front, and returns it
+
+
+class Panel(QWidget):
+    """It catches up with the document when it is on show, and costs nothing while it is not."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench, self.document = bench, bench.document
+        self.document.changed.connect(self.invalidate)
+        self.document.selection_changed.connect(self.invalidate)
+
+    def invalidate(self, *_: object) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+
+class LazyPanel(QWidget):
+    """Makes its panel when first needed, so that the window opens without importing the plots or the learners."""
+
+    def __init__(self, make: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._make = make
+        self._panel: QWidget | None = None
+
+    @property
+    def panel(self) -> QWidget:
+        if self._panel is None:
+            self._panel = self._make()
+            self.setLayout(layout := column(self._panel))
+            self._panel.show()
+            layout.activate()
+        return self._panel
+
+    def showEvent(self, event: QShowEvent) -> None:
+        _ = self.panel

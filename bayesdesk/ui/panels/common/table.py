@@ -1,0 +1,199 @@
+"""A table of text with headings on both sides, whose cells are worked out only when they are seen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+
+from bayesdesk.ui.export.csv_tables import Tabulate, offer_csv_export, tabulated
+from bayesdesk.ui.widgets.controls import ROOT, Index, tip
+from bayesdesk.ui.widgets.theme import theme
+
+Role = Qt.ItemDataRole
+STRONG, FAINT = "strong", "faint"
+_TONED = (Role.FontRole, Role.BackgroundRole, Role.ForegroundRole)
+_NARROWEST = 110
+_MEASURED = 60  # rows and columns whose text decides the widths
+
+
+class Bar(NamedTuple):
+    """From `start`, which is marked by a line, to `end`; each between 0 and 1."""
+
+    start: float
+    end: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Without `rows` there are `count` of them and no headings. `tone` is STRONG, FAINT or a colour behind."""
+
+    columns: Sequence[str] = ()
+    rows: Sequence[str] = ()
+    text: Callable[[int, int], str] = lambda row, column: ""
+    tone: Callable[[int, int], str] = lambda row, column: ""
+    count: int = 0
+    words: int = 0  # how many of the first columns hold words, and are set flush left
+    bars: Callable[[int], Sequence[Bar]] | None = None  # drawn in the last column
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, view: QTableView, edited: Callable[[int, int, str], object] | None) -> None:
+        super().__init__(view)
+        self.cells, self._view, self._edited = Cells(), view, edited
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.cells.rows) or self.cells.count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.cells.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        titles = self.cells.columns if across else self.cells.rows
+        if role == Role.TextAlignmentRole and across:
+            return self._alignment(section)
+        if section >= len(titles) or role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        if role == Role.ToolTipRole:
+            return tip(titles[section])
+        if not across or "\n" not in titles[section]:
+            return titles[section]
+        room, shorten = self._view.columnWidth(section) - 14, self._view.fontMetrics().elidedText
+        return "\n".join(shorten(line, Qt.TextElideMode.ElideRight, room) for line in titles[section].split("\n"))
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+            text = self.cells.text(index.row(), index.column())
+            return tip(text if len(text) > 16 else "") if role == Role.ToolTipRole else str(text)
+        if role == Role.TextAlignmentRole:
+            return self._alignment(index.column())
+        tone = self.cells.tone(index.row(), index.column()) if role in _TONED else ""
+        if tone == FAINT:
+            return theme.colour(FAINT) if role == Role.ForegroundRole else None
+        if tone == STRONG and role == Role.FontRole:
+            (font := QFont()).setWeight(QFont.Weight.DemiBold)
+            return font
+        return theme.colour(tone, 0.16) if tone not in ("", STRONG) and role == Role.BackgroundRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if self._edited else super().flags(index)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if self._edited and value.strip() and value != self.data(index):
+            self._edited(index.row(), index.column(), value)
+        return True
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignLeft if column < self.cells.words else Qt.AlignmentFlag.AlignRight
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Bars(QStyledItemDelegate):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        super().paint(painter, option, index)
+        cells, box = self._model.cells, QRectF(option.rect).adjusted(10, 0, -10, 0)
+        for start, end, colour in (
+            cells.bars(index.row()) if cells.bars and index.column() == len(cells.columns) - 1 else ()
+        ):
+            left, right = (box.left() + box.width() * at for at in (start, end))
+            painter.fillRect(QRectF(left, box.top() + 5, right - left, box.height() - 10), theme.colour(colour, 0.8))
+            painter.fillRect(QRectF(left - 0.5, box.top(), 1, box.height() + 1), theme.colour("muted"))
+
+
+class Grid(QTableView):
+    """With `most_rows` it is as tall as its rows, up to that many. With `rows_are_one` a click selects a row."""
+
+    def __init__(
+        self, name: str, edited: Callable[[int, int, str], object] | None = None, most_rows: int = 0, widest: int = 420,
+        rows_are_one: bool = False,
+    ) -> None:  # fmt: skip
+        super().__init__()
+        self.setAccessibleName(name)
+        self._model, self._most_rows, self._widest = _Model(self, edited), most_rows, widest
+        self._wanted: list[int] = []
+        self.setModel(self._model)
+        self.setItemDelegate(_Bars(self._model))
+        if rows_are_one:
+            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+            self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+            header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setMaximumWidth(widest + 24)
+        self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
+        offer_csv_export(self, self._snapshot)
+
+    @property
+    def cells(self) -> Cells:
+        return self._model.cells
+
+    def show_cells(self, cells: Cells) -> None:
+        model, old = self._model, self._model.cells
+        if (old.columns, old.rows, old.count) == (cells.columns, cells.rows, cells.count):
+            model.cells = cells
+            self.viewport().update()  # not dataChanged, which would overwrite a cell that is being typed in
+        else:
+            model.beginResetModel()
+            model.cells = cells
+            model.endResetModel()
+        self.verticalHeader().setVisible(bool(cells.rows))
+        stacked = any("\n" in title for title in cells.columns)  # Qt would shorten both lines as if they were one
+        self.horizontalHeader().setTextElideMode(
+            Qt.TextElideMode.ElideNone if stacked else Qt.TextElideMode.ElideMiddle
+        )
+        width = self.fontMetrics().horizontalAdvance
+        self._wanted = []
+        for at, title in enumerate(cells.columns[:_MEASURED]):
+            texts = (cells.text(row, at) for row in range(min(model.rowCount(), _MEASURED)))
+            widest = max([*map(width, title.split("\n")), *(1.17 * width(text) for text in texts)])
+            self._wanted.append(min(int(widest) + 16, self._widest))
+        if cells.bars:
+            self.horizontalHeader().setStretchLastSection(True)
+        self._fit_widths()
+        self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.cells.words and event.size().width() != event.oldSize().width():
+            self._fit_widths()
+
+    def _fit_widths(self) -> None:
+        """Long names give way, so that the numbers and bars after them stay in sight."""
+        words, numbers = self._wanted[: self.cells.words], self._wanted[self.cells.words :]
+        room = self.viewport().width() - sum(numbers) - _NARROWEST * bool(self.cells.bars)
+        share = min(room / sum(words), 1) if words and numbers and room > _NARROWEST / 2 else 1
+        for at, width in enumerate([*(max(int(each * share), min(each, _NARROWEST)) for each in words), *numbers]):
+            self.setColumnWidth(at, width)
+
+    def _snapshot(self) -> Tabulate:
+        cells, fields = self.cells, range(len(self.cells.columns) - bool(self.cells.bars))
+
+        def line(at: int) -> list[object]:
+            texts = (cells.text(at, field) for field in fields)
+            return [*cells.rows[at : at + 1], *(getattr(text, "exact", text) for text in texts)]
+
+        heads = [*[""] * bool(cells.rows), *cells.columns[: len(fields)]]
+        return lambda: tabulated(heads, [line(at) for at in range(len(cells.rows) or cells.count)])
+
+    def _fit_height(self) -> None:
+        if self._most_rows:
+            rows = min(self._model.rowCount(), self._most_rows) * self.verticalHeader().defaultSectionSize()
+            bar = self.horizontalScrollBar()
+            below = bar.sizeHint().height() * (bar.maximum() > 0)
+            self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + below + 2)

@@ -1,0 +1,68 @@
+"""A node's loss matrix, and the Bayes risk of deciding about it from other nodes."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.numerals import decimal
+from bayesdesk.engine.progress import Progress
+from bayesdesk.project.edits import network_edits
+from bayesdesk.ui.document.document import Document
+from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.panels.common.loss_matrix import LossEditor
+from bayesdesk.ui.widgets.checklist import Checklist
+from bayesdesk.ui.widgets.controls import column, holder, label, tip
+
+
+class DecisionSection(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._node_id = document, -1
+        self._seen: set[int] = set()
+        self.deciding = QCheckBox("Decide about it, by a loss matrix")
+        self.deciding.setToolTip(tip("Its card then shows the risk of each decision, and the best one."))
+        self.deciding.clicked.connect(
+            lambda on: document.edit("Loss Matrix", network_edits.set_deciding, self._node_id, on)
+        )
+        self.losses = LossEditor(
+            lambda *cell: document.edit("Edit Loss", network_edits.type_loss, self._node_id, *cell)
+        )
+        self.seen, self.risk = Checklist("Nodes to decide from", self._tick), label(wrap=True)
+        self._details = holder(column(self.losses, label("Deciding from", "heading"), self.seen, self.risk))
+        self.setLayout(column(self.deciding, self._details))
+        self._asker = Asker(self, "Bayes risk")
+        self._asker.answered.connect(self._show_risk)
+
+    def show_node(self, node: Node) -> None:
+        network, loss, self._node_id = self._document.network, node.loss, node.id
+        self.setVisible(not node.continuous)
+        self.deciding.setChecked(loss is not None)
+        self._details.setVisible(loss is not None)
+        if loss is None:
+            self._asker.forget()
+            return
+        self.losses.show_loss(node.states, loss)
+        self.seen.show_options({n.id: n.title for n in network if n.states and n.id != node.id}, self._seen)
+        seen = self.seen.ticked
+
+        def work(_: Progress) -> list[float]:
+            from bayesdesk.engine.classify.bayes_risk import least_risk
+
+            return [least_risk(network, node.id, each, loss, {}) for each in (seen, [])]
+
+        self._asker.ask((network, node.id, seen), work)
+        self._show_risk()
+
+    def _tick(self) -> None:
+        self._seen = set(self.seen.ticked)
+        self.show_node(self._document.network.nodes[self._node_id])
+
+    def _show_risk(self) -> None:
+        if not self._asker.answer:
+            self.risk.setText(self._asker.problem or "Computing…")
+            return
+        informed, blind = map(decimal, self._asker.answer)
+        self.risk.setText(
+            f"Bayes risk {informed}: the least mean loss over all cases when these are seen. With none it is {blind}."
+            if self.seen.ticked
+            else f"Bayes risk {blind}: the least mean loss over all cases when nothing is seen."
+        )

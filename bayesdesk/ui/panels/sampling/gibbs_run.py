@@ -1,0 +1,113 @@
+"""One run of the sampler, which can be paused and resumed. It ends when the probabilities change."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.engine.seeds import thread_pool
+from bayesdesk.project.project import Project
+from bayesdesk.ui.jobs.lanes import Job, Lane
+
+if TYPE_CHECKING:
+    from bayesdesk.engine.inference.gibbs.traces import Redraw, Snapshot, Stepper, Trace
+
+_FRAME = 0.03  # seconds; the first points are slowed to this pace, so that they can be watched
+
+
+@dataclass
+class _Run:
+    """Touched by one job at a time. A reset makes a new one, so a job that is still ending harms nothing."""
+
+    project: Project
+    settings: dict[str, Any]
+    trace: Trace | None = None
+    stepper: Stepper | None = None
+
+    def prepared(self) -> Trace:
+        from bayesdesk.engine.inference.gibbs.sampler import Sampler
+        from bayesdesk.engine.inference.gibbs.traces import Trace
+
+        if self.trace is None:
+            self.trace = Trace(Sampler(self.project.acting, self.project.evidence, **self.settings))
+        return self.trace
+
+    def sample(self, progress: Progress) -> None:
+        progress(Update("Starting the chains"))
+        trace, self.stepper = self.prepared(), None
+        with thread_pool() as pool:
+            while True:
+                started = time.perf_counter()
+                progress(Update("Burning in", detail=trace.advance(pool, 2 * _FRAME)))
+                time.sleep(max(0.0, _FRAME - (time.perf_counter() - started)))
+
+    def step(self, progress: Progress) -> Redraw:
+        from bayesdesk.engine.inference.gibbs.traces import Stepper
+
+        self.stepper = self.stepper or Stepper(self.prepared().sampler, self.settings["seed"])
+        return self.stepper.step()
+
+
+class Session(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, question: Callable[[], tuple[Project, dict[str, Any]]]) -> None:
+        super().__init__(parent)
+        self._question = question
+        self._run: _Run | None = None
+        self.lane = Lane(self)
+        self.snapshot: Snapshot | None = None
+        self.redraw: Redraw | None = None
+        self.problem: BayesDeskError | None = None
+        self.running, self.stage = False, ""
+        self.lane.progressed.connect(self._progressed)
+
+    @property
+    def begun(self) -> bool:
+        return self._run is not None
+
+    def run(self) -> None:
+        self._start(_Run.sample, running=True)
+
+    def step(self) -> None:
+        if self.running or not self.lane.busy:
+            self._start(_Run.step, running=False)
+
+    def pause(self) -> None:
+        self.lane.discard()
+        self.running, self.stage = False, ""
+        self.changed.emit()
+
+    def reset(self) -> None:
+        self._run = self.snapshot = self.redraw = self.problem = None
+        self.pause()
+
+    def _start(self, work: Callable[[_Run, Progress], Any], running: bool) -> None:
+        run = self._run = self._run or _Run(*self._question())
+        self.running, self.problem, self.redraw = running, None, None if running else self.redraw
+        self.stage = "" if run.trace else "Starting the chains"
+        self.lane.start(
+            Job("Sampling", lambda progress: work(run, progress), self._stepped, self._failed),
+            wait=0.02 * (not running),
+        )
+        self.changed.emit()
+
+    def _progressed(self, update: Update) -> None:
+        self.stage = update.text if update.detail is None else ""
+        self.snapshot = update.detail or self.snapshot  # type: ignore[assignment]
+        self.changed.emit()
+
+    def _stepped(self, redraw: Redraw) -> None:
+        self.redraw, self.stage = redraw, ""
+        self.changed.emit()
+
+    def _failed(self, error: BayesDeskError) -> None:
+        self.reset()
+        self.problem = error
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""The window: its menus, start page and command palette, and how the application starts."""

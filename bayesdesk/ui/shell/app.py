@@ -1,0 +1,90 @@
+"""Starts the application."""
+
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QSessionManager
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from bayesdesk.ui.shell.garbage_collection import look_after_memory
+from bayesdesk.ui.shell.window import MainWindow
+from bayesdesk.ui.widgets.theme import drawing, theme
+
+_REPORT = "fault report"
+
+
+def prepare(application: QApplication) -> None:
+    application.setOrganizationName("BayesDesk")
+    application.setApplicationName("BayesDesk")
+    application.setWindowIcon(drawing("app"))
+    application.setStyle("Fusion")
+    theme.apply()
+    application.styleHints().colorSchemeChanged.connect(theme.apply)
+    # A job written in Python, such as compiling a kernel, must hand the interpreter back to the window quickly.
+    sys.setswitchinterval(0.0005)
+    look_after_memory(application)
+
+
+def run(paths: Sequence[Path]) -> int:
+    application = QApplication(sys.argv[:1])
+    prepare(application)
+    sys.excepthook = report
+    application.commitDataRequest.connect(log_out)
+    signal.signal(signal.SIGTERM, lambda *_: QTimer.singleShot(0, _end_unasked))
+    signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
+    first = MainWindow(later=True)
+    first.show()
+
+    def begin() -> None:
+        from bayesdesk.ui.shell.warm_up import warm_up
+
+        for at, path in enumerate(paths):
+            window = first.another() if at else first
+            window.show()
+            window.open_file(path)
+        first.offer.look()
+        warm_up(first.live)
+
+    QTimer.singleShot(0, first, lambda: first.assemble_soon(begin))
+    return application.exec()
+
+
+def log_out(session: QSessionManager) -> None:
+    """The copies come first, since the desktop may not wait for the answers."""
+    _flush_autosaves()
+    if session.allowsInteraction() and not all(window.close() for window in list(MainWindow.opened_windows)):
+        session.cancel()
+
+
+def _end_unasked() -> None:
+    """The windows are not closed, so their copies stay and are offered at the next start."""
+    _flush_autosaves()
+    QApplication.exit(128 + signal.SIGTERM)
+
+
+def _flush_autosaves() -> None:
+    for window in list(MainWindow.opened_windows):
+        window.commit_typing()
+        window.autosave.flush()
+
+
+def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """A fault of our own. The document is a value that a failed step cannot have spoiled, so the work goes on."""
+    details = "".join(traceback.format_exception(kind, error, trace))
+    print(details, file=sys.stderr)
+    windows = MainWindow.opened_windows
+    if not windows or any(each.objectName() == _REPORT and each.isVisible() for each in QApplication.topLevelWidgets()):
+        return
+    text = "Something went wrong inside BayesDesk, and the last step may not have been done. Your work is still here."
+    box = QMessageBox(QMessageBox.Icon.Warning, "BayesDesk", text, parent=QApplication.activeWindow() or windows[-1])
+    box.setObjectName(_REPORT)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    for window in windows:  # in case worse is to come
+        QTimer.singleShot(0, window.autosave, window.autosave.catch_up)

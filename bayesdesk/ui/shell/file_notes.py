@@ -1,0 +1,42 @@
+"""What a file's reader or writer changed or left out. It stays above the work until it is dismissed."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QTextListFormat
+from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
+
+from bayesdesk.engine.wording import counted
+from bayesdesk.ui.widgets.controls import OneLine, button, column, configured, row
+
+_MOST_LINES = 11
+
+
+class Notes(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("strip")
+        self.heading = OneLine(tone="title")
+        self.text = configured(QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName="Notes on the file")
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.text.document().setIndentWidth(18)
+        self.text.document().documentLayout().documentSizeChanged.connect(self._fit_height)
+        self.dismiss = button("Dismiss", self.hide, primary=True)
+        copy = button("Copy", lambda: QApplication.clipboard().setText(self.text.toPlainText()))
+        self.setLayout(layout := column(row(self.heading, copy, self.dismiss, grow=self.heading), self.text, spacing=4))
+        layout.setContentsMargins(12, 6, 8, 8)
+        self.hide()
+
+    def show_notes(self, event: str, notes: Sequence[str]) -> None:
+        self.heading.setText(f"⚠ {event}, with {counted(len(notes), 'note')} on what was changed or left out")
+        self.text.clear()
+        cursor = self.text.textCursor()
+        cursor.createList(QTextListFormat.Style.ListDisc)
+        cursor.insertText("\n".join(" ".join(note.split()) for note in notes))
+        self.text.moveCursor(cursor.MoveOperation.Start)
+        self.setVisible(bool(notes))
+
+    def _fit_height(self, size: QSizeF) -> None:
+        most = _MOST_LINES * (self.fontMetrics().lineSpacing() + 1) + 2 * self.text.document().documentMargin()
+        self.text.setFixedHeight(math.ceil(min(size.height(), most)))

@@ -1,0 +1,38 @@
+"""Where each command of the table of actions appears."""
+
+from bayesdesk.ui.panels.workspace import PANELS, VIEWS
+from bayesdesk.ui.shell.action_table import GRAPH_EXPORTS, NETWORK_EXPORTS, PICTURE_EXPORTS
+from bayesdesk.ui.widgets.theme import CHOICES
+
+# fmt: off
+# An empty name is a separator.
+MENUS = {
+    "&File": [
+        "new", "new_window", "open", "recent", "examples", "recover", "", "save", "save_as", "export", "report", "",
+        "close", "quit",
+    ],
+    "&Edit": ["undo", "redo", "", "cut", "copy", "copy_picture", "paste", "delete", "", "select_all", "find"],
+    "&Network": [
+        "add_node", "rename", "link", "reverse", "flip", "", "layout", "align_row", "align_column", "distribute",
+    ],
+    "&Ask": ["aim", "intervene", "unmeasured", "clear_evidence", "", "put_in_X", "put_in_Y", "put_in_Z"],
+    "&Data": [
+        "import", "simulate", "reread", "match", "detach", "", "learn", "fit_tables", "add_hidden", "",
+        "require", "forbid", "",
+        "export_data", "export_completed",
+    ],
+    "&View": [
+        *VIEWS, "", *PANELS, "panels", "", "zoom_in", "zoom_out", "actual_size", "fit", "",
+        "blanket", "show_all", "compact", "", *CHOICES,
+    ],
+    "&Help": ["manual", "palette", "shortcuts", "", "about"],
+}
+EXPORT_MENU = [*NETWORK_EXPORTS, "", *PICTURE_EXPORTS, "", *GRAPH_EXPORTS]
+CANVAS_MENU = [
+    "rename", "link", "reverse", "flip", "", "aim", "intervene", "unmeasured", "blanket",
+    "put_in_X", "put_in_Y", "put_in_Z", "",
+    "cut", "copy", "copy_picture", "paste", "delete", "",
+    "require", "forbid", "", "add_node", "layout", "fit", "clear_evidence",
+]
+TOOLBAR = ["", "open", "save", "undo", "redo", "", "add_node", "layout", "fit", "find", "", "import", "learn"]
+# fmt: on

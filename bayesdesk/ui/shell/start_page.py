@@ -1,0 +1,92 @@
+"""What an empty window offers."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton
+
+from bayesdesk.ui.document.recent_files import recent_files
+from bayesdesk.ui.help.examples import EXAMPLES, Example
+from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, empty, holder, label, row
+from bayesdesk.ui.widgets.theme import drawing
+
+_ACROSS = 4
+_STARTS = {
+    "new": ("New network", "Draw it, and type its tables.", "new"),
+    "open": ("Open…", "A project, or another tool's network.", "open"),
+    "import": ("Import data…", "Learn from a CSV or Excel file.", "data"),
+}
+
+
+class StartPage(QFrame):
+    def __init__(
+        self,
+        run: Callable[[str], object],
+        open_example: Callable[[Example], object],
+        open_file: Callable[[Path], object],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("start")
+        self._open_file = open_file
+        self.tiles: dict[str, QPushButton] = {}
+        starts, examples, self._recent = (QGridLayout() for _ in range(3))
+        self._fill(starts, [(title, text, partial(run, name)) for name, (title, text, _) in _STARTS.items()], True)
+        self._fill(examples, [(each.title, each.summary, partial(open_example, each)) for each in EXAMPLES])
+        logo, self._recent_heading = label(), label("Recent", "heading")
+        logo.setPixmap(drawing("app").pixmap(54, 54))
+        heading = row(
+            logo,
+            column(
+                label("BayesDesk", "display"),
+                "Draw, learn and question Bayesian networks. Drop a file here to open it.",
+                spacing=0,
+            ),
+            STRETCH,
+            spacing=14,
+        )
+        page = holder(
+            column(
+                STRETCH,
+                heading,
+                starts,
+                label("Examples", "heading"),
+                examples,
+                self._recent_heading,
+                self._recent,
+                STRETCH,
+                STRETCH,
+                spacing=14,
+            )
+        )
+        page.setMaximumWidth(1000)
+        layout = row(STRETCH, page, STRETCH, margin=20)
+        layout.setStretch(1, 100)
+        self.setLayout(layout)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        empty(self._recent)
+        paths = recent_files()[:_ACROSS]
+        self._fill(self._recent, [(path.name, str(path.parent), partial(self._open_file, path)) for path in paths])
+        self._recent_heading.setVisible(bool(paths))
+
+    def _fill(self, grid: QGridLayout, entries: list, large: bool = False) -> None:
+        grid.setSpacing(10)
+        for at in range(len(entries) if large else _ACROSS):
+            grid.setColumnStretch(at, 1)
+        for at, (title, summary, clicked) in enumerate(entries):
+            tile = self.tiles[title] = button("", clicked)
+            tile.setProperty("tile", True)
+            tile.setAccessibleName(title)
+            tile.setCursor(Qt.CursorShape.PointingHandCursor)
+            tile.setFixedHeight(76 if large else 62)
+            texts, picture = (
+                column(STRETCH, OneLine(title, "title"), OneLine(summary, "muted"), STRETCH, spacing=2),
+                label(),
+            )
+            if large:
+                picture.setPixmap(drawing(list(_STARTS.values())[at][2]).pixmap(26, 26))
+            tile.setLayout(row(*[picture] * large, texts, margin=12, spacing=10, grow=texts))
+            grid.addWidget(tile, at // _ACROSS, at % _ACROSS)

@@ -1,0 +1,1 @@
+"""The theme, and controls that know nothing of a document."""

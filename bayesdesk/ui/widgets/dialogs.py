@@ -1,0 +1,80 @@
+"""The few questions that have to be answered before work can go on."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from bayesdesk.formats.file_io import plain_suffix
+from bayesdesk.formats.registry import Format
+from bayesdesk.ui.widgets.controls import STRETCH, button, column, configured, form, row, spinner
+
+Button = QMessageBox.StandardButton
+
+
+def _filter(title: str, formats: Iterable[Format]) -> str:
+    patterns = (f"*{suffix}{packed}" for each in formats for suffix in each.suffixes for packed in ("", ".gz"))
+    return f"{title} ({' '.join(patterns)})"
+
+
+def _folder() -> Path:
+    return Path(str(QSettings().value("folder", Path.cwd())))
+
+
+def _chosen(name: str) -> Path | None:
+    if name:
+        QSettings().setValue("folder", str(Path(name).parent))
+    return Path(name) if name else None
+
+
+def file_to_open(parent: QWidget, caption: str, kinds: str, formats: Iterable[Format]) -> Path | None:
+    return _chosen(
+        QFileDialog.getOpenFileName(parent, caption, str(_folder()), f"{_filter(kinds, formats)};;All files (*)")[0]
+    )
+
+
+def file_to_write(parent: QWidget, caption: str, suggestion: Path, kind: Format, *others: Format) -> Path | None:
+    """The name always ends in a suffix of one of the formats."""
+    kinds = {f"{each.title} (*{each.suffixes[0]})": each for each in (kind, *others)}
+    # With a choice of formats, a suggested suffix would overrule the one that the user picks.
+    start = _folder() / suggestion.with_name(suggestion.name + ("" if others else kind.suffixes[0]))
+    name, picked = QFileDialog.getSaveFileName(parent, caption, str(start), ";;".join(kinds))
+    path = _chosen(name)
+    if path is None or any(plain_suffix(path) in each.suffixes for each in kinds.values()):
+        return path
+    path = path.with_name(path.name + kinds.get(picked, kind).suffixes[0])  # the dialog has not asked about this name
+    return path if not path.exists() or confirm(parent, f"{path.name} exists. Replace it?") else None
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    return ask(parent, question, Button.Yes | Button.Cancel) == Button.Yes
+
+
+def ask(parent: QWidget, question: str, buttons: Button) -> Button:
+    box = QMessageBox(QMessageBox.Icon.Question, "BayesDesk", question, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(Button.Save if Button.Save in buttons else Button.Cancel)  # Return never loses anything
+    box.exec()
+    box.deleteLater()
+    return box.standardButton(box.clickedButton())
+
+
+def simulation(parent: QWidget) -> tuple[int, int] | None:
+    """The number of rows, and the seed."""
+    dialog = configured(QDialog(parent), windowTitle="Simulate data")
+    rows, seed = spinner(1, 10_000_000, 1000), spinner(0, 999_999, 0, "One seed gives one result")
+    for field in (rows, seed):
+        field.setFixedWidth(130)
+    go = button("Simulate", dialog.accept, primary=True)
+    go.setDefault(True)
+    dialog.setLayout(
+        column(
+            form(("Rows", rows), ("Seed", seed)),
+            row(STRETCH, button("Cancel", dialog.reject), go),
+            margin=14,
+            spacing=12,
+        )
+    )
+    dialog.deleteLater()
+    return (rows.value(), seed.value()) if dialog.exec() else None
