@@ -13,7 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk and run without the GIL. It may call only kernels of its own file."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=True)(function))
 
 
 def vector_kernel(function: Function) -> Function:
@@ -27,16 +27,17 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always")(function))
 
 
-def kernel_calling(*modules: ModuleType) -> Callable[[Function], Function]:
+def kernel_calling(*modules: ModuleType, allocates: bool = True) -> Callable[[Function], Function]:
     """A kernel that calls kernels of other modules.
 
     numba notices changes only to a kernel's own file. It files the cache under the kernel's name, so the name takes
-    on a digest of the others.
+    on a digest of the others. One that `allocates` no array and returns none keeps no counts of references, which
+    can take longer than the work of a small kernel.
     """
     digest = hashlib.sha256("".join(map(inspect.getsource, modules)).encode()).hexdigest()[:12]
 
     def compile_named(function: Function) -> Function:
         function.__qualname__ += f"_{digest}"
-        return kernel(function)
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=allocates)(function))
 
     return compile_named

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from bayesdesk.engine.kernels import kernel, kernel_calling
+from bayesdesk.engine.kernels import inlined, kernel, kernel_calling
 from bayesdesk.engine.learning import scores
 from bayesdesk.engine.learning.scores import Score
 from bayesdesk.engine.learning.search import bit_counts
@@ -105,7 +105,7 @@ def new_scorer(
     return Scorer(families, numbers)
 
 
-@kernel
+@inlined
 def _key(codes: Bits, entries: int, child: int, parents: Flags) -> tuple[np.uint64, np.uint64, np.uint64]:
     """And its two entries."""
     key = codes[0, child]
@@ -135,14 +135,7 @@ def _keep(families: Families, child: int, parents: Flags) -> int:
 
 
 @kernel_calling(*CALLEES)
-def family(families: Families, child: int, parents: Flags) -> int:
-    """The slot that holds this family's score and gains, until the next call; or -1 if it had to be asked for."""
-    key, first, second = _key(families.codes, len(families.slots), child, parents)
-    families.work[0] += 4 * len(parents) + 300
-    if families.keys[families.slots[first]] == key:
-        return int(families.slots[first])
-    if families.keys[families.slots[second]] == key:
-        return int(families.slots[second])
+def _count(families: Families, child: int, parents: Flags) -> int:
     if not families.counted[child]:
         families.asked[0] = child
         for variable in range(len(parents)):
@@ -154,6 +147,18 @@ def family(families: Families, child: int, parents: Flags) -> int:
     )
     families.work[0] += work
     return _keep(families, child, parents)
+
+
+@kernel_calling(*CALLEES, allocates=False)
+def family(families: Families, child: int, parents: Flags) -> int:
+    """The slot that holds this family's score and gains, until the next call; or -1 if it had to be asked for."""
+    key, first, second = _key(families.codes, len(families.slots), child, parents)
+    families.work[0] += 4 * len(parents) + 300
+    if families.keys[families.slots[first]] == key:
+        return int(families.slots[first])
+    if families.keys[families.slots[second]] == key:
+        return int(families.slots[second])
+    return _count(families, child, parents)
 
 
 def family_gains(scorer: Scorer, child: int, parents: Flags) -> Floats:

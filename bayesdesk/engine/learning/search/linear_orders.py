@@ -18,19 +18,21 @@ from bayesdesk.engine.learning.search.partial_covariances import (
     FACTORS,
     VARIANCE,
     add_regressor,
+    count_regressor,
     start_regression,
 )
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 
 _MARGIN = 1e-6  # in arcs
 _MOST_PIVOTS = 600
+_lean = kernel_calling(partial_covariances, allocates=False)
 
 
 class Linear(NamedTuple):
     """The variables and the rules. Scores are in arcs: a family's is its parents plus `scale` × ln(variance left).
 
     A slide ends where it is `reach` arcs worse than the best place so far. `work` counts effort, and `random` is the
-    state of a xorshift generator.
+    state of a xorshift generator. `factored` lists the regressors whose rows each of two regressions still holds.
     """
 
     covariance: Floats
@@ -41,6 +43,7 @@ class Linear(NamedTuple):
     reach: float
     work: Floats
     random: Integers
+    factored: Integers
 
 
 class Graph(NamedTuple):
@@ -110,7 +113,7 @@ def _drop(parents: Integers, row: int, at: int) -> None:
     parents[row, 0] -= 1
 
 
-@kernel
+@_lean
 def _copy(source: Graph, row: int, target: Graph, into: int) -> None:
     target.scores[into] = source.scores[row]
     for at in range(source.parents[row, 0] + 1):
@@ -119,8 +122,8 @@ def _copy(source: Graph, row: int, target: Graph, into: int) -> None:
         target.wants[into, other] = source.wants[row, other]
 
 
-@kernel_calling(partial_covariances)
-def _mend(linear: Linear, graph: Graph, node: int, row: int, limit: int, flipped: int, regression: Floats) -> None:
+@_lean
+def _mend(linear: Linear, graph: Graph, node: int, row: int, limit: int, flipped: int, regressions: Floats) -> None:
     """Add the best parent, or else drop the worst, until neither helps. The family is kept in `row`.
 
     Those placed before `limit` may be parents, but for `flipped`, of which the opposite holds.
@@ -133,6 +136,8 @@ def _mend(linear: Linear, graph: Graph, node: int, row: int, limit: int, flipped
         graph.wants,
     )
     count, kept, held = len(places), math.exp(-1 / linear.scale), np.int64(0)
+    side = int(row == node or row == count)  # a sliding node keeps its rows from one place to the next
+    regression, factored = regressions[side], linear.factored[side]
     for at in range(parents[row, 0], 0, -1):
         if (places[parents[row, at]] < limit) == (parents[row, at] == flipped):
             _drop(parents, row, at)
@@ -140,9 +145,14 @@ def _mend(linear: Linear, graph: Graph, node: int, row: int, limit: int, flipped
         if held == 0:
             start_regression(covariance, linear.variances, node, regression)
         while held < parents[row, 0]:
-            add_regressor(covariance, node, regression, held, parents[row, held + 1])
+            if factored[held] == parents[row, held + 1]:
+                count_regressor(node, regression, held)
+            else:
+                factored[held], factored[held + 1] = parents[row, held + 1], -1
+                add_regressor(covariance, node, regression, held, factored[held])
+                linear.work[0] += held * (count + 40) / 2
             held += 1
-            linear.work[0] += (held + 3) * (count + 40)
+            linear.work[0] += 3 * (count + 40)
         linear.work[0] += 4 * count + 200
         left = max(regression[VARIANCE, node], LEAST_VARIANCE)
         graph.scores[row] = held + linear.scale * math.log(left)
@@ -187,9 +197,9 @@ def _mend(linear: Linear, graph: Graph, node: int, row: int, limit: int, flipped
         held = np.int64(0)
 
 
-@kernel_calling(partial_covariances)
+@_lean
 def _slide(
-    linear: Linear, graph: Graph, node: int, step: int, end: int, regression: Floats, changed: Flags
+    linear: Linear, graph: Graph, node: int, step: int, end: int, regressions: Floats, changed: Flags
 ) -> tuple[int, float]:
     """Try a node at each place up to `end`, and return the best and its change in score. Of equals one is drawn.
 
@@ -209,10 +219,10 @@ def _slide(
             row = other if moving else count + 1
             others -= scores[other]
             _copy(graph, other, graph, row)
-            _mend(linear, graph, other, row, place, node, regression)
+            _mend(linear, graph, other, row, place, node, regressions)
             others += scores[row]
         if ours:
-            _mend(linear, graph, node, own, place + (step > 0), node if step > 0 else count, regression)
+            _mend(linear, graph, node, own, place + (step > 0), node if step > 0 else count, regressions)
         if moving and (theirs or ours):
             changed[node] = changed[other] = True
         change = others + scores[own]
@@ -233,7 +243,7 @@ def _slide(
 
 
 @kernel_calling(partial_covariances)
-def settle(linear: Linear, graph: Graph, queued: Flags, touched: Flags, regression: Floats, work_limit: float) -> bool:
+def settle(linear: Linear, graph: Graph, queued: Flags, touched: Flags, regressions: Floats, work_limit: float) -> bool:
     """Move queued nodes until none is left, and say so, or until the work is done. Changed families are `touched`."""
     count, changed = len(queued), np.zeros(len(queued), np.bool_)
     node, idle = np.int64(_draw(linear.random, count)), 0
@@ -245,10 +255,10 @@ def settle(linear: Linear, graph: Graph, queued: Flags, touched: Flags, regressi
             return False
         best, least, way = graph.places[node], np.inf, np.int64(1)
         for step in range(-1, 2, 2):
-            place, change = _slide(linear, graph, node, step, (count - 1) * (step > 0), regression, changed[:0])
+            place, change = _slide(linear, graph, node, step, (count - 1) * (step > 0), regressions, changed[:0])
             if change < least - _MARGIN or (change <= least + _MARGIN and _draw(linear.random, 2) == 0):
                 best, least, way = place, change, step
-        _slide(linear, graph, node, way, best, regression, changed)
+        _slide(linear, graph, node, way, best, regressions, changed)
         for other in range(count):
             if changed[other]:
                 touched[other], changed[other] = True, False
@@ -260,11 +270,11 @@ def settle(linear: Linear, graph: Graph, queued: Flags, touched: Flags, regressi
     return True
 
 
-@kernel_calling(partial_covariances)
-def mend_all(linear: Linear, graph: Graph, nodes: Flags, regression: Floats) -> None:
+@_lean
+def mend_all(linear: Linear, graph: Graph, nodes: Flags, regressions: Floats) -> None:
     for node in range(len(nodes)):
         if nodes[node]:
-            _mend(linear, graph, node, node, graph.places[node], len(nodes), regression)
+            _mend(linear, graph, node, node, graph.places[node], len(nodes), regressions)
 
 
 @kernel
@@ -282,7 +292,7 @@ def _shuffle(linear: Linear, graph: Graph, moved: Flags, touched: Flags) -> None
                 closed |= _position(parents, parents[centre, at], parents[centre, other]) > 0
         if closed:
             break
-    nodes, spots, size, wanted = np.zeros(count, np.int64), np.zeros(count, np.int64), 1, 3 + _draw(random, 8)
+    nodes, spots, size, wanted = np.zeros(count, np.int64), np.zeros(count, np.int64), 1, 3 + _draw(random, 6)
     moved[centre] = True
     for _ in range(3 * wanted):  # short random walks over the arcs, either way
         here, choices, there = centre if size == 1 else nodes[_draw(random, size)], 0, centre
@@ -317,17 +327,14 @@ def _shuffle(linear: Linear, graph: Graph, moved: Flags, touched: Flags) -> None
 
 
 @kernel_calling(partial_covariances)
-def perturb(linear: Linear, graph: Graph, kept: Graph, regression: Floats, tries: int, work_limit: float) -> int:
-    """Shuffle and settle, keeping what is no worse, for so many tries or until the work is done. Returns those left.
-
-    A better graph earns more tries.
-    """
+def perturb(linear: Linear, graph: Graph, kept: Graph, regressions: Floats, work_limit: float) -> None:
+    """Shuffle and settle, keeping what is no worse, until the work is done."""
     count = len(graph.order)
     queued, touched = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
-    while tries > 0 and linear.work[0] <= work_limit:
+    while linear.work[0] <= work_limit:
         _shuffle(linear, graph, queued, touched)
-        mend_all(linear, graph, touched, regression)
-        settle(linear, graph, queued, touched, regression, np.inf)
+        mend_all(linear, graph, touched, regressions)
+        settle(linear, graph, queued, touched, regressions, np.inf)
         change = 0.0
         for node in range(count):
             change += graph.scores[node] - kept.scores[node]
@@ -337,5 +344,3 @@ def perturb(linear: Linear, graph: Graph, kept: Graph, regression: Floats, tries
             if touched[node]:
                 _copy(source, node, target, node)
             touched[node] = False
-        tries += 3 if change < -0.5 else -1
-    return tries

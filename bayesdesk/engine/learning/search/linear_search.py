@@ -13,9 +13,10 @@ from bayesdesk.engine.learning.search.partial_covariances import FACTORS
 from bayesdesk.engine.learning.search.problem import with_legal_arcs
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.distribution import MAX_PARENTS
 
-_REACH = 8.0
-_TRIES_PER_NODE, _FEWEST_TRIES = 0.05, 3
+_REACH = 6.0
+_PATIENCE = 0.7  # shuffling ends after this share of the first descent's work has brought nothing
 _MOST_WORK = 1e11
 _SLICE_WORK = 4 * SLICE_WORK  # a unit of this work is quicker
 
@@ -55,10 +56,10 @@ def _search(
     cost = problem.score.penalty + problem.score.arc_cost
     linear = Linear(
         covariance, covariance.diagonal().copy(), allowed, required, problem.cases.total / 2 / cost, _REACH,
-        np.zeros(1), run.generator.integers(1, 2**62, 1),
+        np.zeros(1), run.generator.integers(1, 2**62, 1), np.full((2, MAX_PARENTS + 1), -1),
     )  # fmt: skip
     order, most = first_order(linear, start, allowed.sum(axis=1)), max(most, int(start.sum(axis=1).max()))
-    parents, regression = np.zeros((count + 2, most + 1), np.int64), np.empty((FACTORS + most + 1, count))
+    parents, regressions = np.zeros((count + 2, most + 1), np.int64), np.empty((2, FACTORS + most + 1, count))
     for child in np.flatnonzero(start.any(axis=1)):
         own = np.flatnonzero(start[child])
         parents[child, : len(own) + 1] = len(own), *own
@@ -66,32 +67,34 @@ def _search(
     everyone, best = np.ones(count, np.bool_), np.inf
     arcs = start
 
-    def has_improved() -> bool:
+    def show_best() -> None:
         nonlocal arcs, best
         score = float(graph.scores[:count].sum())
-        if improved := score < best - 1e-3:
+        if score < best - 1e-3:
             children, at = np.nonzero(np.arange(most) < parents[:count, :1])
             arcs, best = np.zeros((count, count), np.bool_), score
             arcs[children, parents[children, at + 1]] = True
             show(arcs, cost * score)
         run.report("Trying other orders")
-        return improved
 
     def has_time() -> bool:
         return linear.work[0] < _MOST_WORK if deadline is None else time.monotonic() < deadline
 
-    mend_all(linear, graph, everyone, regression)
-    has_improved()
+    mend_all(linear, graph, everyone, regressions)
+    show_best()
     while has_time():
         queued, before = everyone.copy(), best
-        while not settle(linear, graph, queued, everyone, regression, linear.work[0] + _SLICE_WORK) and has_time():
-            has_improved()
-        has_improved()
+        while not settle(linear, graph, queued, everyone, regressions, linear.work[0] + _SLICE_WORK) and has_time():
+            show_best()
+        show_best()
         if best > before - 0.5:
             break
     kept = Graph._make(array.copy() for array in graph)
-    tries = max(int(_TRIES_PER_NODE * count), _FEWEST_TRIES) if deadline is None else 2**60
-    while tries > 0 and has_time():
-        tries = perturb(linear, graph, kept, regression, tries, linear.work[0] + _SLICE_WORK)
-        has_improved()
+    patience = _PATIENCE * linear.work[0] if deadline is None else np.inf
+    end = linear.work[0] + patience
+    while linear.work[0] < end and has_time():
+        before = best
+        perturb(linear, graph, kept, regressions, linear.work[0] + min(patience / 2, _SLICE_WORK))
+        show_best()
+        end = linear.work[0] + patience if best < before - 0.5 else end
     return arcs

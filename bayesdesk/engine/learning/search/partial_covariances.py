@@ -5,7 +5,7 @@ What each variable would add to a regression is then there to be read off.
 
 import math
 
-from bayesdesk.engine.kernels import kernel
+from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.learning.regression import COLLINEAR
 from bayesdesk.engine.model.arrays import Floats
 
@@ -14,7 +14,7 @@ from bayesdesk.engine.model.arrays import Floats
 VARIANCE, COVARIANCE, FACTORS = 0, 1, 2
 
 
-@kernel
+@kernel_calling(allocates=False)
 def start_regression(covariance: Floats, variances: Floats, response: int, regression: Floats) -> None:
     for other in range(len(covariance)):
         regression[VARIANCE, other] = variances[other]
@@ -22,19 +22,32 @@ def start_regression(covariance: Floats, variances: Floats, response: int, regre
         regression[COVARIANCE, other] = covariance[response, other]
 
 
-@kernel
+@kernel_calling(allocates=False)
 def add_regressor(covariance: Floats, response: int, regression: Floats, held: int, regressor: int) -> None:
     """To the `held` that there are."""
     count, row, left = len(covariance), FACTORS + held, regression[VARIANCE, regressor]
     scale = 1 / math.sqrt(left) if left > COLLINEAR else 0.0
     for other in range(count):
         regression[row, other] = scale * covariance[regressor, other]
-    for before in range(FACTORS, row):
+    for before in range(FACTORS, row - 3, 4):  # four at a time, since storing takes longer than multiplying
+        a, b = scale * regression[before, regressor], scale * regression[before + 1, regressor]
+        c, d = scale * regression[before + 2, regressor], scale * regression[before + 3, regressor]
+        for other in range(count):
+            first = a * regression[before, other] + b * regression[before + 1, other]
+            regression[row, other] -= first + (c * regression[before + 2, other] + d * regression[before + 3, other])
+    for before in range(row - held % 4, row):
         factor = scale * regression[before, regressor]
         for other in range(count):
             regression[row, other] -= factor * regression[before, other]
+    count_regressor(response, regression, held)
+
+
+@kernel_calling(allocates=False)
+def count_regressor(response: int, regression: Floats, at: int) -> None:
+    """Take what a regressor explains from the variances and covariances. Its row must be there."""
+    row = FACTORS + at
     factor = regression[row, response]
-    for other in range(count):
-        regression[VARIANCE, other] -= regression[row, other] ** 2
-    for other in range(count):
-        regression[COVARIANCE, other] -= factor * regression[row, other]
+    for other in range(regression.shape[1]):
+        value = regression[row, other]
+        regression[VARIANCE, other] -= value * value
+        regression[COVARIANCE, other] -= factor * value
