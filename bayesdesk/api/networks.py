@@ -38,7 +38,7 @@ def with_noisy_max(network: Network, name: str, links: Mapping[str, ArrayLike], 
         for cause, link in zip(causes, links.values())
     ]
     alone = set_distribution(
-        with_blank_families(network, {node.id: ()}), node.id, NoisyMax.idle(node.discrete.sizes[-1:])
+        with_blank_families(network, {node.id: ()}), node.id, NoisyMax.blank(node.discrete.sizes[-1:])
     )
     linked = add_arcs(alone, [(cause.id, node.id) for cause in causes])
     return set_distribution(linked, node.id, NoisyMax(rows, row(leak), ranking))

@@ -16,7 +16,7 @@ from bayesdesk.engine.numerals import decimal, from_log, percentages, tally
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.file_io import writing
-from bayesdesk.project.edits.noisy_max_editor import NoisySheet, sheet_kind, strength_order
+from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Case, Project
 
 MOST_ROWS = 500  # of one table
@@ -58,16 +58,13 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]], headings: int) ->
 
 
 def _node(project: Project, node: Node) -> str:
-    sheet, remarks = sheet_kind(node)(project.network, node), [f"Name: {node.name}."] * bool(node.label)
+    sheet, remarks = editor_for(node)(project.network, node), [f"Name: {node.name}."] * bool(node.label)
     counts = [] if sheet.counts is None else [tally(total) for total in sheet.counts.sum(axis=1)]
     rows = (
         [*sheet.parent_states(row), *(decimal(value, 6) for value in sheet.rows[row]), *counts[row : row + 1]]
         for row in range(min(len(sheet.rows), MOST_ROWS))
     )
-    if isinstance(sheet, NoisySheet):
-        remarks.append(
-            f"Noisy: each cause acts alone, and the strongest state wins ({' < '.join(strength_order(node))})."
-        )
+    remarks += sheet.remarks()
     remarks += ["It is not measured."] * (node.id in project.unmeasured)
     remarks += [f"The first {MOST_ROWS} of {len(sheet.rows):,} rows are shown."] * (len(sheet.rows) > MOST_ROWS)
     head = [*(parent.title for parent in sheet.parents), *sheet.columns, *["Data rows"] * bool(counts)]

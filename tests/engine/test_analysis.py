@@ -9,7 +9,6 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.analysis.notation import sections
 from bayesdesk.engine.model import edits, elicitation
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.table import Table
 from tests import reference
@@ -49,7 +48,7 @@ def test_the_working_ends_in_the_posterior_and_leaves_out_only_what_is_irrelevan
     assert values / values.sum() == pytest.approx(marginal(network, table, "n0"))
     assert [float(row[-1]) for row in sections(found)[-1].table[1:]] == pytest.approx(values / values.sum(), rel=1e-5)
     for node in (*found.barren, *found.separated, *found.constant):
-        changed = edits.set_distribution(network, node.id, Table.uniform(node.table.sizes))
+        changed = edits.set_distribution(network, node.id, Table.blank(node.table.sizes))
         assert marginal(network, joint(changed, weights), "n0") == pytest.approx(values / values.sum())
 
 
@@ -133,12 +132,7 @@ def nudged(network, entry, value):
     rows = node.distribution.rows.copy()
     rows[entry.row] *= (1 - value) / (1 - entry.value)
     rows[entry.row, entry.column] = value
-    sizes = node.distribution.sizes
-    noisy = isinstance(node.distribution, NoisyMax)
-    changed = (
-        NoisyMax.from_stacked(Table(rows), sizes, node.distribution.ranking) if noisy else Table(rows.reshape(sizes))
-    )
-    return edits.set_distribution(network, node.id, changed)
+    return edits.set_distribution(network, node.id, node.distribution.with_rows(rows))
 
 
 @pytest.mark.parametrize("seed", [*SEEDS, "noisy"])
@@ -175,7 +169,7 @@ def test_a_credible_interval_is_that_of_the_beta_posterior():
 def test_an_intervention_is_the_truncated_product(seed):
     network = reference.random_network(seed, fewest_states=2)
     node = network.node("n1")
-    cut = edits.set_distribution(network, node.id, Table.uniform(node.table.sizes))
+    cut = edits.set_distribution(network, node.id, Table.blank(node.table.sizes))
     table = joint(cut, {"n1": np.eye(node.size)[1], "n2": np.eye(network.node("n2").size)[0]})
     beliefs = bd.infer(network, {"n2": "s0"}, do={"n1": "s1"})
     assert all(beliefs[name] == pytest.approx(marginal(network, table, name)) for name in network.names)

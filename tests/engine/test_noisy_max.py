@@ -7,7 +7,7 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
-from bayesdesk.engine.model.decomposition import unrolled
+from bayesdesk.engine.model.decomposition import decompose
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from tests.reference import noisy_or
 
@@ -40,10 +40,10 @@ def around(noisy, generator):
 def test_the_table_and_the_chain_equal_the_strongest_of_independent_effects(seed):
     generator = np.random.default_rng(seed)
     noisy = random_noisy(generator, [2, 3, 4, 3])
-    assert noisy.table.values == pytest.approx(by_enumeration(noisy))
+    assert noisy.as_table("Y").values == pytest.approx(by_enumeration(noisy))
     assert noisy.row([1, 2, 0]) == pytest.approx(by_enumeration(noisy)[1, 2, 0])
     network = around(noisy, generator)
-    chained, plain = (bd.infer(each, {"Y": "b"}) for each in (unrolled(network, 0).network, network))
+    chained, plain = (bd.infer(each, {"Y": "b"}) for each in (decompose(network, 0).network, network))
     assert all(chained[name] == pytest.approx(plain[name]) for name in network.names)
 
 

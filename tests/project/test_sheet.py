@@ -3,15 +3,15 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.model.edits import set_distribution
 from bayesdesk.project.edits import network_edits
-from bayesdesk.project.edits.cpt_editor import Sheet
-from bayesdesk.project.edits.noisy_max_editor import sheet_kind
+from bayesdesk.project.edits.cpt_editor import CptEditor
+from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project
 
 
 class Typist:
     def __init__(self, states):
         self.network = bd.build_network({"P": ["on", "off"], "C": list(states)}, [("P", "C")])
-        self.sheet = Sheet(self.network, self.network.node("C"))
+        self.sheet = CptEditor(self.network, self.network.node("C"))
 
     def take(self, distribution):
         if distribution:
@@ -79,8 +79,8 @@ def test_a_paste_that_does_not_fit_changes_nothing(text, message):
 @pytest.mark.parametrize("noisy", [False, True])
 def test_an_unfinished_row_follows_changes_of_states_and_parents(noisy):
     network = bd.build_network({"p": ["on", "idle", "off"], "q": ["u", "v"], "n": ["a", "b", "c"]}, [("p", "n")])
-    project = network_edits.set_noisy(Project(network), 2, noisy)
-    sheet = sheet_kind(project.network.nodes[2])(project.network, project.network.nodes[2])
+    project = network_edits.set_kind(Project(network), 2, "noisy_max" if noisy else "table")
+    sheet = editor_for(project.network.nodes[2])(project.network, project.network.nodes[2])
 
     def edit(function, *arguments):
         nonlocal project

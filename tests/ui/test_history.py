@@ -83,8 +83,8 @@ def test_editing_a_noisy_node_keeps_nothing_that_was_worked_out_from_it(document
     tracemalloc.start()
     try:
         for _ in range(10):
-            document.edit("Edit", network_edits.set_distribution, 1, noisy := NoisyMax.idle([2, 60]))
-            size = noisy.stronger.values.nbytes
+            document.edit("Edit", network_edits.set_distribution, 1, noisy := NoisyMax.blank([2, 60]))
+            size = noisy.factors(["cause"])[-1].table.values.nbytes
         assert tracemalloc.get_traced_memory()[0] < 2 * size
     finally:
         tracemalloc.stop()

@@ -10,8 +10,6 @@ from typing import Any
 
 from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.edits import blank_distribution
 from bayesdesk.engine.model.graph import reachable, with_ancestors
 from bayesdesk.engine.model.independence import Question
 from bayesdesk.engine.model.interventions import intervened_on
@@ -30,9 +28,8 @@ def _back_doors(network: Network, exposure: int, outcome: int) -> Network:
     children = []
     for child in map(network.nodes.__getitem__, network.children[exposure]):
         parents = tuple(parent for parent in child.parents if parent != exposure)
-        sizes = network.sizes_of([*parents, child.id])
-        blank = NoisyMax.idle(sizes) if isinstance(child.distribution, NoisyMax) else blank_distribution(sizes)
-        children.append(replace(child, parents=parents, distribution=blank))
+        distribution = child.distribution.without_idle_parents([child.parents.index(exposure)])
+        children.append(replace(child, parents=parents, distribution=distribution))
     return network.with_nodes(*children)
 
 

@@ -40,7 +40,7 @@ def credible_intervals(
         tables[learned] = weights / np.bincount(rows, weights)[rows]
         answers[draw] = situation.inference.under_tables(factors, situation.evidence, tables)
     bounds = np.quantile(answers, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    return {node.name: bounds[:, factors.slices[node.id]] for node in situation.network if not node.continuous}
+    return {node.name: bounds[:, factors.slices[node.id]] for node in situation.network.discrete_nodes}
 
 
 def _dirichlet(table: Table) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from bayesdesk.engine.analysis.query_context import Situation, entropy
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats, normalised
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.progress import Progress, Update
@@ -79,15 +79,20 @@ def arc_strengths(situation: Situation, progress: Progress) -> dict[tuple[str, s
     network, factors = situation.network, situation.network.derived(Factors)
     before = situation.beliefs({node: situation.evidence[node] for node in situation.intervened})
     now, cells, strengths = situation.beliefs(), situation.inference.cell_posteriors(factors, situation.evidence), {}
-    for done, node in enumerate(node for node in network if not node.continuous):
+    for done, node in enumerate(network.discrete_nodes):
         progress(Update("Weighing the arcs", done / len(network)))
-        noisy = node.distribution if factors.unrolled.nodes[node.id] is not node else None
+        marginals = [now.of(parent) for parent in node.parents]
         for axis, parent in enumerate(node.parents):
-            if isinstance(noisy, NoisyMax):
-                rest = {at: now.of(other) for at, other in enumerate(node.parents) if at != axis}
-                weighed = noisy.without_causes(rest).table.values
+            if factors.unrolled.nodes[node.id] is not node:
+                others = [at for at in range(len(node.parents)) if at != axis]
+                alone = node.discrete.without_parents(others, partial(_independent, marginals))
+                weighed = alone.as_table(node.name).values
             else:
                 family = cells[factors.cells(factors.variables[node.id])].reshape(node.table.sizes)
                 weighed = np.moveaxis(family.sum(axis=(axis, -1), keepdims=True) * node.table.values, axis, -2)
             strengths[network.nodes[parent].name, node.name] = _information(weighed * before.of(parent)[:, None])
     return dict(sorted(strengths.items(), key=lambda item: -item[1]))
+
+
+def _independent(marginals: Sequence[Floats], positions: Sequence[int]) -> Floats:
+    return reduce(np.multiply.outer, (marginals[at] for at in positions))

@@ -12,7 +12,6 @@ from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import Factors, chained_factors
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.progress import Progress, Update
 
 DEFAULT_ODDS = 2.0
@@ -83,8 +82,7 @@ def _named(factors: Factors, cell: int) -> tuple[str, int, int, str]:
     owner, first_row = factors.helpers.get(table_node.id, (table_node.id, 0))
     node, parents = factors.network.nodes[owner], [factors.network.nodes[parent] for parent in table_node.parents]
     states = np.unravel_index(row, [parent.size for parent in parents]) if parents else ()
-    given = ", ".join(f"{parent.title} = {parent.states[at]}" for parent, at in zip(parents, states))
-    if isinstance(node.distribution, NoisyMax):
-        given = f"{given} alone" if given else "the leak"
+    findings = ", ".join(f"{parent.title} = {parent.states[at]}" for parent, at in zip(parents, states))
+    given = node.discrete.describe_condition(findings)
     text = f"P({node.title} = {node.states[column]}{' | ' * bool(given)}{given})"
     return node.name, (first_row or 0) + row, column, text

@@ -13,11 +13,10 @@ from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
-from bayesdesk.engine.learning.noisy_max import noisy_nodes
 from bayesdesk.engine.learning.parameters import FitOptions, fit
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.model.arrays import Floats, normalised
-from bayesdesk.engine.model.edits import with_blank_families
+from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.model.table import Table
@@ -38,13 +37,11 @@ class Drawn(Classifier):
         network = frame.network
         if free := network.nodes.keys() - frame.locked:
             # Tables that were learned have seen the test rows, so EM must not start from them.
-            seasoned = {n: network.nodes[n].parents for n in free if network.nodes[n].distribution.counts is not None}
-            idle = {n: each.idle(each.sizes, each.ranking) for n, each in noisy_nodes(network).items() if n in seasoned}
-            network = with_blank_families(network, {n: each for n, each in seasoned.items() if n not in idle})
-            network = network.with_nodes(*(replace(network.nodes[n], distribution=each) for n, each in idle.items()))
+            learned = (node for node in network if node.id in free and node.distribution.counts is not None)
+            network = network.with_nodes(*(replace(node, distribution=node.distribution.cleared()) for node in learned))
             network = fit(network, cases, FitOptions(Prior(design.laplace)), free, progress).network
             progress(Update("Fitted"))  # EM answers Stop with its best so far, which must not be validated
-        is_counted = bool(cases.complete) and not len(cases.numbers) and free.isdisjoint(noisy_nodes(network))
+        is_counted = bool(cases.complete) and not len(cases.numbers) and free.isdisjoint(factored_nodes(network))
         return cls(design, replace(frame, network=network), cases.total, is_counted)
 
     @public
@@ -85,7 +82,7 @@ class Drawn(Classifier):
             if not np.any(case.is_blank(node))
         }
         involved = map(network.nodes.__getitem__, sorted(with_ancestors(network, [target, *known])))
-        lines, rest, uncounted = [], [], {*self.frame.locked, *noisy_nodes(network)}
+        lines, rest, uncounted = [], [], {*self.frame.locked, *factored_nodes(network)}
         for node in involved:
             if known.keys() >= {*node.parents, node.id} - {target}:
                 laplace = None if node.id in uncounted else self.design.laplace

@@ -51,25 +51,26 @@ def said(node: Node, known: Known) -> str:
 
 def family_factor(network: Network, node: Node, target: int, known: Known, laplace: float | None) -> Line:
     """The node's own factor, whose whole family is known but for the class. `laplace` is the one its counts had."""
-    family, classes = [network.nodes[n] for n in (*node.parents, node.id)], network.nodes[target].size
-    given = ", ".join(said(parent, known) for parent in family[:-1])
-    title = f"{'p' if node.continuous else 'P'}({said(node, known)}{' | ' * bool(given)}{given})"
+    classes = network.nodes[target].size
+    given = ", ".join(said(network.nodes[parent], known) for parent in node.parents)
+    event = f"({said(node, known)}{' | ' * bool(given)}{given})"
     place = tuple(
-        np.arange(classes) if each.id == target else np.full(classes, int(known[each.id]))
-        for each in family
-        if not each.continuous
+        np.arange(classes) if each == target else np.full(classes, int(known[each]))
+        for each in network.discrete_among([*node.parents, node.id])
     )
-    if isinstance(node.distribution, Gaussian):
-        rows = np.broadcast_to(node.distribution.values[place], (classes, node.distribution.values.shape[-1]))
-        means = rows[:, :-1] @ [1, *(known[each.id] for each in family[:-1] if each.continuous)]
+    if node.continuous:
+        values = Gaussian.of(node.distribution).values
+        rows = np.broadcast_to(values[place], (classes, values.shape[-1]))
+        means = rows[:, :-1] @ [1, *(known[parent] for parent in network.continuous_among(node.parents))]
         logs = normal_log_density(known[node.id] - means, rows[:, -1])
-        return factor(title, logs, [f"N({decimal(m)}, {decimal(v**0.5)}²)" for m, v in zip(means, rows[:, -1])])
+        return factor(f"p{event}", logs, [f"N({decimal(m)}, {decimal(v**0.5)}²)" for m, v in zip(means, rows[:, -1])])
     rows = np.array([node.discrete.row([int(axis[label]) for axis in place[:-1]]) for label in range(classes)])
     logs, counts = to_logs(rows[np.arange(classes), place[-1]]), node.distribution.counts
     if counts is None or laplace is None:
-        return factor(title, logs)
+        return factor(f"P{event}", logs)
     totals = np.broadcast_to(counts.sum(axis=-1)[place[:-1]], classes)
-    return factor(title, logs, [fraction(c, total, laplace, node.size) for c, total in zip(counts[place], totals)])
+    sums = [fraction(count, total, laplace, node.size) for count, total in zip(counts[place], totals)]
+    return factor(f"P{event}", logs, sums)
 
 
 def with_rest(lines: list[Line], joint: Floats, nodes: Sequence[Node]) -> list[Line]:

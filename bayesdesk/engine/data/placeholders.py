@@ -7,7 +7,7 @@ from dataclasses import replace
 from bayesdesk.engine.data.dataset import Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import translate
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.edits import blank_distribution, check_parents, is_blank
+from bayesdesk.engine.model.edits import blank_distribution, check_parents
 from bayesdesk.engine.model.network import PLACEHOLDERS, Network, Node
 from bayesdesk.engine.wording import listed
 
@@ -16,7 +16,7 @@ def is_untouched(network: Network, node: Node) -> bool:
     """Whether no number was typed or learned for its states, in its own table or a child's."""
     children = map(network.nodes.__getitem__, network.children[node.id])
     matters = any(child.distribution.depends_on(child.parents.index(node.id)) for child in children)
-    return is_blank(node) and node.loss is None and not matters
+    return node.distribution.is_blank and node.loss is None and not matters
 
 
 def unused_placeholders(network: Network, node: Node, column: Column) -> list[str]:

@@ -79,8 +79,7 @@ class Cluster:
     def __init__(self, network: Network, nodes: Sequence[Node]) -> None:
         self.nodes = nodes
         family = dict.fromkeys(member for node in nodes for member in (*node.parents, node.id))
-        self.members = [member for member in family if network.nodes[member].continuous]
-        self.scope = tuple(member for member in family if not network.nodes[member].continuous)
+        self.members, self.scope = network.continuous_among(family), tuple(network.discrete_among(family))
         shape = network.sizes_of(self.scope)
         self.configurations = math.prod(shape)
         if self.configurations * len(self.members) ** 2 > 4 * MAX_CELLS or len(shape) > 60:
@@ -96,10 +95,9 @@ class Cluster:
         self._log_scale = np.zeros(self.configurations)
         self.rows, self.columns = [], []  # for each node: its row in each configuration, and its family's members
         for at, node in enumerate(nodes):
-            assert isinstance(node.distribution, Gaussian)
             rows = self.rows_among([parent for parent in node.parents if parent in states])
             columns = [self.members.index(member) for member in (*node.parents, node.id) if member not in states]
-            parameters = node.distribution.rows[rows]
+            parameters = Gaussian.of(node.distribution).rows[rows]
             deviations = np.sqrt(parameters[:, -1])
             self._weights[:, at, columns[:-1]] = -parameters[:, 1:-1] / deviations[:, None]
             self._weights[:, at, columns[-1]] = 1 / deviations
@@ -140,13 +138,13 @@ def clusters(network: Network, observed: Collection[int]) -> list[Cluster]:
     nodes = network.nodes
 
     def tied(node: int) -> list[int]:
-        hidden_parents = [p for p in nodes[node].parents if nodes[p].continuous and p not in observed]
+        hidden_parents = [p for p in network.continuous_among(nodes[node].parents) if p not in observed]
         return hidden_parents + ([] if node in observed else list(network.children[node]))
 
     found: list[Cluster] = []
     placed: set[int] = set()
-    for node in network:
-        if node.continuous and node.id not in placed:
+    for node in network.continuous_nodes:
+        if node.id not in placed:
             group = reachable([node.id], tied)
             placed |= group
             found.append(Cluster(network, [nodes[member] for member in sorted(group)]))

@@ -10,7 +10,8 @@ import numpy as np
 from bayesdesk.engine.inference.conditional_gaussian import Mixture, clusters
 from bayesdesk.engine.inference.exact.elimination_order import Scope
 from bayesdesk.engine.model.arrays import Floats, Integers
-from bayesdesk.engine.model.decomposition import SMALL_TABLE, unrolled
+from bayesdesk.engine.model.decomposition import decompose
+from bayesdesk.engine.model.distributions.factored import SMALL_TABLE
 from bayesdesk.engine.model.evidence import Evidence, Likelihood
 from bayesdesk.engine.model.network import Network
 
@@ -20,8 +21,8 @@ class Factors:
 
     def __init__(self, network: Network, most_cells: int = SMALL_TABLE) -> None:
         self.network = network
-        self.unrolled, self.helpers = unrolled(network, most_cells, compact=most_cells > 0, bounded=True)
-        nodes = [node for node in self.unrolled if not node.continuous]
+        self.unrolled, self.helpers = decompose(network, most_cells)
+        nodes = self.unrolled.discrete_nodes
         self.has_continuous = len(nodes) < len(self.unrolled)
         self.ids = [node.id for node in nodes]
         self.variables = {node_id: variable for variable, node_id in enumerate(self.ids)}

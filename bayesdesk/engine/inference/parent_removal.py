@@ -7,14 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.inference.conditional_gaussian import Cluster
-from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.engine.model.table import Table
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():  # most edits need no compiled kernel
+    from bayesdesk.engine.inference.query import prior_joint
 
 
 def remove(network: Network, nodes: Collection[int] = (), arcs: Iterable[Arc] = ()) -> Network:
@@ -38,48 +41,36 @@ def flip_arc(network: Network, arc: Arc) -> Network:
             distribution = _matched_gaussian(network, parent, family)
         else:
             unmoved = replace(parent, parents=family, distribution=distribution).table.values
-            distribution = Table(normalised(_joint(network, [*family, parent.id]), fallback=unmoved))
+            distribution = Table(normalised(prior_joint(network, [*family, parent.id]), fallback=unmoved))
     return network.with_nodes(
         _without(network, child, {parent.id}), replace(parent, parents=family, distribution=distribution)
     )
 
 
-def _joint(network: Network, node_ids: Sequence[int]) -> Floats:
-    from bayesdesk.engine.inference.query import prior_joint  # most edits need no compiled kernel
-
-    return prior_joint(network, node_ids)
-
-
 def _without(network: Network, node: Node, lost: Collection[int]) -> Node:
     positions = [at for at, parent in enumerate(node.parents) if parent in lost]
     kept = tuple(parent for parent in node.parents if parent not in lost)
-    matters = any(map(node.distribution.depends_on, positions))
-    distribution: Distribution
-    if isinstance(node.distribution, Gaussian):
-        distribution = (
-            _matched_gaussian(network, node, kept) if matters else node.distribution.without_idle_parents(positions)
-        )
-    elif isinstance(noisy := node.distribution, NoisyMax):
-        priors = {
-            at: _joint(network, [node.parents[at]]) if noisy.depends_on(at) else np.eye(noisy.sizes[at])[0]
-            for at in positions
-        }
-        distribution = noisy.without_causes(priors)
+    if not any(map(node.distribution.depends_on, positions)):
+        distribution = node.distribution.without_idle_parents(positions)
+    elif node.continuous:
+        distribution = _matched_gaussian(network, node, kept)
     else:
-        distribution = node.table.without_parents(positions, _joint(network, node.parents) if matters else None)
+        distribution = node.discrete.without_parents(
+            positions, lambda asked: prior_joint(network, [node.parents[at] for at in asked])
+        )
     return replace(node, parents=kept, distribution=distribution)
 
 
 def _matched_gaussian(network: Network, node: Node, parents: Sequence[int]) -> Gaussian:
     """The regression on these parents that has the means and covariances of the present joint."""
     nodes = network.nodes
-    family = [member for member in (*parents, node.id) if nodes[member].continuous]
-    ancestors = reachable(family, lambda member: [p for p in nodes[member].parents if nodes[p].continuous])
+    family = network.continuous_among([*parents, node.id])
+    ancestors = reachable(family, lambda member: network.continuous_among(nodes[member].parents))
     cluster = Cluster(network, [nodes[member] for member in sorted(ancestors)])
     prior = cluster.condition(np.zeros((1, len(ancestors))), np.ones(len(ancestors), np.bool_))
-    weights = _joint(network, cluster.scope).reshape(-1) + 1e-300 if cluster.scope else np.ones(1)
+    weights = prior_joint(network, cluster.scope).reshape(-1) + 1e-300 if cluster.scope else np.ones(1)
     columns = [cluster.members.index(member) for member in family]
-    rows, groups = [], cluster.rows_among([parent for parent in parents if not nodes[parent].continuous])
+    rows, groups = [], cluster.rows_among(network.discrete_among(parents))
     for group in range(groups.max() + 1):
         shares, means = normalised(weights[groups == group]), prior.means[0, groups == group][:, columns]
         centre = shares @ means

@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import add_arcs, new_node, set_distribution
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.table import Table
 
 
 @public
@@ -26,9 +24,8 @@ def build_network(
     network = add_arcs(network, [(network.node(parent).id, network.node(child).id) for parent, child in arcs])
     for name, values in (tables or {}).items():
         node = network.node(name)
-        sizes = node.distribution.sizes
         try:
-            distribution = Gaussian(sizes[:-1], values) if node.continuous else Table(np.reshape(values, sizes))
+            distribution = node.distribution.with_rows(np.asarray(values))
         except ValueError:
             raise BayesDeskError(f"The table of {name} does not fit its states and those of its parents.") from None
         except BayesDeskError as error:

@@ -1,14 +1,16 @@
-"""What every kind of conditional distribution can do. Files and editors also know each kind by name."""
+"""The interface of a conditional probability distribution (CPD). Code outside this folder knows no more of a kind."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Self
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.arrays import Floats, Integers
 
 MAX_CELLS = 2**24
 MAX_PARENTS = 60  # numpy arrays have at most 64 axes
@@ -36,30 +38,117 @@ def regrouped(values: Floats, axis: int, sources: Sequence[int | None]) -> Float
     return extended.take([-1 if source is None else source for source in sources], axis=axis)
 
 
-class Distribution(ABC):
-    """P(node | parents), immutable. Parents are addressed by their position in the node's parent list."""
+def configurations(parents: Sequence[NDArray[Any]], sizes: Sequence[int], count: int) -> Integers:
+    """For each of `count` cases, the row that the states of its discrete parents select. The last changes fastest."""
+    rows = np.zeros(count, np.int32)
+    for states, size in zip(parents, sizes):
+        if size != CONTINUOUS:
+            rows = rows * np.int32(size) + states
+    return rows
 
+
+class Parameters(NamedTuple):
+    """A distribution as it is stored. `counts` and `effective` have a row for each of its `rows`."""
+
+    rows: Floats
+    counts: Floats | None = None
+    effective: Floats | None = None
+    smoothing: float | None = None
+    ranking: Sequence[int] = ()
+
+
+class Distribution(ABC):
+    """P(node | parents), immutable. Parents are addressed by their position in the node's parent list.
+
+    `sizes` are always those of a family: the parents in order, then the node.
+    """
+
+    key: ClassVar[str]  # the name of the kind in a saved file
     counts: Floats | None = None  # the data that it was learned from
     effective: Floats | None = None  # what those counts are worth in complete cases, if blanks or weights change that
     smoothing: float | None = None  # what its prior is worth in each row, unless that is taken to be Laplace's
+    ranking: Sequence[int] = ()  # the node's states from weakest to strongest, if the kind orders them
+
+    @classmethod
+    def of(cls, distribution: "Distribution") -> Self:
+        """The same object, for code that is only ever handed this kind."""
+        assert isinstance(distribution, cls)
+        return distribution
+
+    @classmethod
+    @abstractmethod
+    def accepts(cls, sizes: Sequence[int]) -> bool:
+        """Whether this kind suits a family with this mix of discrete and continuous members."""
 
     @classmethod
     def check_size(cls, name: str, sizes: Sequence[int]) -> None:
         """Refuse a family that is too large for this kind."""
         check_size(name, sizes)
 
-    def defer_to(self, newer: "Distribution") -> None:  # noqa: B027
-        """To save memory, share what is equal with the distribution that has replaced this one. No number changes."""
+    @property
+    @abstractmethod
+    def sizes(self) -> tuple[int, ...]: ...
+
+    @classmethod
+    @abstractmethod
+    def blank(cls, sizes: Sequence[int]) -> Self:
+        """What a family has before anything is typed or learned. No parent has an effect."""
+
+    @classmethod
+    def shared_blank(cls, sizes: Sequence[int]) -> Self:
+        """The same, but small ones of one shape are one object."""
+        return _kept_blank(cls, tuple(sizes)) if math.prod(filter(None, sizes)) <= 4096 else cls.blank(sizes)
+
+    def cleared(self) -> Self:
+        """Blank again, apart from settings that learning does not choose."""
+        return self.shared_blank(self.sizes)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing has been chosen, typed or learned."""
+        return self.counts is None and np.array_equal(self.rows, self.cleared().rows)
 
     @property
     @abstractmethod
-    def sizes(self) -> tuple[int, ...]:
-        """The sizes of the parents, in order, then of the node."""
+    def free_parameters(self) -> int: ...
+
+    @abstractmethod
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> NDArray[Any]:
+        """A state or a number for each of `count` cases, given an array of that length for each parent."""
+
+    # The stored form
 
     @property
     @abstractmethod
     def rows(self) -> Floats:
         """The numbers as a user types them and a file holds them."""
+
+    @classmethod
+    @abstractmethod
+    def rows_shape(cls, sizes: Sequence[int]) -> tuple[int, int]: ...
+
+    @property
+    def parameters(self) -> Parameters:
+        rows = self.rows
+        counts, effective = (c if c is None else c.reshape(len(rows), -1) for c in (self.counts, self.effective))
+        return Parameters(rows, counts, effective, self.smoothing, self.ranking)
+
+    @classmethod
+    @abstractmethod
+    def from_parameters(cls, sizes: Sequence[int], parameters: Parameters) -> Self:
+        """The inverse of `parameters`. Numbers that make no distribution are refused."""
+
+    def with_rows(self, rows: Floats) -> Self:
+        """Other numbers, with the same data behind them."""
+        return self.from_parameters(self.sizes, self.parameters._replace(rows=rows))
+
+    def defer_to(self, newer: "Distribution") -> None:  # noqa: B027
+        """To save memory, share what is equal with the distribution that has replaced this one. No number changes."""
+
+    # Reshaping
+
+    @abstractmethod
+    def depends_on(self, position: int) -> bool: ...
 
     @abstractmethod
     def with_parent(self, size: int) -> Self:
@@ -70,11 +159,14 @@ class Distribution(ABC):
         """Drop parents that have no effect."""
 
     @abstractmethod
-    def with_parent_order(self, order: Sequence[int]) -> Self: ...
+    def with_parent_order(self, order: Sequence[int]) -> Self:
+        """`order` lists the present positions of the parents in their new order."""
 
     @abstractmethod
     def with_parent_states(self, position: int, sources: Sequence[int | None]) -> Self:
         """Follow a change of a parent's states: each new state names the old one it was, or None."""
 
-    @abstractmethod
-    def depends_on(self, position: int) -> bool: ...
+
+@lru_cache(maxsize=512)
+def _kept_blank(kind: type[Distribution], sizes: tuple[int, ...]) -> Any:
+    return kind.blank(sizes)

@@ -1,39 +1,26 @@
 """Edits that need no inference. Each returns a new network and keeps the meaning of the tables."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model import losses
-from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
+from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, parents_first
 from bayesdesk.engine.model.table import Table
 
 
+def default_kind(sizes: Sequence[int]) -> type[Distribution]:
+    """The kind of distribution that a family has until another is chosen. Sizes: the parents, then the node."""
+    return Gaussian if Gaussian.accepts(sizes) else Table
+
+
 def blank_distribution(sizes: Sequence[int]) -> Distribution:
-    """What a family has before anything is typed or learned. Sizes: the parents, then the node."""
-    return (_small_blank if math.prod(filter(None, sizes)) <= 4096 else _blank)(tuple(sizes))
-
-
-def _blank(sizes: tuple[int, ...]) -> Distribution:
-    return Gaussian.standard(sizes[:-1]) if sizes[-1] == CONTINUOUS else Table.uniform(sizes)
-
-
-_small_blank = lru_cache(maxsize=512)(_blank)
-
-
-def is_blank(node: Node) -> bool:
-    """Whether nothing has been typed or learned for it."""
-    distribution = node.distribution
-    is_plain = isinstance(distribution, Table | Gaussian) and distribution.counts is None
-    return is_plain and np.array_equal(distribution.rows, blank_distribution(distribution.sizes).rows)
+    return default_kind(sizes).shared_blank(sizes)
 
 
 def new_node(node_id: int, name: str, states: Sequence[str] = PLACEHOLDERS, cuts: Sequence[float] = ()) -> Node:
@@ -55,7 +42,7 @@ def _check_families(network: Network, parents: Mapping[int, Sequence[int]], keep
     for child_id, family in parents.items():
         child = network.nodes[child_id]
         for parent in family:
-            if network.nodes[parent].continuous and not child.continuous:
+            if not network.nodes[parent].can_be_parent_of(child):
                 raise BayesDeskError(
                     f"{network.nodes[parent].name} is continuous, so it cannot be a parent of {child.name}, which "
                     "has states. Draw the arc the other way, or cut the number into ranges."
@@ -143,7 +130,7 @@ def restate(network: Network, node_id: int, states: Sequence[str], cuts: Sequenc
     node = network.nodes[node_id]
     families = {member: network.nodes[member].parents for member in (node_id, *network.children[node_id])}
     alone = with_blank_families(network, dict.fromkeys(families, ()))
-    changed = replace(new_node(node_id, node.name, states, cuts), label=node.label, note=node.note)
+    changed = replace(new_node(node_id, node.name, states, cuts), label=node.label, note=node.note, role=node.role)
     return with_blank_families(alone.with_nodes(changed), families)
 
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import normalised
-from bayesdesk.engine.model.distribution import check_size
+from bayesdesk.engine.model.distribution import Parameters, check_size
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.edits import is_blank
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.table import Table
 
@@ -35,7 +34,7 @@ def as_noisy(network: Network, node: Node) -> NoisyMax:
     NoisyMax.check_size(node.name, node.discrete.sizes)
     table, ranking = node.table, ranking_of(node)
     if table.is_uniform:
-        return NoisyMax.idle(table.sizes, ranking)
+        return NoisyMax.blank(table.sizes, ranking)
     absent = [absent_state(network.nodes[parent]) for parent in node.parents]
     leak, links = table.row(absent), []
     at_most = np.cumsum(leak[ranking])
@@ -49,7 +48,7 @@ def as_noisy(network: Network, node: Node) -> NoisyMax:
 
 def largest_change(before: Node, after: Node) -> float:
     """Of any entry that was typed or learned, when a node changes its kind of table."""
-    if is_blank(before) or not isinstance(before.distribution, Table):
+    if before.distribution.is_blank or after.distribution is before.distribution:
         return 0.0
     return round(float(np.abs(after.table.values - before.table.values).max()), 9)
 
@@ -57,10 +56,9 @@ def largest_change(before: Node, after: Node) -> float:
 def with_absent(node: Node, absent: int) -> NoisyMax:
     """The noisy node with another state as the absent one. Each rank keeps its numbers."""
     noisy = node.distribution
-    assert isinstance(noisy, NoisyMax)
     ranking, rows = ranking_of(node, absent), noisy.rows
     rows[:, ranking] = noisy.rows[:, noisy.ranking]
-    return NoisyMax.from_stacked(Table(rows), noisy.sizes, ranking)
+    return NoisyMax.from_parameters(noisy.sizes, Parameters(rows, ranking=ranking))
 
 
 def by_rule(node: Node, counted: Sequence[int | None], least: int, state: int, otherwise: int | None) -> Table:

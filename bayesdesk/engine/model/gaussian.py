@@ -1,14 +1,15 @@
 """A conditional linear Gaussian: normal, with a mean linear in the continuous parents."""
 
+import math
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen
-from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, regrouped
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, Parameters, configurations, regrouped
 
 
 class Gaussian(Distribution):
@@ -17,6 +18,8 @@ class Gaussian(Distribution):
     `values` has an axis per discrete parent; its last holds the intercept, a weight per continuous parent, and the
     variance. `counts` holds the number of data rows behind each configuration.
     """
+
+    key = "gaussian"
 
     def __init__(self, parent_sizes: Sequence[int], values: ArrayLike, counts: ArrayLike | None = None) -> None:
         self.parent_sizes = tuple(parent_sizes)
@@ -29,9 +32,14 @@ class Gaussian(Distribution):
             raise BayesDeskError("A variance must be above zero.")
 
     @classmethod
-    def standard(cls, parent_sizes: Sequence[int] = ()) -> Self:
+    def accepts(cls, sizes: Sequence[int]) -> bool:
+        return sizes[-1] == CONTINUOUS
+
+    @classmethod
+    def blank(cls, sizes: Sequence[int]) -> Self:
+        """Standard normal."""
         distribution = cls((), [0.0, 1.0])
-        for size in parent_sizes:
+        for size in sizes[:-1]:
             distribution = distribution.with_parent(size)
         return distribution
 
@@ -42,6 +50,24 @@ class Gaussian(Distribution):
     @property
     def rows(self) -> Floats:
         return self.values.reshape(-1, self.values.shape[-1])
+
+    @classmethod
+    def rows_shape(cls, sizes: Sequence[int]) -> tuple[int, int]:
+        return math.prod(size for size in sizes if size != CONTINUOUS), list(sizes).count(CONTINUOUS) + 1
+
+    @classmethod
+    def from_parameters(cls, sizes: Sequence[int], parameters: Parameters) -> Self:
+        return cls(sizes[:-1], parameters.rows, parameters.counts)
+
+    @property
+    def free_parameters(self) -> int:
+        return self.values.size
+
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> Floats:
+        rows, (intercepts, *weights, variances) = configurations(parents, self.sizes, count), self.rows.T
+        regressors = (values for values, size in zip(parents, self.sizes) if size == CONTINUOUS)
+        drawn = generator.normal(intercepts[rows], np.sqrt(variances)[rows])
+        return drawn + sum(weight[rows] * regressor for weight, regressor in zip(weights, regressors))
 
     def _slot(self, position: int) -> int:
         """The axis of a discrete parent, or the place of a continuous parent's weight on the last axis."""
@@ -75,7 +101,6 @@ class Gaussian(Distribution):
         return bool(np.any(self.values != self.values.take([0], axis=slot)))
 
     def without_idle_parents(self, positions: Sequence[int]) -> Self:
-        """Drop parents that have no effect."""
         axes, weights = self._slots(positions)
         values = np.delete(self.values, weights, axis=-1)
         values = values[tuple(0 if axis in axes else slice(None) for axis in range(values.ndim))]

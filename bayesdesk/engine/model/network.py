@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from graphlib import CycleError as SorterCycleError
 from graphlib import TopologicalSorter
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, check_size
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
 from bayesdesk.engine.model.table import Discrete, Table
 from bayesdesk.engine.wording import listed, suggestion
 
@@ -19,6 +20,12 @@ PLACEHOLDERS = ("yes", "no")  # the states of a node that was just drawn
 
 Derived = TypeVar("Derived")
 Arc = tuple[int, int]
+
+
+class Role(Enum):
+    """What a node stands for in the model. Its distribution says how it depends on its parents."""
+
+    CHANCE = auto()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +45,7 @@ class Node:
     note: str = ""
     cuts: tuple[float, ...] = ()
     loss: Floats | None = None
+    role: Role = Role.CHANCE
 
     def __post_init__(self) -> None:
         if not self.name.strip():
@@ -75,10 +83,11 @@ class Node:
     @property
     def table(self) -> Table:
         """The full table. That of a noisy node is built on demand, and refused if it is too large."""
-        if isinstance(self.distribution, Table):
-            return self.distribution
-        check_size(self.name, self.discrete.sizes)
-        return self.discrete.table
+        return self.discrete.as_table(self.name)
+
+    def can_be_parent_of(self, child: "Node") -> bool:
+        """A continuous node has no discrete children, which keeps inference exact."""
+        return child.continuous or not self.continuous
 
     def state_index(self, state: str) -> int:
         if state not in self.states:
@@ -139,6 +148,20 @@ class Network:
 
     def sizes_of(self, ids: Iterable[int]) -> tuple[int, ...]:
         return tuple(self.nodes[node].size for node in ids)
+
+    @property
+    def discrete_nodes(self) -> list[Node]:
+        return [node for node in self if not node.continuous]
+
+    @property
+    def continuous_nodes(self) -> list[Node]:
+        return [node for node in self if node.continuous]
+
+    def discrete_among(self, ids: Iterable[int]) -> list[int]:
+        return [node for node in ids if not self.nodes[node].continuous]
+
+    def continuous_among(self, ids: Iterable[int]) -> list[int]:
+        return [node for node in ids if self.nodes[node].continuous]
 
     @cached_property
     def ids(self) -> Mapping[str, int]:

@@ -1,20 +1,28 @@
-"""A conditional probability table."""
+"""The conditional probability table (CPT), and the interface of every distribution that expands to one."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.arrays import Floats, frozen, normalised
-from bayesdesk.engine.model.distribution import Distribution, regrouped
+from bayesdesk.engine.model.arrays import Floats, Integers, frozen, normalised
+from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, Parameters, configurations, regrouped
 from bayesdesk.engine.model.distributions.array_deltas import Patchable
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():
+    from bayesdesk.engine.model.distributions.categorical import draw_states
 
 # Published tables are rounded: .333 .333 .333 means thirds, but .5 .3 .1 is a mistake.
 ROW_SUM_TOLERANCE = 0.0201
 _ROUNDING_ERROR = 1e-13
+
+# The joint distribution of the parents at some positions, with an axis for each.
+ParentJoint = Callable[[Sequence[int]], Floats]
 
 
 class BadRow(BayesDeskError):
@@ -28,10 +36,17 @@ class BadRow(BayesDeskError):
 class Discrete(Distribution):
     """The distribution of a node with states."""
 
-    @property
+    @classmethod
+    def accepts(cls, sizes: Sequence[int]) -> bool:
+        return CONTINUOUS not in sizes
+
     @abstractmethod
-    def table(self) -> "Table":
-        """Every row spelled out. The caller sees to it that the family is small enough."""
+    def as_table(self, name: str) -> "Table":
+        """Every row spelled out. If that is too large it is refused, under the node's name."""
+
+    def describe_condition(self, findings: str) -> str:
+        """What stands behind the bar for one of its `rows`, given the parents' states in words."""
+        return findings
 
     @abstractmethod
     def row(self, states: Sequence[int]) -> Floats:
@@ -41,9 +56,15 @@ class Discrete(Distribution):
     def with_states(self, sources: Sequence[int | None]) -> Self:
         """Follow a change of the node's own states: each new state names the old one it was, or None."""
 
+    @abstractmethod
+    def without_parents(self, positions: Sequence[int], joint: ParentJoint) -> Self:
+        """Average some parents out."""
+
 
 class Table(Discrete):
     """`values` has an axis per parent and the node's last. `counts`, of the same shape, is the data behind it."""
+
+    key = "table"
 
     def __init__(
         self, values: ArrayLike, counts: ArrayLike | None = None, effective: ArrayLike | None = None,
@@ -61,8 +82,17 @@ class Table(Discrete):
         return type(self)(values, counts, effective, self.smoothing)
 
     @classmethod
-    def uniform(cls, sizes: Sequence[int]) -> Self:
+    def blank(cls, sizes: Sequence[int]) -> Self:
+        """Uniform rows."""
         return cls(np.full(sizes, 1 / sizes[-1]))
+
+    @classmethod
+    def rows_shape(cls, sizes: Sequence[int]) -> tuple[int, int]:
+        return math.prod(sizes[:-1]), sizes[-1]
+
+    @classmethod
+    def from_parameters(cls, sizes: Sequence[int], parameters: Parameters) -> Self:
+        return cls(parameters.rows.reshape(sizes), parameters.counts, parameters.effective, parameters.smoothing)
 
     @property
     def values(self) -> Floats:
@@ -86,8 +116,15 @@ class Table(Discrete):
         return self.values.reshape(-1, self.sizes[-1])
 
     @property
-    def table(self) -> "Table":
+    def free_parameters(self) -> int:
+        return math.prod(self.sizes[:-1]) * (self.sizes[-1] - 1)
+
+    def as_table(self, name: str) -> "Table":
         return self
+
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> Integers:
+        rows = configurations(parents, self.sizes, count)
+        return draw_states(self.values.reshape(-1), self.sizes[-1], rows, generator.random(count))
 
     @property
     def is_uniform(self) -> bool:
@@ -118,18 +155,12 @@ class Table(Discrete):
         return bool(np.any(self.values != self.values.take([0], axis=position)))
 
     def without_idle_parents(self, positions: Sequence[int]) -> Self:
-        return self.without_parents(positions, None)
+        values = self.values[tuple(0 if axis in positions else slice(None) for axis in range(self.values.ndim))]
+        return self.with_values(values, lambda counts: counts.sum(axis=tuple(positions)))
 
-    def without_parents(self, positions: Sequence[int], joint: Floats | None) -> Self:
-        """Average over some parents, weighted by the joint distribution of all the parents.
-
-        The joint is None where the table depends on none of those that go.
-        """
-        axes = tuple(positions)
-        if joint is None:
-            values = self.values[tuple(0 if a in axes else slice(None) for a in range(self.values.ndim))]
-        else:
-            values = normalised((self.values * joint[..., None]).sum(axis=axes), fallback=self.values.mean(axis=axes))
+    def without_parents(self, positions: Sequence[int], joint: ParentJoint) -> Self:
+        axes, weights = tuple(positions), joint(range(self.values.ndim - 1))[..., None]
+        values = normalised((self.values * weights).sum(axis=axes), fallback=self.values.mean(axis=axes))
         return self.with_values(values, lambda counts: counts.sum(axis=axes))
 
 

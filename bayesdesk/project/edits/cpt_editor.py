@@ -13,7 +13,6 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, parse_all
 from bayesdesk.engine.wording import listed
@@ -30,8 +29,23 @@ class Heading(NamedTuple):
     states: Sequence[str]
 
 
-class Sheet:
-    """The rows are the configurations of the node's discrete parents, with the last changing fastest."""
+class CptEditor:
+    """The rows are the configurations of the node's discrete parents, with the last changing fastest.
+
+    The editors of other kinds of distribution derive from this one.
+    """
+
+    holds_probabilities = True
+    every_state = False  # whether to show rows that the kind would leave out
+
+    @staticmethod
+    def title(node: Node) -> str:
+        return "Full table"
+
+    @staticmethod
+    def converted(network: Network, node: Node) -> Distribution:
+        """The distribution of this editor's kind that is nearest to the node's present one."""
+        return node.table
 
     def __init__(self, network: Network, node: Node) -> None:
         self.drafts: dict[int, Floats] = {}
@@ -49,10 +63,10 @@ class Sheet:
             self.forget_typing()
         self.node, self._made = node, node.distribution
         self.lay_out(network, node)
-        if before and node.states and (before.columns, before.parents) != (self.columns, self.parents):
+        if before and (before.columns, before.parents) != (self.columns, self.parents):
             self._take_typing(before)
 
-    def _take_typing(self, before: "Sheet") -> None:
+    def _take_typing(self, before: "CptEditor") -> None:
         moved = {at: self.columns.index(name) for at, name in enumerate(before.columns) if name in self.columns}
         for old, cells in before._typed.items():
             typed = {moved[column]: value for column, value in cells.items() if column in moved}
@@ -63,7 +77,7 @@ class Sheet:
                 if old in before.drafts or np.allclose(self.rows[row, list(typed)], list(typed.values()), _ROUNDING, 0):
                     self._typed[row] = dict(typed)
 
-    def rows_like(self, other: "Sheet", row: int) -> list[int]:
+    def rows_like(self, other: "CptEditor", row: int) -> list[int]:
         """Those under the same parent states as a row of another sheet: one for each state of a parent that is new."""
         given = dict(zip(other.node.parents, other.parent_states(row)))
         rows = [0] if given.keys() <= set(self.node.parents) else []
@@ -77,8 +91,7 @@ class Sheet:
 
     def lay_out(self, network: Network, node: Node) -> None:
         self.parents = [Heading(p.title, p.states) for p in map(network.nodes.__getitem__, node.parents) if p.states]
-        regressors = [f"× {network.nodes[p].title}" for p in node.parents if network.nodes[p].continuous]
-        self.columns = list(node.states) or ["Intercept" if regressors else "Mean", *regressors, "Variance"]
+        self.columns = list(node.states)
         self.rows, counts = node.distribution.rows, node.distribution.counts
         self.counts = None if counts is None else counts.reshape(len(self.rows), -1)
 
@@ -90,11 +103,12 @@ class Sheet:
         conditions = [f"{parent.title} is {state}" for parent, state in zip(self.parents, self.parent_states(row))]
         return f"If {listed(conditions)}, then " if conditions else ""
 
+    def remarks(self) -> list[str]:
+        """Sentences that a reader needs to understand the rows."""
+        return []
+
     def distribution_of(self, rows: Floats) -> Distribution:
-        sizes = self.node.distribution.sizes
-        if self.node.continuous:
-            return Gaussian(sizes[:-1], rows, self.counts)
-        return self.node.table.with_values(rows.reshape(sizes))
+        return self.node.distribution.with_rows(rows)
 
     def parent_states(self, row: int) -> list[str]:
         places = np.unravel_index(row, [len(parent.states) for parent in self.parents]) if self.parents else ()
@@ -119,12 +133,6 @@ class Sheet:
 
     def sentence(self, row: int) -> str:
         start, values = self.condition(row), self.values(row)
-        if self.node.continuous:
-            terms = "".join(
-                f" {'−' if w < 0 else '+'} {decimal(abs(w))} {c}" for w, c in zip(values[1:-1], self.columns[1:])
-            )
-            mean, variance = decimal(values[0]) + terms, decimal(values[-1])
-            return f"{start}{self.node.title} is normal, with mean {mean} and variance {variance}."
         shares = [
             f"{state} with {'probability ' * (at == 0)}{decimal(v)}"
             for at, (state, v) in enumerate(zip(self.columns, values))
@@ -136,8 +144,10 @@ class Sheet:
         by_row: dict[int, dict[int, float]] = {}
         for (row, column), value in cells.items():
             by_row.setdefault(row, {})[column] = value
-        if self.node.continuous:
-            return self._with_rows({row: _overwritten(self.rows[row], new) for row, new in by_row.items()})
+        return self._with_rows(self.typed_rows(by_row))
+
+    def typed_rows(self, by_row: Mapping[int, dict[int, float]]) -> dict[int, Floats]:
+        """The rows that are valid with these numbers in them, by column. The others become drafts."""
         completes = len(self.columns) <= 2
         for new in by_row.values():
             if min(new.values()) < 0 or (completes and len(new) == 1 and max(new.values()) > 1):
@@ -152,7 +162,7 @@ class Sheet:
                 self.drafts[row] = values
             else:
                 valid[row] = values
-        return self._with_rows(valid)
+        return valid
 
     def copy(self, rows: Iterable[int], columns: range) -> str:
         return "".join("\t".join(decimal(value, 15) for value in self.values(row)[columns]) + "\n" for row in rows)
@@ -231,7 +241,7 @@ def _rest(values: Iterable[float]) -> float:
     return round(rest, 15) + 0.0
 
 
-def _overwritten(row: Floats, new: Mapping[int, float]) -> Floats:
+def overwritten(row: Floats, new: Mapping[int, float]) -> Floats:
     values = row.copy()
     values[list(new)] = list(new.values())
     return values
@@ -239,7 +249,7 @@ def _overwritten(row: Floats, new: Mapping[int, float]) -> Floats:
 
 def _completed(row: Floats, typed: Mapping[int, float]) -> Floats:
     """The cells that were not typed share what is left, in the proportions that they had."""
-    values = _overwritten(row, typed)
+    values = overwritten(row, typed)
     others = [column for column in range(len(row)) if column not in typed]
     if others and _rest(typed.values()) >= 0:
         values[others] = _rest(typed.values()) * normalised(row[others])

@@ -8,11 +8,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits, elicitation
 from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, with_finding
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc
-from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.wording import listed
@@ -20,6 +18,7 @@ from bayesdesk.project.data_edits import with_links_pinned, with_values_renamed,
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.card_edits import free_spot
+from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Case, Project
 
 
@@ -75,9 +74,9 @@ def set_states(project: Project, node_id: int, states: Sequence[str], sources: S
     network = edits.set_states(project.network, node_id, states, sources)
     children = (project.network.nodes[child] for child in network.children[node_id])
     matters = any(child.distribution.depends_on(child.parents.index(node_id)) for child in children)
-    if None in sources and edits.is_blank(old) and not matters:
+    if None in sources and old.distribution.is_blank and not matters:
         # Nothing was typed yet, so a new state gets its share.
-        network = edits.set_distribution(network, node_id, Table.uniform(network.nodes[node_id].table.sizes))
+        network = edits.set_distribution(network, node_id, network.nodes[node_id].distribution.cleared())
     renames = {old.states[was]: now for was, now in zip(sources, network.nodes[node_id].states) if was is not None}
     return with_values_renamed(project, node_id, renames).with_states(network, node_id, sources)
 
@@ -103,11 +102,13 @@ def set_distribution(project: Project, node_id: int, distribution: Distribution)
     return project.with_network(edits.set_distribution(project.network, node_id, distribution))
 
 
-def set_noisy(project: Project, node_id: int, noisy: bool) -> Project:
+def set_kind(project: Project, node_id: int, key: str) -> Project:
+    """Give a node another kind of distribution, as near to its present one as that kind allows."""
     node = project.network.nodes[node_id]
-    if noisy == isinstance(node.distribution, NoisyMax):
+    if node.distribution.key == key:
         return project
-    return set_distribution(project, node_id, elicitation.as_noisy(project.network, node) if noisy else node.table)
+    [editor] = (editor for kind, editor in KINDS.items() if kind.key == key)
+    return set_distribution(project, node_id, editor.converted(project.network, node))
 
 
 def set_absent_state(project: Project, node_id: int, state: int) -> Project:

@@ -1,42 +1,41 @@
 """A noisy node as a spreadsheet: a row for each cause, and one for the leak."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.elicitation import absent_state
+from bayesdesk.engine.model.elicitation import absent_state, as_noisy
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import listed
-from bayesdesk.project.edits.cpt_editor import Heading, Sheet
+from bayesdesk.project.edits.cpt_editor import CptEditor, Heading
 
 _LEAK = ["Leak", "always"]
 
 
-class NoisySheet(Sheet):
+class NoisyMaxEditor(CptEditor):
     """A cause's absent state has no row while it has no effect, unless `every_state` is set."""
 
-    every_state = False
+    converted = staticmethod(as_noisy)
+
+    @staticmethod
+    def title(node: Node) -> str:
+        return "Noisy-OR" if node.size == 2 else "Noisy-MAX"
 
     def lay_out(self, network: Network, node: Node) -> None:
-        assert isinstance(node.distribution, NoisyMax)
-        self.noisy = node.distribution
-        causes, every = [network.nodes[parent] for parent in node.parents], self.noisy.rows
+        causes, every = [network.nodes[parent] for parent in node.parents], node.distribution.rows
         labels = [[cause.title, state] for cause in causes for state in cause.states] + [_LEAK]
         absent = [at == absent_state(cause) for cause in causes for at in range(cause.size)] + [False]
-        idle = np.array(absent) & (every[:, self.noisy.ranking[0]] == 1) & (not self.every_state)
+        idle = np.array(absent) & (every[:, node.distribution.ranking[0]] == 1) & (not self.every_state)
         self._places = np.flatnonzero(~idle).tolist()
         self._labels = [labels[place] for place in self._places]
         self.parents = [Heading(title, texts) for title, texts in zip(("Cause", "State"), zip(*self._labels))]
         self.columns, self.rows = list(node.states), every[self._places]
-        self.counts = None if self.noisy.counts is None else self.noisy.counts[self._places]
+        self.counts = None if node.distribution.counts is None else node.distribution.counts[self._places]
 
     def row_of(self, place: int) -> int:
         return self._places.index(place) if place in self._places else 0
 
-    def rows_like(self, other: Sheet, row: int) -> list[int]:
+    def rows_like(self, other: CptEditor, row: int) -> list[int]:
         return [at for at, label in enumerate(self._labels) if label == other.parent_states(row)][:1]
 
     def parent_states(self, row: int) -> list[str]:
@@ -48,15 +47,11 @@ class NoisySheet(Sheet):
         causes = listed(dict.fromkeys(title for title, _ in self._labels[:-1]), "or", most=3)
         return f"Even without {causes}, " if causes else ""
 
+    def remarks(self) -> list[str]:
+        order = " < ".join(self.node.states[state] for state in self.node.distribution.ranking)
+        return [f"Noisy: each cause acts alone, and the strongest state wins ({order})."]
+
     def distribution_of(self, rows: Floats) -> Distribution:
-        every = self.noisy.rows
+        every = self.node.distribution.rows
         every[self._places] = rows
-        return NoisyMax.from_stacked(self.noisy.stacked.with_values(every), self.noisy.sizes, self.noisy.ranking)
-
-
-def sheet_kind(node: Node) -> type[Sheet]:
-    return NoisySheet if isinstance(node.distribution, NoisyMax) else Sheet
-
-
-def strength_order(node: Node) -> Sequence[str]:
-    return [node.states[at] for at in node.distribution.ranking] if isinstance(node.distribution, NoisyMax) else []
+        return super().distribution_of(every)

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
 from bayesdesk.engine.errors import ImpossibleEvidence
-from bayesdesk.engine.model.edits import is_blank
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.numerals import decimal, from_log
 from bayesdesk.project.edits import network_edits
@@ -63,7 +62,7 @@ class EvidenceStrip(QFrame):
     def _follow(self, change: Change) -> None:
         if change.tables or change.data:
             project = change.after
-            self._unfitted = project.dataset is not None and all(map(is_blank, project.network))
+            self._unfitted = project.dataset is not None and all(node.distribution.is_blank for node in project.network)
             self._show_answer()
         if change.evidence or not change.edited.isdisjoint(change.after.evidence):
             self._show_findings()

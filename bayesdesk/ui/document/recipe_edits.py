@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.edits import is_blank
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.project import data_edits
@@ -53,7 +52,9 @@ def revise_recipe(document: Document, text: str, change: Callable[[Recipe], Reci
         assert project.data
         changed, nodes = data_edits.set_recipe(project, change(project.data.recipe))
         for old, new in ((project.network.nodes.get(node), changed.network.nodes[node]) for node in nodes):
-            if old and (old.distribution.counts is not None or (is_blank(new) and not is_blank(old))):
+            if old and (
+                old.distribution.counts is not None or (new.distribution.is_blank and not old.distribution.is_blank)
+            ):
                 outdated.add(new.id)
         return placed(changed)
 

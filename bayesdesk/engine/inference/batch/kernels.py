@@ -14,6 +14,7 @@ from bayesdesk.engine.inference.exact.propagation import Offsets, Steps
 from bayesdesk.engine.inference.factor_index import Incidence, Indices
 from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.distributions import categorical
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 EXPECT, DRAW, MAXIMISE = range(3)  # what to do with a row's blanks
@@ -84,7 +85,7 @@ def _find_groups(graph: Incidence, row: Integers, scratch: Scratch) -> tuple[int
     return groups, largest
 
 
-@kernel_calling(propagation)
+@kernel_calling(propagation, categorical)
 def _list_group(
     group: int, graph: Incidence, log_table: Floats, weight: float, scratch: Scratch, masses: Floats, row: Integers,
     uniform: float, maximise: bool,
@@ -135,11 +136,11 @@ def _list_group(
                 total += weights[state]
             log_total, scale = log_total + math.log(total), weight / total
             if uniform >= 0:
-                picked = propagation.pick(weights, _ZERO, states, uniform)
+                picked = categorical.pick(weights, _ZERO, states, uniform)
     return log_total
 
 
-@kernel_calling(propagation)
+@kernel_calling(propagation, categorical)
 def _propagate_row(
     tree: Tree, slicing: Slicing, cells: Indices, table: Floats, log_table: Floats, weight: float, masses: Floats,
     row: Integers, generator: np.random.Generator, task: int,
@@ -219,7 +220,7 @@ def _measure_row(
                 measured[0, cell], masses[cell] = measured[0, cell] + mass, 0.0
 
 
-@kernel_calling(propagation)
+@kernel_calling(propagation, categorical)
 def expect(
     graph: Incidence, shared: int, table: Floats, log_table: Floats, rows: Integers, weights: Floats, tree: Tree,
     slicing: Slicing, scratch: Scratch, most_work: float, generator: np.random.Generator, task: int, masses: Floats,

@@ -12,8 +12,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdesk.engine.kernels import kernel, vector_kernel
+from bayesdesk.engine.kernels import kernel, kernel_calling, vector_kernel
 from bayesdesk.engine.model.arrays import Floats, Integers, Whole
+from bayesdesk.engine.model.distributions import categorical
 
 Steps = NDArray[np.uint64]
 Offsets = NDArray[np.uint32]
@@ -175,19 +176,6 @@ def distribute(
 
 
 @kernel
-def pick(weights: Floats, start: np.uint64, count: np.uint64, uniform: float) -> np.uint64:
-    """A place among `count` weights, each with the chance of its share. One of weight zero is never picked."""
-    total = 0.0
-    for at in range(count):
-        total += weights[start + at]
-    target, running, place = uniform * total, 0.0, np.uint64(0)
-    for at in range(count):
-        running += weights[start + at]
-        place += np.uint64(running <= target)
-    return place
-
-
-@kernel
 def exponentiate(weights: Floats, start: np.uint64, count: np.uint64) -> float:
     """Turn logarithms into weights of which the largest is 1, and return the largest logarithm."""
     high = -math.inf
@@ -198,7 +186,7 @@ def exponentiate(weights: Floats, start: np.uint64, count: np.uint64) -> float:
     return high
 
 
-@kernel
+@kernel_calling(categorical)
 def draw(
     steps: Steps, offsets: Offsets, values: Floats, logs: Whole, generator: np.random.Generator, chosen: Offsets
 ) -> None:
@@ -222,6 +210,6 @@ def draw(
             if logs == LOGS:
                 exponentiate(values, tile, summed)
             if logs != MAXIMA:
-                picked = pick(values, tile, summed, generator.random())
+                picked = categorical.pick(values, tile, summed, generator.random())
         chosen[steps[s, SMALL_NUMBER]] = small + offsets[steps[s, SMALL_SUMMED] + picked]
         chosen[steps[s, LARGE_NUMBER]] = large + offsets[steps[s, LARGE_SUMMED] + picked]

@@ -10,6 +10,7 @@ from bayesdesk.engine.inference.factor_index import Incidence, Indices
 from bayesdesk.engine.inference.gibbs.blocks import OFFSETS, PLACES, SOURCES, STEPS, Blocks
 from bayesdesk.engine.kernels import inlined, kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats
+from bayesdesk.engine.model.distributions import categorical
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 
@@ -56,7 +57,7 @@ def _move(
             cells[factors[link]] += change * strides[link]
 
 
-@kernel_calling(propagation)
+@kernel_calling(propagation, categorical)
 def _draw_block(
     block: int, graph: Incidence, blocks: Blocks, table: Floats, log_table: Floats, chain: Chain,
     generator: np.random.Generator,
@@ -82,7 +83,7 @@ def _draw_block(
         _move(variable, state, link_starts, factors, strides, states, cells)
 
 
-@kernel_calling(propagation)
+@kernel_calling(propagation, categorical)
 def sweep(
     first: int, count: int, graph: Incidence, schedule: Schedule, blocks: Blocks, table: Floats, log_table: Floats,
     chain: Chain, generator: np.random.Generator, tally: Floats,

@@ -1,29 +1,35 @@
 """Noisy-MAX (Díez 1993), of which noisy-OR is the two-state case: causes that act apart, and the strongest wins."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise, starmap
 from operator import itemgetter
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.arrays import Floats, frozen
-from bayesdesk.engine.model.distribution import Distribution
-from bayesdesk.engine.model.table import Discrete, Table
+from bayesdesk.engine.model.arrays import Floats, Integers, frozen
+from bayesdesk.engine.model.distribution import Distribution, Parameters, check_size
+from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factor, Factored
+from bayesdesk.engine.model.table import BadRow, ParentJoint, Table
 
 MAX_CAUSES = 1000
 MAX_LEVELS = 100
 
 
-class NoisyMax(Discrete):
+class NoisyMax(Factored):
     """Row x of `links[i]` is the state that parent i, in state x, would bring about alone, without the leak.
 
     `leak` is what all other causes bring about. `ranking` lists the node's states from absent to strongest; by
     default the last state is absent, as in (yes, no). Parts that are learned tables bring their `counts`.
     """
+
+    key = "noisy_max"
+    is_blank = False  # somebody chose the kind
+    ranking: tuple[int, ...]
 
     def __init__(
         self, links: Sequence[ArrayLike | Table], leak: ArrayLike | Table, ranking: Sequence[int] | None = None
@@ -43,17 +49,12 @@ class NoisyMax(Discrete):
         self.effective, self.smoothing = _stacked([part.effective for part in parts]), self.leak.smoothing
 
     @classmethod
-    def from_stacked(cls, stacked: Table, sizes: Sequence[int], ranking: Sequence[int] | None = None) -> Self:
-        """From one table of its `rows`. Sizes: the parents, then the node."""
-        places: list[slice | int] = [*starmap(slice, pairwise([0, *accumulate(sizes[:-1])])), -1]
-        *links, leak = (stacked.with_values(stacked.values[at], itemgetter(at)) for at in places)
-        return cls(links, leak, ranking)
-
-    @classmethod
-    def idle(cls, sizes: Sequence[int], ranking: Sequence[int] | None = None) -> Self:
-        """No cause has any effect yet. Sizes: the parents, then the node."""
+    def blank(cls, sizes: Sequence[int], ranking: Sequence[int] | None = None) -> Self:
         absent = np.eye(sizes[-1])[ranking[0] if ranking else -1]
         return cls([np.tile(absent, (size, 1)) for size in sizes[:-1]], absent, ranking)
+
+    def cleared(self) -> Self:
+        return self.blank(self.sizes, self.ranking)
 
     @classmethod
     def check_size(cls, name: str, sizes: Sequence[int]) -> None:
@@ -69,33 +70,93 @@ class NoisyMax(Discrete):
         """Every state of every parent in turn, and last the leak."""
         return np.vstack([*(link.values for link in self.links), self.leak.values])
 
-    @property
-    def stacked(self) -> Table:
-        """Its `rows`, with the data behind them."""
-        return Table(self.rows, self.counts, self.effective, self.smoothing)
+    @classmethod
+    def rows_shape(cls, sizes: Sequence[int]) -> tuple[int, int]:
+        return sum(sizes[:-1]) + 1, sizes[-1]
+
+    @classmethod
+    def from_parameters(cls, sizes: Sequence[int], parameters: Parameters) -> Self:
+        try:
+            stacked = Table.from_parameters(cls.rows_shape(sizes), parameters)
+        except BadRow as error:  # which would be taken for a configuration of the parents
+            raise BayesDeskError(str(error)) from None
+        places: list[slice | int] = [*starmap(slice, pairwise([0, *accumulate(sizes[:-1])])), -1]
+        *links, leak = (stacked.with_values(stacked.values[at], itemgetter(at)) for at in places)
+        return cls(links, leak, parameters.ranking or None)
 
     @property
-    def stronger(self) -> Table:
-        """The table of the stronger of two states."""
-        return _stronger(self.ranking)
+    def free_parameters(self) -> int:
+        """Each cause has one state without an effect."""
+        return (sum(self.sizes[:-1]) + 1 - len(self.links)) * (self.sizes[-1] - 1)
+
+    def describe_condition(self, findings: str) -> str:
+        return f"{findings} alone" if findings else "the leak"
+
+    def as_table(self, name: str) -> Table:
+        check_size(name, self.sizes)
+        return self._table
 
     @cached_property
-    def table(self) -> Table:
+    def _table(self) -> Table:
         """Built from sums and products alone, so that a tiny probability keeps its digits."""
-        values = self.leak.values
+        values, stronger = self.leak.values, _stronger(self.ranking).values
         for link in self.links:
-            values = np.tensordot(values, np.tensordot(self.stronger.values, link.values, (1, 1)).swapaxes(1, 2), 1)
+            values = np.tensordot(values, np.tensordot(stronger, link.values, (1, 1)).swapaxes(1, 2), 1)
         return Table(values)
 
     def defer_to(self, newer: Distribution) -> None:
-        for cached in ("stronger", "table"):
-            vars(self).pop(cached, None)
+        vars(self).pop("_table", None)
+
+    def factors(self, parents: Sequence[str], compact: bool = False) -> list[Factor]:
+        """A chain that starts from the leak, and takes the stronger of that and each cause's effect in turn.
+
+        A step takes states³ cells. `compact` joins a link to its step, which takes states² for each state of the cause.
+        """
+        stronger, row = _stronger(self.ranking), 0
+        chain = [Factor("leak", (), self.leak, sum(self.sizes[:-1]))]
+        for position, (cause, link) in enumerate(zip(parents, self.links)):
+            so_far = len(parents) + len(chain) - 1
+            if compact and link.sizes[0] < link.sizes[1]:
+                pair, step = (so_far, position), Table(link.values @ stronger.values)
+            else:
+                chain.append(Factor(f"from {cause}", (position,), link, row))
+                pair, step = (so_far, so_far + 1), stronger
+            chain.append(Factor(f"up to {cause}", pair, step))
+            row += link.sizes[0]
+        return chain
+
+    def factor_cells(self, compact: bool = False) -> int:
+        *causes, size = self.sizes
+        return sum((min(cause, size) if compact else size) * size**2 for cause in causes)
+
+    def with_tables(self, tables: Sequence[Table]) -> Self:
+        return type(self)(tables[:-1], tables[-1], self.ranking)
+
+    def anchor_rows(self, table: Table) -> list[int]:
+        """The states in which a cause has no effect. Without one, the cause could not be told from the leak."""
+        return np.flatnonzero(table.rows[:, self.ranking[0]] == 1).tolist()
+
+    def initial_values(self, table: Table) -> Floats:
+        """Weak effects, the weaker the more causes there are."""
+        effect = 1 / (2 + len(self.links) / 4)
+        values = np.full(table.sizes, effect / table.sizes[-1])
+        values[..., self.ranking[0]] += 1 - effect
+        return values
+
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> Integers:
+        if math.prod(self.sizes) <= SMALL_TABLE:
+            return self._table.sample(parents, count, generator)
+        ranks = np.argsort(self.ranking).astype(np.int8)
+        strongest = ranks[self.leak.sample((), count, generator)]
+        for link, states in zip(self.links, parents):
+            np.maximum(strongest, ranks[link.sample([states], count, generator)], out=strongest)
+        return np.array(self.ranking)[strongest]
 
     def row(self, states: Sequence[int]) -> Floats:
         return self._with_leaks([link.values[state] for link, state in zip(self.links, states)])
 
     def with_parent(self, size: int) -> Self:
-        return self._with_links([*self.links, *self.idle([size, self.sizes[-1]], self.ranking).links])
+        return self._with_links([*self.links, *self.blank([size, self.sizes[-1]], self.ranking).links])
 
     def with_parent_order(self, order: Sequence[int]) -> Self:
         return self._with_links([self.links[position] for position in order])
@@ -115,17 +176,18 @@ class NoisyMax(Discrete):
         return self.links[position].depends_on(0)
 
     def without_idle_parents(self, positions: Sequence[int]) -> Self:
-        return self.without_causes({at: np.eye(1, self.sizes[at])[0] for at in positions})
+        return self.without_parents(positions, lambda asked: np.eye(1, self.sizes[asked[0]])[0])
 
-    def without_causes(self, priors: Mapping[int, Floats]) -> Self:
-        """The parents at these positions, with these distributions, become part of the leak."""
-        leak = self._with_leaks([prior @ self.links[position].values for position, prior in priors.items()])
-        return type(self)([link.values for at, link in enumerate(self.links) if at not in priors], leak, self.ranking)
+    def without_parents(self, positions: Sequence[int], joint: ParentJoint) -> Self:
+        """They become part of the leak, each as if it were independent of the other causes."""
+        links, gone = [link.values for link in self.links], set(positions)
+        leak = self._with_leaks([joint([at]) @ links[at] if self.depends_on(at) else links[at][0] for at in positions])
+        return type(self)([link for at, link in enumerate(links) if at not in gone], leak, self.ranking)
 
     def _with_leaks(self, effects: Sequence[Floats]) -> Floats:
         total = self.leak.values
         for effect in effects:
-            total = effect @ np.tensordot(total, self.stronger.values, 1)
+            total = effect @ np.tensordot(total, _stronger(self.ranking).values, 1)
         return total
 
     def _with_links(self, links: Sequence[Table]) -> Self:
@@ -139,6 +201,6 @@ def _stacked(parts: Sequence[Floats | None]) -> Floats | None:
 
 @lru_cache(maxsize=16)
 def _stronger(ranking: tuple[int, ...]) -> Table:
-    """Nodes share it, since for 100 states it takes 8 MB."""
+    """The table of the stronger of two states. Nodes share it, since for 100 states it takes 8 MB."""
     ranks = np.argsort(ranking)
     return Table(np.eye(len(ranks))[np.array(ranking)[np.maximum.outer(ranks, ranks)]])

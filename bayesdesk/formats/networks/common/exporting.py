@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.model.edits import set_states
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.model.table import Table
@@ -20,6 +22,8 @@ from bayesdesk.project.project import Project
 _CARRIED = ("labels", "notes", "colours", "cut points")
 _MARGIN = 100
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
+
+Kind = TypeVar("Kind", bound=Distribution)
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Export:
     def __init__(self, project: Project, dialect: Dialect) -> None:
         self.project, self.network, self._dialect = project, project.network, dialect
         self._expanded: list[str] = []
-        if not dialect.continuous and (continuous := [node.name for node in self.network if node.continuous]):
+        if not dialect.continuous and (continuous := [node.name for node in self.network.continuous_nodes]):
             raise BayesDeskError(
                 f"{dialect.title} cannot hold continuous nodes ({listed(continuous)}). "
                 "Cut them into ranges, export to Hugin NET, or save as .bayesdesk."
@@ -77,15 +81,20 @@ class Export:
         return {node: (round(x - left), round(y - top)) for node, (x, y) in positions.items()}
 
     def table(self, node: Node) -> Table:
-        if not isinstance(node.distribution, Table):
-            self._expanded.append(node.name)
         try:
-            return node.table
+            table = node.table
         except BayesDeskError:
             raise BayesDeskError(
                 f"{self._dialect.title} can hold the noisy-MAX node {node.name} only as a full table, which would be "
                 "too large. Give it fewer parents, or save as .bayesdesk."
             ) from None
+        if table is not node.distribution:
+            self._expanded.append(node.name)
+        return table
+
+    def distributions(self, kind: type[Kind]) -> dict[int, Kind]:
+        """By node id, those of a kind for which the format has a form of its own."""
+        return {node.id: node.distribution for node in self.network if isinstance(node.distribution, kind)}
 
     def plain(self, text: str) -> str:
         """As much of a label or note as the format can spell."""

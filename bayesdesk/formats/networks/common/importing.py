@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import CONTINUOUS, MAX_CELLS, Distribution
+from bayesdesk.engine.model.distribution import CONTINUOUS, MAX_CELLS
 from bayesdesk.engine.model.evidence import finding
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.table import BadRow, Table
@@ -110,14 +110,13 @@ class Import(Draft):
                 self.fill_uniform(node)
         return [node for node in self.nodes.values() if node.distribution is None]
 
-    def reserve(self, node: DraftNode, line: int, kind: type[Distribution] = Table) -> list[int]:
-        """The sizes of the node's family, once it is certain that there is room for it."""
-        sizes = self.family_sizes(line, node.parents, node.name, kind)
-        if kind is Table:
-            if CONTINUOUS in sizes:
-                stateless = [*node.parents, node.name][sizes.index(CONTINUOUS)]
-                raise LineError(line, f"{stateless} has no states, but the table of {node.name} needs them.")
-            self.take_room(node, line, math.prod(sizes))
+    def reserve(self, node: DraftNode, line: int) -> list[int]:
+        """The sizes of the node's family, once it is certain that there is room for its table."""
+        sizes = self.family_sizes(line, node.parents, node.name)
+        if CONTINUOUS in sizes:
+            stateless = [*node.parents, node.name][sizes.index(CONTINUOUS)]
+            raise LineError(line, f"{stateless} has no states, but the table of {node.name} needs them.")
+        self.take_room(node, line, math.prod(sizes))
         return sizes
 
     def take_room(self, node: DraftNode, line: int, cells: int) -> None:
@@ -137,14 +136,15 @@ class Import(Draft):
         values = self.listed_table(node, passage, own_state_slowest)
         self.set_table(node, values, passage, 1 if own_state_slowest else values.shape[-1])
 
-    def set_table(self, node: DraftNode, values: Floats, passage: Passage, words_per_row: int) -> None:
+    def set_table(self, node: DraftNode, values: Floats, passage: Passage, words_per_row: int) -> Table:
         try:
-            node.distribution = Table(without_dust(values))
+            node.distribution = table = Table(without_dust(values))
+            return table
         except BadRow as error:
             raise self.bad_row(passage.line_of(error.row * words_per_row), node, error) from None
 
     def fill_uniform(self, node: DraftNode) -> None:
-        node.distribution = Table.uniform(self.reserve(node, node.line))
+        node.distribution = Table.blank(self.reserve(node, node.line))
 
     def fill_outcomes(self, node: DraftNode, passage: Passage, states: Mapping[str, int]) -> None:
         """From the state that follows for certain from each configuration of the parents."""

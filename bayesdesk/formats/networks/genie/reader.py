@@ -99,7 +99,7 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
 
     A row is the effect of that cause without the leak, and the node's last state is the absent one: both as we have it.
     """
-    sizes = draft.reserve(node, element.sourceline, NoisyMax)
+    sizes = draft.family_sizes(element.sourceline, node.parents, node.name, NoisyMax)
     if not math.prod(sizes):
         raise LineError(node.line, f"{node.name} and each of its parents must have states.")
     orders = [np.arange(size) for size in sizes[:-1]]
@@ -111,7 +111,7 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
     parameters = passage_in(element, "parameters", node.name)
     rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
     try:
-        noisy = NoisyMax.from_stacked(Table(without_dust(rows)), sizes)
+        noisy = NoisyMax.from_parameters(sizes, Table(without_dust(rows)).parameters)
     except BadRow as error:
         line = parameters.line_of(error.row * sizes[-1])
         raise LineError(line, f"row {error.row + 1} of the parameters of {node.name} {error.problem}.") from None

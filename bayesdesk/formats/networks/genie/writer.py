@@ -27,9 +27,7 @@ def write(project: Project) -> Exported:
     root = new("smile", version="1.0", id=export.name, numsamples="10000")
     nodes = add(root, "nodes")
     # GeNIe takes a noisy node's states from the strongest down to the absent one.
-    noisy = {
-        node.id: kind for node in export.network if isinstance(kind := node.distribution, NoisyMax) and _fits(kind)
-    }
+    noisy = {node: each for node, each in export.distributions(NoisyMax).items() if _fits(each)}
     orders = {node.id: list(range(node.size)) for node in export.network}
     orders |= {node: list(reversed(kind.ranking)) for node, kind in noisy.items()}
     for node in export.parents_first():

@@ -131,8 +131,8 @@ def _fill_table(draft: Import, node: DraftNode, block: Block) -> None:
         if not values.any(axis=-1).all():
             draft.remark(_EMPTY_ROWS, node.name)
         values = normalised(values)
-    draft.set_table(node, values, passage, values.shape[-1])
-    if "experience" in block.fields and isinstance(table := node.distribution, Table):
+    table = draft.set_table(node, values, passage, values.shape[-1])
+    if "experience" in block.fields:
         cases = block.items("experience").numbers(node.name, len(table.rows))
         if not np.all(cases < math.inf):
             raise LineError(block.fields["experience"].line, f"the experience of {node.name} must be finite.")
@@ -149,7 +149,7 @@ def _are_counts(values: Floats) -> bool:
 
 def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:
     line, text = block.fields["data"]
-    sizes = draft.reserve(node, line, Gaussian)
+    sizes = draft.family_sizes(line, node.parents, node.name, Gaussian)
     terms = ["", *(parent for parent, size in zip(node.parents, sizes) if not size)]
     count = math.prod(size for size in sizes if size)
     draft.take_room(node, line, count * len(terms))

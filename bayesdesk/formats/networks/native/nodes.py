@@ -1,25 +1,25 @@
 """Nodes in a native file, each with all that the project holds about it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.distribution import Distribution, Parameters
+from bayesdesk.engine.model.edits import default_kind
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.interventions import check_settings
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Arc, Node
-from bayesdesk.engine.model.table import BadRow, Table
+from bayesdesk.engine.model.table import BadRow
 from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
 from bayesdesk.formats.networks.native.arrays import restored, stored
 from bayesdesk.formats.networks.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded, encoded
 from bayesdesk.project.diagram.diagram import Point
+from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Project
 
 
@@ -33,20 +33,16 @@ def finding_record(found: Finding) -> FindingRecord:
 
 def _record(project: Project, node: Node) -> NodeRecord:
     diagram, distribution, found = project.diagram, node.distribution, project.evidence.get(node.id)
-    noisy = distribution if isinstance(distribution, NoisyMax) else None
-    values, parents = distribution.rows, project.network.names_of(node.parents)
-    rows = stored(values)
+    rows, counts, effective, smoothing, ranking = distribution.parameters
+    parents = project.network.names_of(node.parents)
+    arrays = {distribution.key: rows, "counts": counts, "effective": effective, "loss": node.loss}
+    numbers: dict[str, Any] = {field: stored(values) for field, values in arrays.items() if values is not None}
     routes = {name: diagram.routes.get((parent, node.id)) for parent, name in zip(node.parents, parents)}
     return NodeRecord(
         node.name, node.label, node.note, list(node.states), list(node.cuts), parents,
-        table=rows if isinstance(distribution, Table) else None,
-        gaussian=rows if node.continuous else None,
-        noisy_max=rows if noisy else None,
-        ranking=[node.states[state] for state in noisy.ranking] if noisy else [],
-        counts=None if distribution.counts is None else stored(distribution.counts.reshape(len(values), -1)),
-        effective=None if distribution.effective is None else stored(distribution.effective.reshape(len(values), -1)),
-        smoothing=distribution.smoothing,
-        loss=None if node.loss is None else stored(node.loss),
+        **numbers,
+        ranking=[node.states[state] for state in ranking],
+        smoothing=smoothing,
         locked=node.id in project.locked,
         unmeasured=node.id in project.unmeasured,
         finding=None if found is None else finding_record(found),
@@ -82,28 +78,24 @@ def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int,
 
 
 def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribution:
-    is_noisy = record.noisy_max is not None and bool(node.states)
-    sizes = draft.family_sizes(node.line, node.parents, node.name, NoisyMax if is_noisy else Table)
-    if node.states and CONTINUOUS in sizes:
+    own = [len(node.states)]
+    written = (kind for kind in reversed(KINDS) if kind.accepts(own) and getattr(record, kind.key) is not None)
+    kind = next(written, default_kind(own))
+    sizes = draft.family_sizes(node.line, node.parents, node.name, kind)
+    if not kind.accepts(sizes):
         raise LineError(node.line, f"{node.name} has states, so it cannot have a continuous parent.")
-    height = sum(sizes[:-1]) + 1 if is_noisy else math.prod(size for size in sizes[:-1] if size != CONTINUOUS)
+    height, width = kind.rows_shape(sizes)
     counts, effective = (
         None if given is None else _array(node, given, name, height, sizes[-1] or 1)
         for name, given in (("counts", record.counts), ("effective", record.effective))
     )
-    field = "noisy_max" if is_noisy else "table" if node.states else "gaussian"
-    rows = _array(node, getattr(record, field), field, height, sizes[-1] or sizes.count(CONTINUOUS) + 1)
+    rows = _array(node, getattr(record, kind.key), kind.key, height, width)
+    ranking = [node.states.index(state) if state in node.states else -1 for state in record.ranking]
     try:
-        if not node.states:
-            return Gaussian(sizes[:-1], rows, counts)
-        table = Table(rows if is_noisy else rows.reshape(sizes), counts, effective, record.smoothing)
-        if is_noisy:
-            ranking = [node.states.index(state) if state in node.states else -1 for state in record.ranking]
-            return NoisyMax.from_stacked(table, sizes, ranking or None)
-        return table
+        return kind.from_parameters(sizes, Parameters(rows, counts, effective, record.smoothing, ranking))
+    except BadRow as error:
+        raise draft.bad_row(node.line, node, error) from None
     except BayesDeskError as error:
-        if isinstance(error, BadRow) and not is_noisy:
-            raise draft.bad_row(node.line, node, error) from None
         raise LineError(node.line, f"in {node.name}: {error}") from None
 
 

@@ -10,7 +10,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distribution import Distribution
 from bayesdesk.engine.numerals import decimal, parse_number, tally
 from bayesdesk.project.edits import network_edits
-from bayesdesk.project.edits.cpt_editor import Sheet
+from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.widgets.controls import ROOT, Index, tip
 from bayesdesk.ui.widgets.theme import theme
@@ -31,11 +31,11 @@ class SheetModel(QAbstractTableModel):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
-        self.sheet: Sheet | None = None
+        self.sheet: CptEditor | None = None
         self._shape: tuple = ()
         self.extras: list[str] = []
 
-    def show(self, sheet: Sheet | None) -> None:
+    def show(self, sheet: CptEditor | None) -> None:
         extras = []
         if sheet:
             extras = [REMAINDER] * (sheet.node.size > 2 or bool(sheet.drafts)) + [DATA] * (sheet.counts is not None)
@@ -47,7 +47,7 @@ class SheetModel(QAbstractTableModel):
         elif sheet:
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
 
-    def apply(self, text: str, change: Callable[[Sheet], Distribution | None]) -> bool:
+    def apply(self, text: str, change: Callable[[CptEditor], Distribution | None]) -> bool:
         sheet = self.sheet
         assert sheet
         try:
@@ -108,7 +108,7 @@ class SheetModel(QAbstractTableModel):
         )
 
     @staticmethod
-    def _extra(sheet: Sheet, row: int, kind: str) -> tuple[str, bool]:
+    def _extra(sheet: CptEditor, row: int, kind: str) -> tuple[str, bool]:
         if kind == DATA:
             count = 0.0 if sheet.counts is None else float(sheet.counts[row].sum())
             return (tally(count), False) if count >= 0.05 else ("⚠ no data", True)

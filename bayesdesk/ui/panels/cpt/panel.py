@@ -7,8 +7,8 @@ from bayesdesk.engine.model.elicitation import largest_change
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.edits import network_edits
-from bayesdesk.project.edits.cpt_editor import Sheet
-from bayesdesk.project.edits.noisy_max_editor import NoisySheet, sheet_kind, strength_order
+from bayesdesk.project.edits.cpt_editor import CptEditor
+from bayesdesk.project.edits.distribution_kinds import editor_for, kinds_for
 from bayesdesk.project.project import Change
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.panels.cpt.model import SheetModel
@@ -32,7 +32,7 @@ from bayesdesk.ui.widgets.controls import (
 
 class TablePanel(Panel):
     def __init__(self, bench: Workbench) -> None:
-        self._sheets: dict[int, Sheet] = {}
+        self._sheets: dict[int, CptEditor] = {}
         bench.document.changed.connect(self._follow)  # before the panel is refreshed
         super().__init__(bench)
         self.model = SheetModel(self.document, self)
@@ -68,7 +68,7 @@ class TablePanel(Panel):
         node = self.document.node
         self._sheets = {n: sheet for n, sheet in self._sheets.items() if sheet.drafts or (node and n == node.id)}
         if node and node.id not in self._sheets:
-            self._sheets[node.id] = sheet_kind(node)(self.document.network, node)
+            self._sheets[node.id] = editor_for(node)(self.document.network, node)
         if node:
             self._show_kind(node, self._sheets[node.id])
         self.model.show(self._sheets[node.id] if node else None)
@@ -80,15 +80,16 @@ class TablePanel(Panel):
             self.view.setCurrentIndex(self.model.index(self.model.sheet.row_of(row), column))
             self.view.setFocus()
 
-    def _show_kind(self, node: Node, sheet: Sheet) -> None:
-        refill(self.kind, [("Full table", False), ("Noisy-OR" if node.size == 2 else "Noisy-MAX", True)])
-        select(self.kind, isinstance(sheet, NoisySheet))
-        self._noisy.setVisible(isinstance(sheet, NoisySheet))
+    def _show_kind(self, node: Node, sheet: CptEditor) -> None:
+        ranking = node.distribution.ranking
+        refill(self.kind, ((title, key) for key, title in kinds_for(node).items()))
+        select(self.kind, node.distribution.key)
+        self._noisy.setVisible(bool(ranking))
         enable(self.rule, node.parents, "A rule needs parents. Draw arcs to this node first.")
-        if isinstance(sheet, NoisySheet):
+        if ranking:
             refill(self.absent, ((state, at) for at, state in enumerate(node.states)))
-            select(self.absent, sheet.noisy.ranking[0])
-            self.absent.setToolTip(tip(f"From absent to strongest: {', '.join(strength_order(node))}"))
+            select(self.absent, ranking[0])
+            self.absent.setToolTip(tip(f"From absent to strongest: {', '.join(node.states[at] for at in ranking)}"))
             if sheet.every_state != self.every_state.isChecked():
                 sheet.every_state = self.every_state.isChecked()
                 sheet.forget_typing()
@@ -97,7 +98,7 @@ class TablePanel(Panel):
     def _set_kind(self) -> None:
         before = self.document.node
         self.document.edit(
-            "Change Kind of Table", network_edits.set_noisy, *self.document.selection.nodes, self.kind.currentData()
+            "Change Kind of Table", network_edits.set_kind, *self.document.selection.nodes, self.kind.currentData()
         )
         self.refresh()
         if before and (after := self.document.node) and (change := largest_change(before, after)):
@@ -120,7 +121,7 @@ class TablePanel(Panel):
         self._sheets = {
             n: sheet
             for n, sheet in self._sheets.items()
-            if n in network.nodes and type(sheet) is sheet_kind(network.nodes[n])
+            if n in network.nodes and type(sheet) is editor_for(network.nodes[n])
         }
         for node, sheet in self._sheets.items():
             sheet.follow(network, network.nodes[node])
@@ -135,7 +136,7 @@ class TablePanel(Panel):
         enable(self.normalise, sheet.drafts, "Every row sums to 1 already.")
         enable(self.fill, len(sheet.rows) > 1, "This table has only one row.")
         for tool in (self.kind, self.rule, self.normalise, self.uniform):
-            tool.setVisible(not sheet.node.continuous)
+            tool.setVisible(sheet.holds_probabilities)
         if sheet.drafts:
             self._complain(
                 f"Not summing to 1: {counted(len(sheet.drafts), 'row')}. The bars use the last numbers that did. "

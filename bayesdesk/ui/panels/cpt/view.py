@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.project.edits.cpt_editor import Sheet
+from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.ui.export.csv_tables import offer_csv_export, tabulated
 from bayesdesk.ui.panels.cpt.model import DATA, REMAINDER, SheetModel
 from bayesdesk.ui.widgets.controls import Index
@@ -101,7 +101,7 @@ class _NumberDelegate(QStyledItemDelegate):
             editor.setProperty("refused", not model.setData(index, editor.text()))
 
 
-def _exported(sheet: Sheet | None) -> Dataset:
+def _exported(sheet: CptEditor | None) -> Dataset:
     """With the parents' states, which are not the model's, and the numbers unrounded."""
     assert sheet
     headers = [*(parent.title for parent in sheet.parents), *sheet.columns]

@@ -9,7 +9,7 @@ from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.project import data_edits
 from bayesdesk.project.edits import network_edits
-from bayesdesk.project.edits.cpt_editor import Sheet
+from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document.live_beliefs import belief_in
 from bayesdesk.ui.panels.common.panel import Workbench
@@ -96,7 +96,11 @@ class NodePage(QWidget):
         self._posterior.setText(
             f"mean {decimal(belief.mean, 6)}, variance {decimal(belief.variance, 6)}" if belief else ""
         )
-        sheet = model.sheet if model.sheet and model.sheet.node.id == node.id else Sheet(self._document.network, node)
+        sheet = (
+            model.sheet
+            if model.sheet and model.sheet.node.id == node.id
+            else editor_for(node)(self._document.network, node)
+        )
         sheet.follow(self._document.network, node)
         model.show(sheet)
 

@@ -1,0 +1,25 @@
+"""The registry of the kinds of distribution. Files, the Table panel, the report and the tests all read it."""
+
+from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.network import Node
+from bayesdesk.engine.model.table import Table
+from bayesdesk.project.edits.cpt_editor import CptEditor
+from bayesdesk.project.edits.gaussian_editor import GaussianEditor
+from bayesdesk.project.edits.noisy_max_editor import NoisyMaxEditor
+
+KINDS: dict[type[Distribution], type[CptEditor]] = {
+    Table: CptEditor,
+    NoisyMax: NoisyMaxEditor,
+    Gaussian: GaussianEditor,
+}
+
+
+def editor_for(node: Node) -> type[CptEditor]:
+    return KINDS[type(node.distribution)]
+
+
+def kinds_for(node: Node) -> dict[str, str]:
+    """The title of each kind that this node could have, by its key."""
+    return {kind.key: editor.title(node) for kind, editor in KINDS.items() if kind.accepts(node.distribution.sizes)}

@@ -1,0 +1,30 @@
+"""A linear Gaussian as a spreadsheet: a row of regression parameters for each configuration of the discrete parents."""
+
+from collections.abc import Mapping
+
+from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.numerals import decimal
+from bayesdesk.project.edits.cpt_editor import CptEditor, overwritten
+
+
+class GaussianEditor(CptEditor):
+    holds_probabilities = False
+
+    @staticmethod
+    def title(node: Node) -> str:
+        return "Linear Gaussian"
+
+    def lay_out(self, network: Network, node: Node) -> None:
+        super().lay_out(network, node)
+        regressors = [f"× {network.nodes[parent].title}" for parent in network.continuous_among(node.parents)]
+        self.columns = ["Intercept" if regressors else "Mean", *regressors, "Variance"]
+
+    def sentence(self, row: int) -> str:
+        intercept, *weights, variance = self.values(row)
+        terms = (f" {'−' if w < 0 else '+'} {decimal(abs(w))} {name}" for w, name in zip(weights, self.columns[1:]))
+        mean = decimal(intercept) + "".join(terms)
+        return f"{self.condition(row)}{self.node.title} is normal, with mean {mean} and variance {decimal(variance)}."
+
+    def typed_rows(self, by_row: Mapping[int, dict[int, float]]) -> dict[int, Floats]:
+        return {row: overwritten(self.rows[row], new) for row, new in by_row.items()}
