@@ -12,7 +12,7 @@ import pytest
 
 from bayesdesk.ui.document import recovery
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
-from bayesdesk.ui.shell import app, warm_up
+from bayesdesk.ui.shell import app
 from tests.user import User
 
 
@@ -41,7 +41,7 @@ def _run(steps, home, *paths):
             os.close(sys.stdout.fileno())  # so that the test never waits for an answer that will not come
 
     recovery.home = lambda: Path(home)
-    warm_up.warm_up = drive  # the last thing that a start does
+    app.warm_up = drive  # the last thing that a start does
     LiveBeliefs._request = lambda _: None  # loading the kernels would take longer than all the rest
     return app.run([Path(path) for path in paths])
 

@@ -37,7 +37,7 @@ from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.help.examples import EXAMPLES
 from bayesdesk.ui.jobs.lanes import THREAD_NAME
 from bayesdesk.ui.panels.sampling.gibbs_run import Session
-from bayesdesk.ui.panels.workspace import PAGES
+from bayesdesk.ui.panels.workspace import ANALYSIS, CLASSIFIERS, LEARNING, PAGES
 from bayesdesk.ui.shell.window import MainWindow
 from bayesdesk.ui.widgets import dialogs
 from tests import reference
@@ -150,7 +150,7 @@ class RandomUser:
     def _canvas(self):
         user, rng = self.user, self.rng
         if not user.canvas.isVisible():
-            user.window.show_network()
+            user.window.workspace.show_network()
         user.canvas.setFocus()
         spot = QPoint(rng.randrange(20, 1000), rng.randrange(20, 350))
         if not len(user.network) or rng.random() < 0.05:
@@ -196,7 +196,7 @@ class RandomUser:
             self._type(part)
 
     def _page(self):
-        workspace, name = self.user.window.workspace, self.rng.choice([*PAGES, *PAGES, "Learning", "Analysis"])
+        workspace, name = self.user.window.workspace, self.rng.choice([*PAGES, *PAGES, LEARNING, ANALYSIS])
         workspace.show_view(name) if name in PAGES else workspace.show_panel(name)
 
     def _prepare(self):
@@ -221,8 +221,8 @@ class RandomUser:
 
     def _keep_classifier(self):
         """Too many steps for chance to find often."""
-        self.user.window.workspace.show_view("Classifiers")
-        page = self.user.window.workspace.part("Classifiers")
+        self.user.window.workspace.show_view(CLASSIFIERS)
+        page = self.user.part("Classifiers")
         self.rng.choice(list(page.setup.kinds.values())).click()
         for part in (page.setup.run, page.table, page.keeping.save):
             self.settle(patience=2000)
@@ -252,7 +252,7 @@ class RandomUser:
         if self._untidy:
             user.document.open(untidy_project(self.folder), "Untidy")
         else:
-            opening.open_example(user.window, self.rng.choice(EXAMPLES))
+            opening.open_example(user.window.context, self.rng.choice(EXAMPLES))
 
     def _to_open(self, _, __, ___, kinds):
         known = [*reference.EXAMPLES.glob("*.csv"), *self.folder.iterdir()]

@@ -15,7 +15,7 @@ from bayesdesk.ui.document import recovery
 from bayesdesk.ui.export.pictures import svg
 from bayesdesk.ui.jobs.lanes import Lane
 from bayesdesk.ui.panels.analysis.panel import PAGES as ANALYSES
-from bayesdesk.ui.panels.workspace import PAGES
+from bayesdesk.ui.panels.workspace import PAGES, PANELS
 from bayesdesk.ui.shell.window import MainWindow
 from bayesdesk.ui.widgets import dialogs
 
@@ -117,13 +117,16 @@ class User:
         next(action for action in menu.actions() if action.text() == text).trigger()
         self.wait()
 
+    def part(self, name):
+        return self.window.workspace.part(next(tab for tab in PAGES + PANELS if tab.title == name))
+
     def panel(self, name):
         self.tab(self.window.workspace.tabs, name)
-        return self.window.workspace.part(name)
+        return self.part(name)
 
     def view(self, name):
         self.tab(self.window.workspace.views, name)
-        return self.window.workspace.part(name) if name in PAGES else self.canvas
+        return self.canvas if name == "Network" else self.part(name)
 
     def tab(self, tabs, title):
         bar = tabs if isinstance(tabs, QTabBar) else tabs.tabBar()

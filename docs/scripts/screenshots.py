@@ -20,7 +20,7 @@ FOLDER.mkdir(exist_ok=True)
 
 
 def show(title: str) -> None:
-    opening.open_example(user.window, next(example for example in EXAMPLES if example.title == title))
+    opening.open_example(user.window.context, next(example for example in EXAMPLES if example.title == title))
     user.wait()
 
 
@@ -54,7 +54,7 @@ user.command("light")
 show("Commuters")
 user.panel("Table")
 user.view("Data")
-user.click_cell(user.window.workspace.part("Data").grid, 0, 7)
+user.click_cell(user.part("Data").grid, 0, 7)
 take("data")
 
 user.command("learn")

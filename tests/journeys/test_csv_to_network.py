@@ -22,10 +22,7 @@ def test_from_a_csv_file_to_an_exported_network(user, table, tmp_path):
     user.drop(path)
     assert user.dialog.status.text().startswith(f"{rows:,} rows")
     user.accept()
-    assert (
-        user.window.workspace.part("Data").grid.isVisible()
-        and user.window.workspace.part("Data").grid.model().rowCount() == rows
-    )
+    assert user.part("Data").grid.isVisible() and user.part("Data").grid.model().rowCount() == rows
 
     user.press(user.window.toolbar.widgetForAction(user.window.commands["learn"]))
     arcs = user.network.arcs

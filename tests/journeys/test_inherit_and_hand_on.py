@@ -47,7 +47,7 @@ def test_inherit_a_model_and_hand_it_on(user, corpus, tmp_path):
     user.accept()
     assert user.dialog.summary.text().startswith("70 of 70 nodes")
     user.accept()
-    user.window.show_network()
+    user.window.workspace.show_network()
     user.select(*RELEARNED)
     user.press(user.page("Tables").fit_selected)
     changed = {name for name in inherited.names if not np.array_equal(user.network.table(name), inherited.table(name))}

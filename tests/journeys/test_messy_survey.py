@@ -41,7 +41,7 @@ def test_import_prepare_and_learn(user, tmp_path):
     )
     assert "Id: left out" in preview.notes.toPlainText() and "Avis: left out" in preview.notes.toPlainText()
     user.accept()
-    grid, editor = user.window.workspace.part("Data").grid, user.window.workspace.part("Data").editor
+    grid, editor = user.part("Data").grid, user.part("Data").editor
     assert user.network.states("Voiture") == ["None", "One", "Two"]
     assert user.document.project.dataset.values("Revenu")[0] == float(cells["Revenu"][0].replace(",", "."))
 
@@ -67,7 +67,7 @@ def test_import_prepare_and_learn(user, tmp_path):
     user.press(editor.up)
     assert user.network.states("Note") == RATINGS
 
-    user.window.show_network()
+    user.window.workspace.show_network()
     knowledge = user.page("Knowledge")
     user.canvas.fit_all()
     for tier, names in ((1, ["Âge", "Membre"]), (2, ["Revenu", "Note"])):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import bayesdesk as bd
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui.canvas.distant_cards import Specks
+from bayesdesk.ui.canvas.distant_cards import DistantCards
 from bayesdesk.ui.help.examples import EXAMPLES
 from tests import reference
 from tests.user import LEFT, PLAIN, SHIFT
@@ -175,7 +175,7 @@ def test_distant_cards_are_painted_again_when_they_change(user, tmp_path, monkey
     user.canvas.set_zoom(0.1)
     user.wait()
     painted = []
-    monkeypatch.setattr(Specks, "paint", lambda specks, _: painted.append(specks))
+    monkeypatch.setattr(DistantCards, "paint", lambda specks, _: painted.append(specks))
     user.document.select([0])
     user.until(lambda: painted, seconds=5)
     assert painted[-1] is user.scene.specks() and user.card("a").speck_colour == "accent"

@@ -57,7 +57,7 @@ def reopened(user, project, header):
     project.with_suffix(".csv").write_text(header + "\n" + ROWS)
     user.use(user.window.another())
     user.drop(project)
-    return user.window.workspace.part("Data").lost
+    return user.part("Data").lost
 
 
 def test_the_steps_of_renamed_columns_outlast_a_save_and_can_be_matched(user, prepared):

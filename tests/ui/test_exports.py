@@ -99,9 +99,9 @@ def test_the_data_grid_is_exported_whole_but_never_over_its_own_file(user, tmp_p
     )
     user.drop(source)
     user.accept()
-    user.export(user.window.workspace.part("Data").grid, tmp_path / "out.csv")
+    user.export(user.part("Data").grid, tmp_path / "out.csv")
     assert cells(tmp_path / "out.csv") == [["id", "pet"], *([f"r{n}", " =cat"] for n in range(50)), ["z", ""]]
-    user.export(user.window.workspace.part("Data").grid, source)
+    user.export(user.part("Data").grid, source)
     assert "own data file" in user.message and source.read_text() == text
 
 

@@ -102,10 +102,10 @@ def test_locks_counts_and_refitting_after_new_cuts(user):
     user.press(panel.fit_all)
     assert user.network.node("Weather").table is locked
 
-    user.window.show_data()
-    user.click_cell(user.window.workspace.part("Data").grid, 0, 7)
+    user.window.workspace.show_data()
+    user.click_cell(user.part("Data").grid, 0, 7)
     steps = user.document.history.count()
-    user.fill(user.window.workspace.part("Data").editor.ranges.cuts, "25; 500")
+    user.fill(user.part("Data").editor.ranges.cuts, "25; 500")
     minutes = np.array(user.document.project.dataset.values("Minutes"))
     counts = user.network.node("Minutes").table.counts.reshape(-1, 3).sum(axis=0)
     assert counts.tolist() == [(minutes < 25).sum(), (minutes >= 25).sum(), 0]

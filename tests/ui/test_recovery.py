@@ -40,7 +40,7 @@ def paste_pets(user):
 
 def work_until_killed(user):
     paste_pets(user)
-    user.window.show_network()
+    user.window.workspace.show_network()
     user.add_node("Owner", 60, 60)
     user.draw_arc("Owner", "Pet")
     user.until(lambda: copies() and ("Owner", "Pet") in bd.read_network(copies()[0]).arcs)  # by the timer alone

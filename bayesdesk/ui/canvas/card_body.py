@@ -1,10 +1,7 @@
 """What a card shows below its name: a bar for each state and the risks of deciding, or a density."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -14,10 +11,8 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.project.diagram.diagram import MOST_RISKS, MOST_ROWS
+from bayesdesk.ui.canvas.card import Card
 from bayesdesk.ui.widgets.theme import theme
-
-if TYPE_CHECKING:
-    from bayesdesk.ui.canvas.node_item import NodeItem
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
@@ -42,7 +37,7 @@ def write(painter: QPainter, box: QRectF, text: str, font: QFont, colour: str, a
     painter.drawText(box, align | Qt.TextFlag.TextSingleLine, shown)
 
 
-def paint_states(card: NodeItem, painter: QPainter) -> None:
+def paint_states(card: Card, painter: QPainter) -> None:
     belief, previous = card.belief, card.previous
     found = card.finding if isinstance(card.finding, Likelihood) else None
     shares = (
@@ -80,7 +75,7 @@ def paint_states(card: NodeItem, painter: QPainter) -> None:
         )
 
 
-def paint_density(card: NodeItem, painter: QPainter) -> None:
+def paint_density(card: Card, painter: QPainter) -> None:
     plot, caption = card.row_box(0).united(card.row_box(1)), card.row_box(2)
     centred = Qt.AlignmentFlag.AlignCenter
     if isinstance(card.finding, float):
@@ -107,7 +102,7 @@ def _paint_whisker(painter: QPainter, box: QRectF, low: float, high: float) -> N
         painter.fillRect(QRectF(x - 0.75, box.bottom() - 5, 1.5, 6), ink)
 
 
-def paint_risks(card: NodeItem, painter: QPainter) -> None:
+def paint_risks(card: Card, painter: QPainter) -> None:
     """The decisions with the least risk, in the order of the states. The best has a tick."""
     first, loss = min(card.node.size, MOST_ROWS), card.node.loss
     if loss is None:

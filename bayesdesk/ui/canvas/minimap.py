@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTr
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.project.project import Change
-from bayesdesk.ui.canvas.distant_cards import Specks
+from bayesdesk.ui.canvas.distant_cards import DistantCards
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.widgets.theme import theme
 
@@ -13,7 +13,7 @@ _WIDTH, _HEIGHT, _INSET = 190, 96, 6
 _FEWEST_NODES = 20
 
 
-class Overview(QWidget):
+class Minimap(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
@@ -60,7 +60,7 @@ class Overview(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setTransform(self._to_map)
             cards = self._canvas.network_scene.cards.values()
-            Specks((card, card.colour or "arc", False) for card in cards).paint(painter)
+            DistantCards((card, card.colour or "arc", False) for card in cards).paint(painter)
         return picture
 
     def _follow_document(self, change: Change) -> None:

@@ -8,7 +8,7 @@ from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.widgets.controls import configured, icon_button, label, row
 
 
-class Finder(QFrame):
+class NodeFinder(QFrame):
     """It floats in the canvas's corner. The view follows the typing; the arrow keys go through the matches."""
 
     def __init__(self, canvas: Canvas) -> None:

@@ -11,14 +11,14 @@ from bayesdesk.project.project import Project
 from bayesdesk.ui.canvas.arc_item import ArcItem, ArcLook
 from bayesdesk.ui.canvas.node_item import NodeItem, card_font
 from bayesdesk.ui.canvas.overlay import Ghost
-from bayesdesk.ui.canvas.redraw_queue import Backlog
+from bayesdesk.ui.canvas.redraw_queue import RedrawQueue
 from bayesdesk.ui.widgets.theme import theme
 
 _MOST_ROUTED = 150
 
 
-class Ghosts:
-    def __init__(self, scene: QGraphicsScene, cards: Mapping[int, NodeItem], backlog: Backlog) -> None:
+class OverlayArcs:
+    def __init__(self, scene: QGraphicsScene, cards: Mapping[int, NodeItem], backlog: RedrawQueue) -> None:
         self._scene, self._cards, self._backlog = scene, cards, backlog
         self.items: dict[Arc, ArcItem] = {}
         self._wanted: Mapping[Arc, Ghost] = {}

@@ -7,7 +7,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
 from bayesdesk.ui.canvas.arc_item import ArcLook, outlines
-from bayesdesk.ui.canvas.node_item import FADED, HALO, NodeItem
+from bayesdesk.ui.canvas.card import FADED, HALO
+from bayesdesk.ui.canvas.node_item import NodeItem
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.canvas.styling import Styling
 from bayesdesk.ui.export.pictures import Picture

@@ -12,7 +12,7 @@ _AT_ONCE = 200
 _TURN_SECONDS = 0.025
 
 
-class Backlog(QObject):
+class RedrawQueue(QObject):
     """A chore brings one item up to date with what is true when its turn comes, so it never waits twice."""
 
     def __init__(self, parent: QObject) -> None:

@@ -15,11 +15,11 @@ from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.arc_item import ArcItem
-from bayesdesk.ui.canvas.distant_cards import Specks
+from bayesdesk.ui.canvas.distant_cards import DistantCards
 from bayesdesk.ui.canvas.node_item import NAME_ZOOM, NodeItem
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
-from bayesdesk.ui.canvas.overlay_arcs import Ghosts
-from bayesdesk.ui.canvas.redraw_queue import Backlog
+from bayesdesk.ui.canvas.overlay_arcs import OverlayArcs
+from bayesdesk.ui.canvas.redraw_queue import RedrawQueue
 from bayesdesk.ui.canvas.styling import Styling
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs, belief_in
@@ -38,15 +38,18 @@ class NetworkScene(QGraphicsScene):
         self.document, self._live, self.score = document, live, score
         self.cards: dict[int, NodeItem] = {}
         self.arcs: dict[Arc, ArcItem] = {}
-        self.backlog = Backlog(self)
-        self.ghosts, self.rules = Ghosts(self, self.cards, self.backlog), Ghosts(self, self.cards, self.backlog)
+        self.backlog = RedrawQueue(self)
+        self.ghosts, self.rules = (
+            OverlayArcs(self, self.cards, self.backlog),
+            OverlayArcs(self, self.cards, self.backlog),
+        )
         self._overlay = Overlay()
         self._owner: object = None
         self._far, self._very_far, self._styling = False, False, Styling(self._overlay)
         self.only: Collection[int] | None = None
         self.gathered: Diagram | None = None
         self._cycle: Overlay | None = None
-        self._specks: Specks | None = None
+        self._specks: DistantCards | None = None
         self._unjoined: set[Arc] = set()
         self._obstacles = Obstacles(document.network, document.project.diagram)
         self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
@@ -87,9 +90,11 @@ class NetworkScene(QGraphicsScene):
             self._far, self._very_far = distance
             self._restyle()
 
-    def specks(self) -> Specks:
+    def specks(self) -> DistantCards:
         if self._specks is None:
-            self._specks = Specks((c, c.speck_colour, c.faded) for c in self.cards.values() if c.speck and c.shown)
+            self._specks = DistantCards(
+                (c, c.speck_colour, c.faded) for c in self.cards.values() if c.speck and c.shown
+            )
         return self._specks
 
     def _outdate_specks(self) -> None:

@@ -1,1 +1,1 @@
-"""What the menus and the toolbar do. Each command takes the window that it acts on."""
+"""What the menus and the toolbar do. Each command takes a `Context`."""

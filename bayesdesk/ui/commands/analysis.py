@@ -1,30 +1,25 @@
 """Commands that question the model."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import Format
 from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.canvas.picture import canvas_picture
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.commands.saving import tables_are_finished
 from bayesdesk.ui.export.pictures import svg
+from bayesdesk.ui.panels.workspace import ANALYSIS
 from bayesdesk.ui.widgets import dialogs
-
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
 
 _REPORT = Format("HTML report", (".html", ".htm"), "")
 
 
-def aim(window: MainWindow) -> None:
-    window.panel("Analysis").aim_at(window.document.node)
+def aim(context: Context) -> None:
+    context.workspace.show_panel(ANALYSIS).aim_at(*context.document.selection.nodes)
 
 
-def toggle_intervention(window: MainWindow) -> None:
-    document, project = window.document, window.document.project
+def toggle_intervention(context: Context) -> None:
+    document, project = context.document, context.document.project
     [node] = document.selection.nodes
     if node not in project.observed:
         raise BayesDeskError("Choose the node's state first, or Ctrl-click the state that it is to be set to.")
@@ -33,17 +28,18 @@ def toggle_intervention(window: MainWindow) -> None:
     )
 
 
-def toggle_unmeasured(window: MainWindow) -> None:
-    document, nodes = window.document, window.document.selection.nodes
+def toggle_unmeasured(context: Context) -> None:
+    document, nodes = context.document, context.document.selection.nodes
     document.edit(
         "Mark Unmeasured", network_edits.set_unmeasured, nodes, not document.project.unmeasured.issuperset(nodes)
     )
 
 
-def report(window: MainWindow) -> None:
-    document, scene = window.document, window.canvas.network_scene
+def report(context: Context) -> None:
+    document, scene = context.document, context.canvas.network_scene
     if not (
-        tables_are_finished(window) and (path := dialogs.file_to_write(window, "Report", document.stem(), _REPORT))
+        tables_are_finished(context)
+        and (path := dialogs.file_to_write(context.parent, "Report", document.stem(), _REPORT))
     ):
         return
     with scene.without_overlay():

@@ -1,12 +1,9 @@
 """Copy, cut and paste. Long tables are written and read beside the window, in the order of the commands."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QCursor
@@ -21,16 +18,14 @@ from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import card_edits, clipboard
 from bayesdesk.project.project import Project
 from bayesdesk.ui.commands import data, opening
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.jobs.lanes import PATIENCE, Job
-
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
 
 _NODES, _COLUMNS = "application/x-bayesdesk", "application/x-bayesdesk-columns"
 
 
-def copy(window: MainWindow, then: Callable[[], object] = lambda: None) -> None:
-    document = window.document
+def copy(context: Context, then: Callable[[], object] = lambda: None) -> None:
+    document = context.document
     project, nodes = document.project, set(document.selection.nodes)
 
     def work(_: Progress) -> dict[str, bytes]:
@@ -51,8 +46,8 @@ def copy(window: MainWindow, then: Callable[[], object] = lambda: None) -> None:
     document.writing.add(Job("Copying", work, done, document.refused.emit), PATIENCE)
 
 
-def cut(window: MainWindow) -> None:
-    document = window.document
+def cut(context: Context) -> None:
+    document = context.document
     started, nodes, arcs = document.network, set(document.selection.nodes), document.selection.arcs
 
     def apply(project: Project, rest: Network) -> Project:
@@ -64,32 +59,32 @@ def cut(window: MainWindow) -> None:
         "Cutting", lambda _: parent_removal.remove(started, nodes, arcs), partial(document.edit, "Cut", apply),
         document.refused.emit,
     )  # fmt: skip
-    copy(window, partial(document.writing.start, remove, PATIENCE))  # ahead of any paste that is waiting
+    copy(context, partial(document.writing.start, remove, PATIENCE))  # ahead of any paste that is waiting
 
 
-def paste(window: MainWindow) -> None:
+def paste(context: Context) -> None:
     """Nodes land under the pointer or in the middle. Cells from a spreadsheet are imported as data."""
-    window.document.writing.then(partial(_paste, window))
+    context.document.writing.then(partial(_paste, context))
 
 
-def _paste(window: MainWindow) -> None:
-    document, content = window.document, QApplication.clipboard().mimeData()
+def _paste(context: Context) -> None:
+    document, content = context.document, QApplication.clipboard().mimeData()
     if content and content.hasFormat(_NODES):
         nodes, columns = (bytes(content.data(kind).data()) for kind in (_NODES, _COLUMNS))
-        land = partial(_land, window, json.loads(columns or "{}"))
+        land = partial(_land, context, json.loads(columns or "{}"))
         job = Job("Pasting", lambda _: placed(load(NATIVE.reader)(nodes)), land, document.refused.emit)
         document.writing.add(job, PATIENCE)
     elif content and content.hasUrls() and content.urls()[0].isLocalFile():
-        opening.open_file(window, Path(content.urls()[0].toLocalFile()))
+        opening.open_file(context, Path(content.urls()[0].toLocalFile()))
     elif content and "\n" in content.text().strip():
-        data.preview(window, content.text().encode())
+        data.preview(context, content.text().encode())
     else:
         document.refused.emit(BayesDeskError("The clipboard holds neither nodes nor a table of data."))
 
 
-def _land(window: MainWindow, columns: dict[str, str], part: Project) -> None:
-    document, canvas, first = window.document, window.canvas, window.document.project.next_id
-    window.show_network()
+def _land(context: Context, columns: dict[str, str], part: Project) -> None:
+    document, canvas, first = context.document, context.canvas, context.document.project.next_id
+    context.workspace.show_network()
     pointer, area = canvas.mapToScene(canvas.mapFromGlobal(QCursor.pos())), canvas.visible_area()
     at = pointer if area.contains(pointer) else area.center()
     corner = card_edits.free_spot(document.project, next(iter(part.network)), (round(at.x()), round(at.y())), (30, 30))

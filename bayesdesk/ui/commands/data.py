@@ -1,64 +1,59 @@
 """Bringing data in, and writing it out."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.layout import placed
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.export.export_job import spare_own_data
 from bayesdesk.ui.widgets import dialogs
 
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
+
+def choose_and_import(context: Context) -> None:
+    if path := dialogs.file_to_open(context.parent, "Import data", "Data", DATA_FORMATS):
+        preview(context, path)
 
 
-def choose_and_import(window: MainWindow) -> None:
-    if path := dialogs.file_to_open(window, "Import data", "Data", DATA_FORMATS):
-        preview(window, path)
-
-
-def preview(window: MainWindow, origin: Path | bytes) -> None:
+def preview(context: Context, origin: Path | bytes) -> None:
     from bayesdesk.ui.panels.data.import_dialog import ImportDialog
 
     origin = origin.absolute() if isinstance(origin, Path) else origin
-    ImportDialog(window, origin, window.document.project.data, lambda source: attach(window, source)).open()
+    ImportDialog(context.parent, origin, context.document.project.data, lambda source: attach(context, source)).open()
 
 
-def reread(window: MainWindow) -> None:
-    source = window.document.project.data
+def reread(context: Context) -> None:
+    source = context.document.project.data
     if source and source.path:
-        preview(window, source.path)
+        preview(context, source.path)
 
 
-def attach(window: MainWindow, source: DataSource, confirm: bool = True) -> None:
-    document = window.document
+def attach(context: Context, source: DataSource, confirm: bool = True) -> None:
+    document = context.document
     had_nodes = len(document.network) > 0
     if document.edit("Import Data", lambda project: placed(data_edits.attach(project, source))):
         if not had_nodes:
-            window.canvas.present()
-        window.show_data()
+            context.canvas.present()
+        context.workspace.show_data()
         if had_nodes and confirm:
-            match(window)
+            match(context)
 
 
-def match(window: MainWindow) -> None:
+def match(context: Context) -> None:
     from bayesdesk.ui.panels.data.match_dialog import MatchDialog
 
-    MatchDialog(window, window.document).open()
+    MatchDialog(context.parent, context.document).open()
 
 
-def detach(window: MainWindow) -> None:
-    window.document.edit("Detach Data", lambda project: replace(project, data=None))
+def detach(context: Context) -> None:
+    context.document.edit("Detach Data", lambda project: replace(project, data=None))
 
 
-def simulate(window: MainWindow) -> None:
-    network, asked = window.document.network, dialogs.simulation(window)
+def simulate(context: Context) -> None:
+    network, asked = context.document.network, dialogs.simulation(context.parent)
 
     def work(progress: Progress) -> DataSource:
         from bayesdesk.engine.inference.forward_sampling import simulate
@@ -68,19 +63,19 @@ def simulate(window: MainWindow) -> None:
         return as_source(simulate(network, *asked, progress=progress))
 
     def done(source: DataSource) -> None:
-        attach(window, replace(source, links={node.id: node.name for node in network}), confirm=False)
+        attach(context, replace(source, links={node.id: node.name for node in network}), confirm=False)
 
     if asked:
-        window.document.run("Simulating", work, done)
+        context.document.run("Simulating", work, done)
 
 
-def export(window: MainWindow, completed: bool = False) -> None:
+def export(context: Context, completed: bool = False) -> None:
     """The data as prepared or, if `completed`, the file's own columns with what the network infers for each row."""
-    document, project = window.document, window.document.project
+    document, project = context.document, context.document.project
     source = project.data
     assert source
     stem = f"{source.path.stem if source.path else document.title} {'completed' if completed else 'prepared'}"
-    path = dialogs.file_to_write(window, "Export data", Path(stem), TEXT_TABLE) if document.is_free() else None
+    path = dialogs.file_to_write(context.parent, "Export data", Path(stem), TEXT_TABLE) if document.is_free() else None
 
     def work(progress: Progress) -> list[str]:
         from bayesdesk.formats.data.writing import write_cells, write_data

@@ -1,10 +1,7 @@
 """Commands on the selection and the drawing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
 
@@ -14,47 +11,50 @@ from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits import arc_reversal, card_edits, knowledge_edits, network_edits
 from bayesdesk.project.project import Project
-
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
+from bayesdesk.ui.commands.context import Context
 
 
-def add_node(window: MainWindow) -> None:
-    window.show_network()
-    middle = window.canvas.visible_area().center()
-    x, y = card_edits.free_spot(window.document.project, new_node(-1, "Node"), (middle.x(), middle.y() - 40))
-    window.canvas.add_node(QPointF(x, y + TITLE_HEIGHT / 2))
+def add_node(context: Context) -> None:
+    context.workspace.show_network()
+    middle = context.canvas.visible_area().center()
+    x, y = card_edits.free_spot(context.document.project, new_node(-1, "Node"), (middle.x(), middle.y() - 40))
+    context.canvas.add_node(QPointF(x, y + TITLE_HEIGHT / 2))
 
 
-def select_all(window: MainWindow) -> None:
-    window.document.select(filter(window.canvas.network_scene.shows, window.document.network.nodes))
+def select_all(context: Context) -> None:
+    context.document.select(filter(context.canvas.network_scene.shows, context.document.network.nodes))
 
 
-def show_blanket(window: MainWindow) -> None:
-    window.show_network()
-    window.blanket.show_blanket()
+def show_blanket(context: Context) -> None:
+    context.workspace.show_network()
+    context.blanket.show_blanket()
 
 
-def link(window: MainWindow) -> None:
-    first, *others = window.document.selection.nodes
-    window.document.edit("Add Arcs", network_edits.add_arcs, [(first, other) for other in others])
+def find_node(context: Context) -> None:
+    context.workspace.show_network()
+    context.finder.begin()
 
 
-def delete(window: MainWindow) -> None:
-    selection = window.document.selection
-    window.document.edit_beside("Delete", network_edits.remove, set(selection.nodes), selection.arcs)
+def link(context: Context) -> None:
+    first, *others = context.document.selection.nodes
+    context.document.edit("Add Arcs", network_edits.add_arcs, [(first, other) for other in others])
 
 
-def reverse(window: MainWindow) -> None:
-    _turn_arcs(window, "Reverse Arc", arc_reversal.reverse_arcs, arc_reversal.describe_reversal)
+def delete(context: Context) -> None:
+    selection = context.document.selection
+    context.document.edit_beside("Delete", network_edits.remove, set(selection.nodes), selection.arcs)
 
 
-def flip(window: MainWindow) -> None:
-    _turn_arcs(window, "Flip Arc", arc_reversal.flip_arcs, arc_reversal.describe_flip)
+def reverse(context: Context) -> None:
+    _turn_arcs(context, "Reverse Arc", arc_reversal.reverse_arcs, arc_reversal.describe_reversal)
 
 
-def _turn_arcs(window: MainWindow, text: str, turn: Callable[..., Project], describe: Callable[..., str]) -> None:
-    document, before, arcs = window.document, window.document.project, window.document.selection.arcs
+def flip(context: Context) -> None:
+    _turn_arcs(context, "Flip Arc", arc_reversal.flip_arcs, arc_reversal.describe_flip)
+
+
+def _turn_arcs(context: Context, text: str, turn: Callable[..., Project], describe: Callable[..., str]) -> None:
+    document, before, arcs = context.document, context.document.project, context.document.selection.arcs
 
     def done() -> None:
         document.select(arcs=[(child, parent) for parent, child in arcs])
@@ -63,8 +63,8 @@ def _turn_arcs(window: MainWindow, text: str, turn: Callable[..., Project], desc
     document.edit_beside(text, turn, arcs, then=done)
 
 
-def lay_out(window: MainWindow) -> None:
-    document, started = window.document, window.document.project
+def lay_out(context: Context) -> None:
+    document, started = context.document, context.document.project
 
     def apply(project: Project, arranged: Project) -> Project:
         if project.network.nodes.keys() != arranged.network.nodes.keys():
@@ -74,19 +74,19 @@ def lay_out(window: MainWindow) -> None:
 
     def done(arranged: Project) -> None:
         if document.edit("Lay Out", apply, arranged):
-            window.show_network(fit=True)
+            context.workspace.show_network(fit=True)
 
     document.run("Laying out", lambda progress: laid_out(started, progress), done)
 
 
-def fit(window: MainWindow) -> None:
-    window.show_network()
-    window.canvas.fit_all()
+def fit(context: Context) -> None:
+    context.workspace.show_network()
+    context.canvas.fit_all()
 
 
-def mark_arcs(window: MainWindow, kind: str) -> None:
+def mark_arcs(context: Context, kind: str) -> None:
     """The selected arcs, or else those from the first selected node to the others."""
-    nodes, arcs = window.document.selection.nodes, window.document.selection.arcs
-    window.document.edit(
+    nodes, arcs = context.document.selection.nodes, context.document.selection.arcs
+    context.document.edit(
         "Set Knowledge", knowledge_edits.toggle, kind, arcs or [(nodes[0], other) for other in nodes[1:]]
     )

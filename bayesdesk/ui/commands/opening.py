@@ -1,9 +1,6 @@
 """Starting a project, and opening one."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
@@ -19,38 +16,31 @@ from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.project.diagram.layout import placed, spread_out
 from bayesdesk.project.project import Project
 from bayesdesk.ui.commands import data
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.commands.saving import may_leave
 from bayesdesk.ui.document import recent_files
-from bayesdesk.ui.help import examples
+from bayesdesk.ui.help.examples import Example
 from bayesdesk.ui.widgets import dialogs
 
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
+
+def new(context: Context) -> None:
+    if may_leave(context):
+        context.document.open(Project())
 
 
-def new(window: MainWindow) -> None:
-    if may_leave(window):
-        window.document.open(Project(), "Untitled")
+def choose_and_open(context: Context) -> None:
+    if path := dialogs.file_to_open(context.parent, "Open", "Networks and data", NETWORK_FORMATS + DATA_FORMATS):
+        open_file(context, path)
 
 
-def choose_and_open(window: MainWindow) -> None:
-    if path := dialogs.file_to_open(window, "Open", "Networks and data", NETWORK_FORMATS + DATA_FORMATS):
-        open_file(window, path)
+def open_example(context: Context, example: Example) -> None:
+    open_file(context, example.path, example)
 
 
-def recover(window: MainWindow) -> None:
-    if not window.offer.look():
-        window.document.told.emit("There is no unsaved work to recover.")
-
-
-def open_example(window: MainWindow, example: examples.Example) -> None:
-    open_file(window, example.path, example.title)
-
-
-def open_file(window: MainWindow, path: Path, example: str = "") -> None:
+def open_file(context: Context, path: Path, example: Example | None = None) -> None:
     """Data is imported into the open project. A network takes its place, but only once it has been read whole."""
     if is_data_file(path):
-        data.preview(window, path)
+        data.preview(context, path)
         return
 
     def read(progress: Progress) -> tuple[Project, BayesDeskError | None, tuple[str, ...]]:
@@ -59,14 +49,15 @@ def open_file(window: MainWindow, path: Path, example: str = "") -> None:
         return *with_data(arrange(project, progress), path, progress), notes
 
     def show(result: tuple[Project, BayesDeskError | None, tuple[str, ...]]) -> None:
-        document, (project, problem, notes) = window.document, result
-        if not may_leave(window):
+        document, (project, problem, notes) = context.document, result
+        if not may_leave(context):
             return
         own = network_format(path) is NATIVE and not example
         if own and document.path == path.absolute() and document.stamp != stamp:
-            open_file(window, path)  # it was saved after it was read
+            open_file(context, path)  # it was saved after it was read
             return
-        document.open(project, example or Path(path.name.removesuffix(".gz")).stem, path.absolute() if own else None)
+        name = example.title if example else Path(path.name.removesuffix(".gz")).stem
+        document.open(project, name, path.absolute() if own else None, is_example=example is not None)
         if not example:
             recent_files.remember(path)
         if notes:
@@ -74,7 +65,7 @@ def open_file(window: MainWindow, path: Path, example: str = "") -> None:
         if problem:
             document.refused.emit(problem)
         if lost_columns(project):
-            window.show_data()
+            context.workspace.show_data()
 
-    stamp = window.document.stamp
-    window.document.run(f"Opening {path.name}", read, show)
+    stamp = context.document.stamp
+    context.document.run(f"Opening {path.name}", read, show)

@@ -1,10 +1,7 @@
 """Saving beside the window, and asking before work is left behind."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
@@ -12,53 +9,55 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import NATIVE, TEXT_TABLE
 from bayesdesk.project.project import Project
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.document import recent_files
 from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
 from bayesdesk.ui.jobs.lanes import Job
+from bayesdesk.ui.panels.workspace import TABLE
 from bayesdesk.ui.widgets import dialogs
+from bayesdesk.ui.widgets.controls import commit_typing
 from bayesdesk.ui.widgets.dialogs import Button
 
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
 
-
-def may_leave(window: MainWindow) -> bool:
+def may_leave(context: Context) -> bool:
     """Files that are being written are waited for, so the answer rests on what reached the disk."""
-    document = window.document
-    window.commit_typing()
+    document = context.document
+    commit_typing(context.parent)
     document.writing.finish()
-    if not document.modified and not window.table.unfinished():
+    if not document.modified and not context.workspace.part(TABLE).unfinished():
         return True
-    answer = dialogs.ask(window, f"Save the changes to {document.title}?", Button.Save | Button.Discard | Button.Cancel)
+    answer = dialogs.ask(
+        context.parent, f"Save the changes to {document.title}?", Button.Save | Button.Discard | Button.Cancel
+    )
     if answer != Button.Save:
         return answer == Button.Discard
-    started = _start(window, ask_where=False)
+    started = _start(context, ask_where=False)
     document.writing.finish()
     return started and not document.modified
 
 
-def save(window: MainWindow, ask_where: bool = False) -> None:
+def save(context: Context, ask_where: bool = False) -> None:
     """A second save waits for the first, which may yet give the project another file."""
-    window.document.writing.then(lambda: _start(window, ask_where))
+    context.document.writing.then(lambda: _start(context, ask_where))
 
 
-def tables_are_finished(window: MainWindow) -> bool:
-    window.commit_typing()
-    names = window.table.unfinished()
+def tables_are_finished(context: Context) -> bool:
+    commit_typing(context.parent)
+    names = context.workspace.part(TABLE).unfinished()
     question = f"Rows typed for {listed(names)} do not sum to 1. Go on, with the numbers that they had before?"
-    return not names or dialogs.confirm(window, question)
+    return not names or dialogs.confirm(context.parent, question)
 
 
-def _start(window: MainWindow, ask_where: bool) -> bool:
+def _start(context: Context, ask_where: bool) -> bool:
     """False if the user thought better of it."""
-    document = window.document
-    path = _destination(window, ask_where)
-    if path is None or not tables_are_finished(window):
+    document = context.document
+    path = _destination(context, ask_where)
+    if path is None or not tables_are_finished(context):
         return False
     data_path = None
     if has_unsaved_data(document.project):  # a project holds no rows, so they go to a file that the user confirms
         caption = "The data has no file yet. Save it as"
-        data_path = dialogs.file_to_write(window, caption, path.with_name(f"{path.stem} data"), TEXT_TABLE)
+        data_path = dialogs.file_to_write(context.parent, caption, path.with_name(f"{path.stem} data"), TEXT_TABLE)
         if data_path is None:
             document.told.emit(
                 "Nothing was saved. The data needs a file of its own, or can be detached in the Data menu."
@@ -86,12 +85,12 @@ def _start(window: MainWindow, ask_where: bool) -> bool:
     return True
 
 
-def _destination(window: MainWindow, ask_where: bool) -> Path | None:
-    document, own = window.document, window.document.path
+def _destination(context: Context, ask_where: bool) -> Path | None:
+    document, own = context.document, context.document.path
     if own and not ask_where:
         question = f"{own.name} was changed by another window or program after you opened it. Replace it?"
-        return own if not document.changed_on_disk or dialogs.confirm(window, question) else None
-    path = dialogs.file_to_write(window, "Save", own.with_suffix("") if own else document.stem(), NATIVE)
+        return own if not document.changed_on_disk or dialogs.confirm(context.parent, question) else None
+    path = dialogs.file_to_write(context.parent, "Save", own.with_suffix("") if own else document.stem(), NATIVE)
     return path and path.absolute()
 
 

@@ -59,7 +59,7 @@ class Autosave(QObject):
         if self._ended or not document.modified:
             self._remove()
             return
-        state = (document.project, Origin(document.title, str(document.path or ""), document.stamp))
+        state = (document.project, Origin(document.name, str(document.path or ""), document.stamp))
         if state == self._kept:
             return
         copy = self._copy = self._copy or Copy()

@@ -15,6 +15,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import PATIENCE, Job, Lane, Queue
 
 UNDO_LIMIT = 1000
@@ -62,9 +63,14 @@ class Document(QObject):
         self.selection = Selection()
         self.path: Path | None = None
         self.stamp: int | None = None  # of the file, as it was read or last written
-        self.title = "Untitled"
+        self.name = ""  # of its file or example, if it came from one
+        self.is_example = False
         self.history = QUndoStack(self, undoLimit=UNDO_LIMIT)
         self.lane, self.writing, self._editing = Lane(self), Queue(self), Lane(self)
+
+    @property
+    def title(self) -> str:
+        return self.name or tr("Untitled")
 
     @property
     def network(self) -> Network:
@@ -96,8 +102,8 @@ class Document(QObject):
     def stem(self, subject: str = "") -> Path:
         """A name to suggest for a file made from this document."""
         source = self.project.data
-        name = source.path.stem if source and source.path and self.title == "Untitled" else self.title
-        return Path(re.sub(r'[\x00-\x1f/\\:*?"<>|]+', " ", f"{name} {subject}")[:120].strip(" .") or "Untitled")
+        name = source.path.stem if source and source.path and not self.name else self.title
+        return Path(re.sub(r'[\x00-\x1f/\\:*?"<>|]+', " ", f"{name} {subject}")[:120].strip(" .") or tr("Untitled"))
 
     def edit(self, text: str, function: Callable[..., Project], *arguments: Any, merge: object = None) -> bool:
         """Apply a pure edit as one undo step. A refusal is shown, and leaves everything as it was."""
@@ -162,27 +168,29 @@ class Document(QObject):
             self.refused.emit(BayesDeskError(f"{self.lane.job.title} is still running. Wait for it, or press Stop."))
         return not self.lane.job
 
-    def open(self, project: Project, title: str, path: Path | None = None) -> None:
-        self._begin(project, title, path, _stamp(path), saved=project)
+    def open(self, project: Project, name: str = "", path: Path | None = None, is_example: bool = False) -> None:
+        self.is_example = is_example
+        self._begin(project, name, path, _stamp(path), saved=project)
 
-    def restore(self, project: Project, title: str, path: Path | None, stamp: int | None) -> None:
+    def restore(self, project: Project, name: str, path: Path | None, stamp: int | None) -> None:
         """Open recovered work, which counts as changed until it is saved."""
-        self._begin(project, title, path, stamp, saved=None)
+        self.is_example = False
+        self._begin(project, name, path, stamp, saved=None)
 
-    def _begin(self, project: Project, title: str, path: Path | None, stamp: int | None, saved: Project | None) -> None:
+    def _begin(self, project: Project, name: str, path: Path | None, stamp: int | None, saved: Project | None) -> None:
         self.lane.discard()
         self.history.clear()
         self.select()
         self._show(Project())  # ids of the old project mean nothing in the new one
         self.project = Project()
-        self._saved, self.title, self.path, self.stamp = saved, title, path, stamp
+        self._saved, self.name, self.path, self.stamp = saved, name, path, stamp
         self._show(project)
         self.stepped.emit()
         self.opened.emit()
 
     def mark_saved(self, path: Path, written: Project | None = None) -> None:
         """`written` is the project that the file holds, if editing has gone on since."""
-        self._saved, self.title, self.path, self.stamp = written or self.project, path.stem, path, _stamp(path)
+        self._saved, self.name, self.path, self.stamp = written or self.project, path.stem, path, _stamp(path)
         self.saved.emit()
 
     def select(self, nodes: Iterable[int] = (), arcs: Iterable[Arc] = ()) -> None:

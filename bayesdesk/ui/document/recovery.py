@@ -25,7 +25,7 @@ _NAME = re.compile(r"[0-9a-f]{32}")
 class Origin:
     """The title and file of the document that was copied. `stamp` tells which version of the file it knew."""
 
-    title: str = "Untitled"
+    title: str = ""  # empty if it had none
     path: str = ""
     stamp: int | None = None
 

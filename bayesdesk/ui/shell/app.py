@@ -11,9 +11,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.ui.shell.garbage_collection import look_after_memory
 from bayesdesk.ui.shell.window import MainWindow
+from bayesdesk.ui.widgets.controls import commit_typing
 from bayesdesk.ui.widgets.theme import drawing, theme
+
+with lazy_imports():
+    from bayesdesk.ui.shell.warm_up import warm_up
 
 _REPORT = "fault report"
 
@@ -41,12 +46,7 @@ def run(paths: Sequence[Path]) -> int:
     first.show()
 
     def begin() -> None:
-        from bayesdesk.ui.shell.warm_up import warm_up
-
-        for at, path in enumerate(paths):
-            window = first.another() if at else first
-            window.show()
-            window.open_file(path)
+        first.open_files(list(paths))
         first.offer.look()
         warm_up(first.live)
 
@@ -69,7 +69,7 @@ def _end_unasked() -> None:
 
 def _flush_autosaves() -> None:
     for window in list(MainWindow.opened_windows):
-        window.commit_typing()
+        commit_typing(window)
         window.autosave.flush()
 
 

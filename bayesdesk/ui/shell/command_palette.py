@@ -1,15 +1,14 @@
 """Every command in one list, searched as you type. It is also the list of shortcuts."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
 from bayesdesk.ui.commands import opening
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.help.examples import EXAMPLES
 from bayesdesk.ui.help.gesture_list import GESTURES
 from bayesdesk.ui.panels.common.table import FAINT, Cells, Grid
@@ -17,18 +16,13 @@ from bayesdesk.ui.shell.action_table import ACTIONS
 from bayesdesk.ui.shell.menu_contents import EXPORT_MENU, MENUS
 from bayesdesk.ui.widgets.controls import OneLine, column, configured
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from bayesdesk.ui.shell.window import MainWindow
-
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-class Palette(QDialog):
-    def __init__(self, window: MainWindow, only_shortcuts: bool = False) -> None:
-        super().__init__(window)
-        self._window = window
+class CommandPalette(QDialog):
+    def __init__(self, context: Context, actions: Mapping[str, QAction], only_shortcuts: bool = False) -> None:
+        super().__init__(context.parent)
+        self._owner = context.parent
         self.setWindowTitle("Shortcuts" if only_shortcuts else "Commands")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         # What each is called, where it is, its keys, why it cannot be used now, and how to run it.
@@ -36,11 +30,11 @@ class Palette(QDialog):
         places = {name: menu.replace("&", "") for menu, names in MENUS.items() for name in names}
         for name, place in (places | dict.fromkeys(EXPORT_MENU, "File, Export")).items():
             if name in ACTIONS:
-                action, needs = window.commands[name], ACTIONS[name].needs
+                action, needs = actions[name], ACTIONS[name].needs
                 keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 advice = needs.advice if needs and not action.isEnabled() else ""
                 self._entries.append((action.text().replace("&", ""), place, keys, advice, action.trigger))
-        self._entries += ((e.title, "Example", "", "", partial(opening.open_example, window, e)) for e in EXAMPLES)
+        self._entries += ((e.title, "Example", "", "", partial(opening.open_example, context, e)) for e in EXAMPLES)
         if only_shortcuts:
             self._entries = [entry for entry in self._entries if entry[2]]
             self._entries += ((what, place, how, "", None) for place, what, how in GESTURES)
@@ -85,5 +79,5 @@ class Palette(QDialog):
     def _run(self, *_: object) -> None:
         at = self.grid.currentIndex().row()
         if 0 <= at < len(self._shown) and not self._shown[at][3] and (run := self._shown[at][4]):
-            QTimer.singleShot(0, self._window, run)  # once this dialog, which is in the middle of an event, is gone
+            QTimer.singleShot(0, self._owner, run)  # once this dialog, which is in the middle of an event, is gone
             self.accept()

@@ -13,7 +13,7 @@ from bayesdesk.ui.widgets.controls import OneLine, button, column, configured, r
 _MOST_LINES = 11
 
 
-class Notes(QFrame):
+class FileNotes(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("strip")

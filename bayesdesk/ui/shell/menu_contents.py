@@ -2,7 +2,6 @@
 
 from bayesdesk.ui.panels.workspace import PANELS, VIEWS
 from bayesdesk.ui.shell.action_table import GRAPH_EXPORTS, NETWORK_EXPORTS, PICTURE_EXPORTS
-from bayesdesk.ui.widgets.theme import CHOICES
 
 # fmt: off
 # An empty name is a separator.
@@ -22,8 +21,9 @@ MENUS = {
         "export_data", "export_completed",
     ],
     "&View": [
-        *VIEWS, "", *PANELS, "panels", "", "zoom_in", "zoom_out", "actual_size", "fit", "",
-        "blanket", "show_all", "compact", "", *CHOICES,
+        *(f"show_{tab.key}" for tab in VIEWS), "", *(f"show_{tab.key}" for tab in PANELS), "panels", "",
+        "zoom_in", "zoom_out", "actual_size", "fit", "",
+        "blanket", "show_all", "compact", "", "system", "light", "dark",
     ],
     "&Help": ["manual", "palette", "shortcuts", "", "about"],
 }

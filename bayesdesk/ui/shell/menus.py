@@ -1,61 +1,32 @@
 """Makes Qt's actions, menus and toolbar from the table of actions, and keeps them up to date."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar, QToolButton, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.ui.commands import opening
+from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.document.recent_files import recent_files
 from bayesdesk.ui.help.examples import EXAMPLES
 from bayesdesk.ui.shell.action_table import ACTIONS, Action
+from bayesdesk.ui.shell.command_palette import CommandPalette
 from bayesdesk.ui.shell.menu_contents import CANVAS_MENU, EXPORT_MENU, MENUS, TOOLBAR
-from bayesdesk.ui.widgets.controls import literal, tip
+from bayesdesk.ui.widgets.controls import commit_typing, literal, tip
 from bayesdesk.ui.widgets.theme import icon, theme
-
-if TYPE_CHECKING:
-    from bayesdesk.ui.shell.window import MainWindow
 
 _ICON_ONLY = ("open", "save", "undo", "redo")
 _SHORT_NAMES = {"add_node": "Node", "layout": "Lay out", "find": "Find", "import": "Import data"}
 
 
-class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window, document = window, window.document
-        self.actions = {name: self._make(name, action) for name, action in ACTIONS.items()}
-        self.recent, examples = QMenu("Open &Recent", window), QMenu("Open &Example", window)
-        self.recent.aboutToShow.connect(self._list_recent)
-        for example in EXAMPLES:
-            examples.addAction(example.title, partial(opening.open_example, window, example))
-        self.export = QMenu("Ex&port", window)
-        submenus = {"recent": self.recent, "examples": examples, "export": self.export}
-        self._entries = self.actions | {name: menu.menuAction() for name, menu in submenus.items()}
-        self._fill(self.export, EXPORT_MENU)
-        self.recent.setToolTipsVisible(True)
-        for title, names in MENUS.items():
-            self._fill(window.menuBar().addMenu(title), names)
-        for signal in (document.stepped, document.selection_changed, theme.changed):
-            signal.connect(self._update)
-        window.canvas.menu_requested.connect(self._pop_up)
-        self._update()
-
-    def fill_toolbar(self, toolbar: QToolBar) -> None:
-        self._fill(toolbar, TOOLBAR)
-        for name in filter(None, TOOLBAR):
-            tool = toolbar.widgetForAction(self.actions[name])
-            if isinstance(tool, QToolButton) and name not in _ICON_ONLY:
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-
-    def _make(self, name: str, spec: Action) -> QAction:
-        action = QAction(spec.text, self._window, checkable=spec.checked is not None, iconVisibleInMenu=False)
+def make_actions(window: QWidget, canvas: QWidget) -> dict[str, QAction]:
+    """Qt's action for each entry of the table, by key. `Menus` connects them to their commands."""
+    actions = {}
+    for name, spec in ACTIONS.items():
+        action = actions[name] = QAction(spec.text, window, checkable=spec.checked is not None, iconVisibleInMenu=False)
         keys = (
             QKeySequence.keyBindings(key) if isinstance(key, QKeySequence.StandardKey) else [QKeySequence(key)]
             for key in spec.keys
@@ -67,16 +38,49 @@ class Menus(QObject):
             action.setIconText(_SHORT_NAMES[name])
         if spec.on_canvas:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        (self._window.canvas if spec.on_canvas else self._window).addAction(action)
-        action.triggered.connect(lambda: self._run(spec))
-        return action
+        (canvas if spec.on_canvas else window).addAction(action)
+    return actions
 
-    def _run(self, spec: Action) -> None:
-        self._window.commit_typing()
+
+class Menus(QObject):
+    def __init__(self, bar: QMenuBar, actions: dict[str, QAction], context: Context) -> None:
+        super().__init__(context.parent)
+        self._context, self.actions, document = context, actions, context.document
+        for name, spec in ACTIONS.items():
+            actions[name].triggered.connect(partial(self._run, spec))
+        actions["palette"].triggered.connect(lambda: CommandPalette(context, actions).open())
+        actions["shortcuts"].triggered.connect(lambda: CommandPalette(context, actions, only_shortcuts=True).open())
+        self.recent, examples = QMenu("Open &Recent", context.parent), QMenu("Open &Example", context.parent)
+        self.recent.aboutToShow.connect(self._list_recent)
+        for example in EXAMPLES:
+            examples.addAction(example.title, partial(opening.open_example, context, example))
+        self.export = QMenu("Ex&port", context.parent)
+        submenus = {"recent": self.recent, "examples": examples, "export": self.export}
+        self._entries = self.actions | {name: menu.menuAction() for name, menu in submenus.items()}
+        self._fill(self.export, EXPORT_MENU)
+        self.recent.setToolTipsVisible(True)
+        bar.clear()
+        for title, names in MENUS.items():
+            self._fill(bar.addMenu(title), names)
+        for signal in (document.stepped, document.selection_changed, theme.changed):
+            signal.connect(self._update)
+        context.canvas.menu_requested.connect(self._pop_up)
+        self._update()
+
+    def fill_toolbar(self, toolbar: QToolBar) -> None:
+        self._fill(toolbar, TOOLBAR)
+        for name in filter(None, TOOLBAR):
+            tool = toolbar.widgetForAction(self.actions[name])
+            if isinstance(tool, QToolButton) and name not in _ICON_ONLY:
+                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+    def _run(self, spec: Action, *_: object) -> None:
+        commit_typing(self._context.parent)
         try:
-            spec.run(self._window)
+            if spec.run:
+                spec.run(self._context)
         except BayesDeskError as error:
-            self._window.document.refused.emit(error)
+            self._context.document.refused.emit(error)
         self._update()
 
     def _fill(self, menu: QMenu | QToolBar, names: Iterable[str]) -> None:
@@ -86,7 +90,7 @@ class Menus(QObject):
             menu.addAction(self._entries[name]) if name else menu.addSeparator()
 
     def _update(self, *_: object) -> None:
-        document = self._window.document
+        document = self._context.document
         self.actions["undo"].setText(f"&Undo {document.history.undoText()}".strip())
         self.actions["redo"].setText(f"&Redo {document.history.redoText()}".strip())
         for name, spec in ACTIONS.items():
@@ -102,13 +106,13 @@ class Menus(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in recent_files():
-            entry = self.recent.addAction(literal(path.name), partial(opening.open_file, self._window, path))
+            entry = self.recent.addAction(literal(path.name), partial(opening.open_file, self._context, path))
             entry.setToolTip(tip(str(path)))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
     def _pop_up(self, at: QPoint) -> None:
-        menu = QMenu(self._window)
+        menu = QMenu(self._context.parent)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._fill(menu, (name for name in CANVAS_MENU if not name or self.actions[name].isEnabled()))
         menu.popup(at)

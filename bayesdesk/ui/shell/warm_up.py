@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from itertools import pairwise
 
+from bayesdesk.lazy import loaded
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.panels.workspace import PAGES, PANELS
 
@@ -27,8 +28,8 @@ def _prepare_the_rest(wait: Callable[[], None]) -> None:
         silent = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         child = subprocess.Popen([sys.executable, "-P", "-m", __name__], **silent)  # type: ignore[call-overload]
         threading.Thread(target=child.wait, daemon=True).start()
-    for home in (PAGES | PANELS).values():
-        import_module(f"bayesdesk.ui.panels.{home.partition(':')[0]}")
+    for tab in PAGES + PANELS:
+        loaded(tab.make)
     import_module("bayesdesk.formats.data.reading")
     gc.freeze()  # the libraries stay for good, and looking through them again would pause the window
 

@@ -1,63 +1,51 @@
-"""A window. It imports next to nothing, so that the first one is on the screen before the engine is loaded."""
+"""The main window, which makes its parts and hands each what it needs. No part knows the window.
+
+The parts are imported lazily, so that the start page is on the screen before the engine is loaded.
+"""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QStackedWidget, QToolBar
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar
 
+from bayesdesk.lazy import lazy_imports, loaded
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.help.examples import Example
+from bayesdesk.ui.jobs.lanes import Lane
+from bayesdesk.ui.shell.notice import Notice
 from bayesdesk.ui.shell.start_page import StartPage
 from bayesdesk.ui.widgets.controls import column, holder
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.ui.canvas.blanket_strip import BlanketStrip
     from bayesdesk.ui.canvas.evidence_strip import EvidenceStrip
-    from bayesdesk.ui.canvas.minimap import Overview
-    from bayesdesk.ui.canvas.node_finder import Finder
+    from bayesdesk.ui.canvas.minimap import Minimap
+    from bayesdesk.ui.canvas.node_finder import NodeFinder
+    from bayesdesk.ui.canvas.scene import NetworkScene
     from bayesdesk.ui.canvas.view import Canvas
+    from bayesdesk.ui.commands import opening, saving
+    from bayesdesk.ui.commands.context import Context
     from bayesdesk.ui.document.autosave import Autosave
     from bayesdesk.ui.document.document import Document
     from bayesdesk.ui.document.live_beliefs import LiveBeliefs
     from bayesdesk.ui.document.live_score import LiveScore
     from bayesdesk.ui.jobs.status_bar import JobStatus
     from bayesdesk.ui.panels.workspace import Workspace
-    from bayesdesk.ui.shell.file_notes import Notes
-    from bayesdesk.ui.shell.menus import Menus
-    from bayesdesk.ui.shell.notice import Notice
+    from bayesdesk.ui.shell.file_notes import FileNotes
+    from bayesdesk.ui.shell.menus import Menus, make_actions
     from bayesdesk.ui.shell.recovery_offer import RecoveryOffer
 
-_ASSEMBLY = "bayesdesk.ui.shell.window_parts"
 _TOOLBAR_HEIGHT = 42
 
 
 class MainWindow(QMainWindow):
     opened_windows: ClassVar[list[MainWindow]] = []
-
-    # What `assemble` adds.
-    document: Document
-    live: LiveBeliefs
-    score: LiveScore
-    canvas: Canvas
-    finder: Finder
-    overview: Overview
-    blanket: BlanketStrip
-    strip: EvidenceStrip
-    workspace: Workspace
-    autosave: Autosave
-    offer: RecoveryOffer
-    notes: Notes
-    notices: tuple[Notice, Notice]
-    menus: Menus
-    commands: Mapping[str, QAction]
-    job_status: JobStatus
 
     def __init__(self, later: bool = False) -> None:
         """With `later` it has only its start page, until `assemble_soon` is done or the user does anything."""
@@ -66,12 +54,13 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._loader: threading.Thread | None = None
+        self._assembled = False
         self.start_page, self.pages = StartPage(self._start, self._open_example, self.open_file), QStackedWidget()
         self.pages.addWidget(self.start_page)
         self.body = column(self.pages, spacing=0, grow=self.pages)
         self.setCentralWidget(holder(self.body))
-        self.menuBar().addMenu("&File")  # this and the empty toolbar keep the page from jumping later
-        self.toolbar = QToolBar("Tools", movable=False, iconSize=QSize(18, 18))
+        self.menuBar().addMenu(tr("&File"))  # this and the empty toolbar keep the page from jumping later
+        self.toolbar = QToolBar(tr("Tools"), movable=False, iconSize=QSize(18, 18))
         self.toolbar.setMinimumHeight(_TOOLBAR_HEIGHT)
         self.toolbar.toggleViewAction().setVisible(False)
         self.addToolBar(self.toolbar)
@@ -83,19 +72,20 @@ class MainWindow(QMainWindow):
         if not later:
             self.assemble()
 
-    def assemble(self) -> ModuleType:
+    def assemble(self) -> None:
+        """Add all that is not the start page, unless it is there already."""
         if self._loader:
             self._loader.join()
-        assembly = import_module(_ASSEMBLY)
-        if not hasattr(self, "document"):
+        if not self._assembled:
+            self._assembled = True
             self.opened_windows.append(self)
-            assembly.assemble(self)
-        return assembly
+            self._make_parts()
+            self._connect_parts()
 
     def assemble_soon(self, then: Callable[[], object]) -> None:
-        """The imports run on a thread, so that the window goes on answering."""
+        """The imports run on a thread, so that the window goes on answering. The menus import nearly all parts."""
         if self._loader is None:
-            self._loader = threading.Thread(target=import_module, args=[_ASSEMBLY], daemon=True)
+            self._loader = threading.Thread(target=loaded, args=[Menus], daemon=True)
             self._loader.start()
         if self._loader.is_alive():
             QTimer.singleShot(10, self, lambda: self.assemble_soon(then))
@@ -105,77 +95,99 @@ class MainWindow(QMainWindow):
 
     @property
     def notice(self) -> Notice:
-        return self.notices[self.pages.currentIndex()]
+        return self._notices[self.pages.currentIndex()]
 
-    @property
-    def table(self) -> Any:
-        return self.workspace.part("Table")
-
-    def panel(self, name: str) -> Any:
-        """Bring a bottom panel to the front."""
-        self.pages.setCurrentWidget(self.workspace)
-        return self.workspace.show_panel(name)
-
-    def show_view(self, name: str) -> None:
-        self.pages.setCurrentWidget(self.workspace)
-        self.workspace.show_view(name)
-
-    def show_network(self, fit: bool = False) -> None:
-        self.show_view("Network")
-        self.canvas.setFocus()
-        if fit:
-            self.canvas.present()
-
-    def show_data(self) -> None:
-        """Unless it was brought in for the classifiers."""
-        if self.workspace.view != "Classifiers":
-            self.show_view("Data")
-            self.panel("Learning")
-
-    def find_node(self) -> None:
-        self.show_network()
-        self.finder.begin()
-
-    def open_file(self, path: Path, example: str = "") -> None:
+    def open_file(self, path: Path, example: Example | None = None) -> None:
         self.assemble()
-        from bayesdesk.ui.commands import opening
+        opening.open_file(self.context, path, example)
 
-        opening.open_file(self, path, example)
-
-    def commit_typing(self) -> None:
-        """Text that is still being typed counts before a command acts."""
-        if isinstance(field := self.focusWidget(), QLineEdit) and field.isModified():
-            field.clearFocus()
+    def open_files(self, paths: list[Path]) -> None:
+        """The first opens here, and each of the others in a window of its own."""
+        for at, path in enumerate(paths):
+            (self.another() if at else self).open_file(path)
 
     def another(self) -> MainWindow:
-        return type(self)()
-
-    def close_all(self) -> None:
-        QApplication.closeAllWindows()
+        window = type(self)()
+        window.show()
+        return window
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
-        for at, path in enumerate(paths[:8]):
-            window = self.another() if at else self
-            window.show()
-            window.open_file(path)
+        self.open_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()][:8])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        assembly = self.assemble()
-        if self in self.opened_windows and not assembly.take_apart(self):
+        self.assemble()
+        if self not in self.opened_windows:
+            return
+        self.canvas.editor.finish()
+        if not saving.may_leave(self.context):
             event.ignore()
-        elif self in self.opened_windows:
-            QSettings().setValue("layout/window", self.saveGeometry())
-            self.opened_windows.remove(self)
+            return
+        self.autosave.end()
+        self.workspace.save_layout()
+        for lane in self.findChildren(Lane):
+            lane.discard()
+        QSettings().setValue("layout/window", self.saveGeometry())
+        self.opened_windows.remove(self)
+
+    def _make_parts(self) -> None:
+        self.document = document = Document(self)
+        self.live = live = LiveBeliefs(document)
+        self.score = LiveScore(document, live)
+        self.canvas = canvas = Canvas(NetworkScene(document, live, self.score))
+        self.finder, self.minimap, self.blanket = NodeFinder(canvas), Minimap(canvas), BlanketStrip(canvas)
+        self.autosave, self.offer = Autosave(document), RecoveryOffer(document, self._blank_document)
+        self.notes, self.strip = FileNotes(), EvidenceStrip(document, live, canvas)
+        self.commands = make_actions(self, canvas)
+        network = holder(column(self.strip, self.blanket, canvas, spacing=0, grow=canvas))
+        self.workspace = Workspace(document, live, self.score, canvas, self.commands, network, self.notes)
+        self.context = Context(self, document, canvas, self.finder, self.blanket, self.workspace)
+        self.menus = Menus(self.menuBar(), self.commands, self.context)
+        self.pages.addWidget(self.workspace)
+        self.body.insertWidget(0, self.offer)
+        self._notices: tuple[Notice, Notice] = (Notice(self.start_page), Notice(self.workspace.centre))
+        self.job_status = JobStatus(document.lane, document.writing)
+        self.toolbar.addWidget(self.workspace.views)
+        self.menus.fill_toolbar(self.toolbar)
+        self.toolbar.addWidget(self.job_status)
+
+    def _connect_parts(self) -> None:
+        document = self.document
+        for name, run in {"new_window": self.another, "close": self.close, "recover": self.offer.recover}.items():
+            self.commands[name].triggered.connect(run)
+        self.workspace.requested.connect(lambda: self.pages.setCurrentWidget(self.workspace))
+        document.refused.connect(lambda error: self.notice.complain(error))
+        document.told.connect(lambda text: self.notice.tell(text))
+        document.warned.connect(lambda text: self.notice.warn(text))
+        document.noted.connect(self.notes.show_notes)
+        for signal in (document.changed, document.started):
+            signal.connect(lambda *_: self.notice.expire())
+        document.opened.connect(self._show_opened)
+        document.saved.connect(lambda: self.notice.hide())  # it may tell of a save that failed
+        for signal in (document.changed, document.opened, document.saved):
+            signal.connect(lambda *_: self._show_title())
+        self._show_title()
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.document.title.replace('[*]', '[*][*]')}[*] – BayesDesk")
+        self.setWindowModified(self.document.modified)
+
+    def _show_opened(self) -> None:
+        for part in (self.notes, self._notices[1]):
+            part.hide()
+        self.workspace.show_network(fit=True)
+
+    def _blank_document(self) -> tuple[Document, Autosave]:
+        window = self if self.document.blank else self.another()
+        return window.document, window.autosave
 
     def _start(self, command: str) -> None:
         self.assemble()
         self.commands[command].trigger()
 
     def _open_example(self, example: Example) -> None:
-        self.open_file(example.path, example.title)
+        self.open_file(example.path, example)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -260,6 +261,12 @@ def empty(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def commit_typing(window: QWidget) -> None:
+    """Text that is still being typed counts before a command acts."""
+    if isinstance(field := window.focusWidget(), QLineEdit) and field.isModified():
+        field.clearFocus()
 
 
 def take_focus(part: QWidget) -> None:

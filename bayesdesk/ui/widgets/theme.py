@@ -13,7 +13,6 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QImage, QImageReader, 
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = files("bayesdesk_resources")
-CHOICES = ("system", "light", "dark")
 CARD_COLOURS = {
     "Red": "#e5484d", "Orange": "#f08c2e", "Yellow": "#e3c12b", "Green": "#3aa76d",
     "Teal": "#1fa8b5", "Blue": "#4c7ff0", "Purple": "#9a62e0",

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
-from bayesdesk.engine.model.network import Node
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.jobs.status_bar import JobStatus
@@ -63,8 +62,8 @@ class AnalysisPanel(Panel):
         self.tabs.setCurrentIndex(list(_KINDS).index(name))
         return self._made(name)
 
-    def aim_at(self, node: Node) -> None:
-        select(self.target, node.id)
+    def aim_at(self, node: int) -> None:
+        select(self.target, node)
         self.invalidate()
 
     def refresh(self) -> None:

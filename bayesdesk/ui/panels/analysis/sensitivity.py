@@ -58,7 +58,7 @@ class TornadoView(View):
     def chosen(self, at: int) -> None:
         entry = self._entries[at]
         super().chosen(at)
-        self.bench.panel("Table").show_cell(entry.row, entry.column)
+        self.bench.show_cpt_cell(entry.row, entry.column)
 
 
 def _percent(share: float, approximate: bool = False) -> str:

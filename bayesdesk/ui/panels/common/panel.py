@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -24,7 +23,7 @@ class Workbench:
     canvas: Canvas
     actions: Mapping[str, QAction]
     show_network: Callable[[bool], None]  # brings the canvas to the front, and if asked fits it
-    panel: Callable[[str], Any]  # brings a bottom panel to the front, and returns it
+    show_cpt_cell: Callable[[int, int], None]  # brings the Table panel to the front, at this row and column
 
 
 class Panel(QWidget):

@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bayesdesk.engine.wording import counted
 from bayesdesk.project.edits import network_edits
-from bayesdesk.ui.help.examples import EXAMPLES
 from bayesdesk.ui.help.gesture_list import BASIC, GESTURES
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.panels.inspector.colour_swatches import Swatches
@@ -29,7 +28,7 @@ class Inspector(Panel):
     def refresh(self) -> None:
         network, selection, node = self.document.network, self.document.selection, self.document.node
         # An example's note says what to try, so it stays in view while a node is selected.
-        is_example = self.document.path is None and any(each.title == self.document.title for each in EXAMPLES)
+        is_example = self.document.path is None and self.document.is_example
         self.guide.setText(network.note.partition("\n\n")[2].replace("\n\n", " ") if is_example else "")
         self._guiding.setVisible(bool(self.guide.text() and (selection.nodes or selection.arcs)))
         if node and not selection.arcs:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.panel import Workbench
 from bayesdesk.ui.panels.learning.bootstrap_page import ConfidencePage
 from bayesdesk.ui.panels.learning.knowledge_page import KnowledgePage
@@ -15,20 +16,25 @@ from bayesdesk.ui.widgets.page_list import page_names
 class LearningPanel(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        tables = TablesPage(bench)
+        self.parameters = TablesPage(bench)
+        self.structure = SearchPage(bench, self.parameters.fitting)
         self.pages = {
-            "Arcs": SearchPage(bench, tables.fitting),
-            "Knowledge": KnowledgePage(bench),
-            "Next moves": MovesPage(bench, tables.fitting),
-            "Confidence": ConfidencePage(bench, tables.fitting),
-            "Tables": tables,
+            tr("Arcs"): self.structure,
+            tr("Knowledge"): KnowledgePage(bench),
+            tr("Next moves"): MovesPage(bench, self.parameters.fitting),
+            tr("Confidence"): ConfidencePage(bench, self.parameters.fitting),
+            tr("Tables"): self.parameters,
         }
-        self.names, stack = page_names("Learning", self.pages), QStackedWidget()
+        self.names, self._stack = page_names(tr("Learning"), self.pages), QStackedWidget()
         for page in self.pages.values():
-            stack.addWidget(page)
-        self.names.currentRowChanged.connect(stack.setCurrentIndex)
-        self.setLayout(row(self.names, stack, spacing=4, grow=stack))
+            self._stack.addWidget(page)
+        self.names.currentRowChanged.connect(self._stack.setCurrentIndex)
+        self.setLayout(row(self.names, self._stack, spacing=4, grow=self._stack))
 
-    def page(self, name: str) -> QWidget:
-        self.names.setCurrentRow(list(self.pages).index(name))
-        return self.pages[name]
+    def learn(self) -> None:
+        self.names.setCurrentRow(self._stack.indexOf(self.structure))
+        self.structure.learn()
+
+    def show_parameters(self) -> TablesPage:
+        self.names.setCurrentRow(self._stack.indexOf(self.parameters))
+        return self.parameters

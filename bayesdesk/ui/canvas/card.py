@@ -1,0 +1,98 @@
+"""What a node's card shows, and where its parts lie. `NodeItem` paints it."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from bayesdesk.engine.model.evidence import Finding
+from bayesdesk.engine.model.network import Node
+from bayesdesk.project.diagram.diagram import CARD_PADDING, MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT, Point, card_size
+from bayesdesk.ui.canvas.overlay import Mark
+
+HALO = (-9, -22, 9, 9)  # room round a card for its halo and its tag
+FADED = 0.25
+
+
+class Card(QGraphicsRectItem):
+    """The item's origin is the middle of the card's top edge. The scene sets the public fields through `show_as`."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self.node, self.card = node, QRectF()
+        self.compact = self.chosen = self.hovered = self.outdated = self.approximate = self.hidden = self.locked = False
+        self.faded, self.speck, self.shown = False, False, True
+        self.box = (0.0, 0.0, 0.0, 0.0)  # left, top, right, bottom: thousands are read with no call into Qt
+        self._at: Point = (0.0, 0.0)
+        self.colour, self.tier, self.intervened = "", 0, False
+        self.whiskers: tuple[tuple[float, ...], ...] = ()
+        self.finding: Finding | None = None
+        self.mark: Mark | None = None
+        self.hovered_state: int | None = None
+        self.belief: Any = None
+        self.previous: Any = None
+        self.rows: list[int] = []
+        self.setPen(Qt.PenStyle.NoPen)
+
+    def show_as(self, **fields: object) -> None:
+        changed = {name: value for name, value in fields.items() if getattr(self, name) != value}
+        self.__dict__.update(changed)
+        if self.card.isNull() or "node" in changed or "compact" in changed:
+            width, height = card_size(self.node, self.compact)
+            self.card = QRectF(-width / 2, 0, width, height)
+            self.place(self._at)
+            self.setRect(self.card.adjusted(*HALO))
+            if len(self.rows) != self.node.size:
+                self.rows = list(range(self.node.size if self.node.size <= MOST_ROWS else MOST_ROWS - 1))
+            if not self.node.continuous and np.shape(self.belief) != (self.node.size,):
+                self.belief = self.previous = None
+        if not changed.keys().isdisjoint(("faded", "chosen", "shown")):
+            self.setOpacity(FADED if self.faded else 1)
+            self.setZValue(self.chosen)
+            self.setVisible(self.shown)
+        if "speck" in changed:
+            self.setFlag(QGraphicsRectItem.GraphicsItemFlag.ItemHasNoContents, self.speck)
+        if changed:
+            self.update()
+
+    def place(self, at: Point) -> None:
+        (x, y), half, self._at = at, self.card.width() / 2, at
+        self.box = (x - half, y, x + half, y + self.card.height())
+        self.setPos(x, y)
+
+    def show_belief(self, belief: Any, previous: Any) -> None:
+        self.belief, self.previous = belief, previous
+        # Of many states the likeliest are shown, but a click on one must not move it.
+        if (
+            self.node.size > MOST_ROWS
+            and belief is not None
+            and (self.finding is None or belief.argmax() not in self.rows)
+        ):
+            self.rows = sorted(np.argsort(-belief, kind="stable")[: MOST_ROWS - 1].tolist())
+        self.update()
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        """For a picture: like the card that had these fields, but without the ticks of the previous beliefs."""
+        made = cls(fields["node"])
+        made.__dict__.update(fields, previous=None, hovered=False, hovered_state=None)
+        made.place(made._at)
+        return made
+
+    @property
+    def speck_colour(self) -> str:
+        plain = self.colour or ("finding" if self.finding is not None else "outline")
+        return "accent" if self.chosen else self.mark.colour if self.mark else plain
+
+    def scene_card(self) -> QRectF:
+        return self.card.translated(self.pos())
+
+    def row_box(self, row: int) -> QRectF:
+        top = TITLE_HEIGHT + CARD_PADDING + row * ROW_HEIGHT
+        return QRectF(self.card.left() + 7, top + 1, self.card.width() - 14, ROW_HEIGHT - 2)
+
+    def state_at(self, scene_point: QPointF) -> int | None:
+        row = int((scene_point.y() - self.y() - TITLE_HEIGHT - CARD_PADDING) // ROW_HEIGHT)
+        return self.rows[row] if not self.compact and 0 <= row < len(self.rows) else None
