@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from bayesdesk.text.translation import tr
+
 
 class BayesDeskError(Exception):
     """Any request that BayesDesk refuses."""
@@ -28,10 +30,11 @@ class TooWide(BayesDeskError):
 
 
 class LineError(BayesDeskError):
-    """A fault at a line of a file."""
+    """A fault at a line of a file. `problem` is a whole sentence."""
 
     def __init__(self, line: int, problem: str) -> None:
-        super().__init__(f"line {line}: {problem}")
+        super().__init__(tr("Line {line}: {problem}", line=line, problem=problem))
+        self.line, self.problem = line, problem
 
 
 class BayesDeskWarning(UserWarning):

@@ -14,15 +14,22 @@ from typing import BinaryIO
 import chardet
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.text.translation import tr
 
 # By Python's names for them.
 ENCODING_TITLES = {
-    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows-1252)",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)", "koi8-r": "Cyrillic (KOI8-R)", "gb18030": "Chinese (GBK)",
-    "big5hkscs": "Chinese (Big5)", "cp932": "Japanese (Shift-JIS)", "euc_jis_2004": "Japanese (EUC-JP)",
-    "cp949": "Korean (CP949)",
-}  # fmt: skip
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": tr("Western (Windows-1252)"),
+    "cp1250": tr("Central European (Windows-1250)"),
+    "cp1251": tr("Cyrillic (Windows-1251)"),
+    "koi8-r": tr("Cyrillic (KOI8-R)"),
+    "gb18030": tr("Chinese (GBK)"),
+    "big5hkscs": tr("Chinese (Big5)"),
+    "cp932": tr("Japanese (Shift-JIS)"),
+    "euc_jis_2004": tr("Japanese (EUC-JP)"),
+    "cp949": tr("Korean (CP949)"),
+}
 # Central European is too like Western to be told from it.
 _DETECTED = ["ascii", "utf-8-sig", "utf-16-le", "utf-16-be", *(name for name in ENCODING_TITLES if name != "cp1250")]
 
@@ -37,19 +44,24 @@ def reading(path: Path) -> Iterator[None]:
     """Whatever goes wrong inside becomes a refusal that names the file."""
     try:
         if path.exists() and not path.is_file():
-            raise BayesDeskError("it is a folder or a device, not a file.")
+            raise OSError(0, tr("It is a folder or a device, not a file"))
         yield
     except (OSError, EOFError, zlib.error) as error:
-        raise BayesDeskError(f"Cannot read {path.name}: {getattr(error, 'strerror', None) or error}.") from error
+        cause = getattr(error, "strerror", None) or error
+        raise BayesDeskError(tr("Cannot read {file}: {cause}.", file=path.name, cause=cause)) from error
     except LineError as error:
-        raise BayesDeskError(f"Cannot read {path.name}, {error}") from error
+        raise BayesDeskError(
+            tr("Cannot read {file}, line {line}: {problem}", file=path.name, line=error.line, problem=error.problem)
+        ) from error
     except BayesDeskError as error:
-        raise BayesDeskError(f"Cannot read {path.name}: {error}") from error
+        raise BayesDeskError(tr("Cannot read {file}: {problem}", file=path.name, problem=error)) from error
 
 
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise BayesDeskError(f"it holds more than {limit // 2**20:,} MB, which is the limit for this kind of file.")
+        raise BayesDeskError(
+            tr("It holds more than {limit:,} MB, which is the limit for this kind of file.", limit=limit // 2**20)
+        )
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -74,9 +86,11 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        raise LineError(content.count(b"\n", 0, error.start) + 1, f"this is not text in {encoding}.") from None
+        raise LineError(
+            content.count(b"\n", 0, error.start) + 1, tr("This is not text in {encoding}.", encoding=encoding)
+        ) from None
     except LookupError:
-        raise BayesDeskError(f"“{encoding}” is not a known text encoding.") from None
+        raise BayesDeskError(tr("“{encoding}” is not a known text encoding.", encoding=encoding)) from None
 
 
 @contextmanager
@@ -87,9 +101,9 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f"{prefix}{uuid.uuid4().hex[:8]}.tmp")
     try:
         if target.exists() and not target.is_file():
-            raise OSError(0, "it is a folder or a device, not a file")
+            raise OSError(0, tr("It is a folder or a device, not a file"))
         if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(0, "the file is read-only")
+            raise OSError(0, tr("The file is read-only"))
         for left_by_a_kill in target.parent.glob(f"{glob.escape(prefix)}????????.tmp"):
             _remove(left_by_a_kill)
         with draft.open("xb") as file:
@@ -103,11 +117,13 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         if not draft.exists():
-            raise OSError(0, "another window or program is writing it at the same time")
+            raise OSError(0, tr("Another window or program is writing it at the same time"))
         draft.replace(target)
         _sync_folder(target.parent)
     except OSError as error:
-        raise BayesDeskError(f"Cannot write {path.name}: {error.strerror or error}.") from error
+        raise BayesDeskError(
+            tr("Cannot write {file}: {cause}.", file=path.name, cause=error.strerror or error)
+        ) from error
     finally:
         _remove(draft)
 

@@ -29,9 +29,9 @@ def test_every_dialect_gives_the_same_table(read, text):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("0.4, 0.6", "0.5, 0.4", r"line 11: the row \(b1, a0\) of C sums to 0.9"),
+        ("0.4, 0.6", "0.5, 0.4", r"line 11: The row \(b1, a0\) of C sums to 0.9"),
         ("0.7, 0.3;\n  (b1", "1.3, -0.3;\n  (b1", "line 10: .* of C has -0.3"),
-        ("  (b1, a0) 0.4, 0.6;\n", "", r"line 8: the row \(b1, a0\) of C is missing"),
+        ("  (b1, a0) 0.4, 0.6;\n", "", r"line 8: The row \(b1, a0\) of C is missing"),
         ("(b1, a0)", "(b1, a1)", "line 11: .* given twice"),
         ("(b1, a0)", "(b1, a7)", "line 11: .* A has no state “a7”"),
         ("0.4, 0.6", "0.4, six", "line 11: “six”"),

@@ -94,7 +94,7 @@ def test_arff_keeps_declared_states_and_rows_of_unknowns(tmp_path):
 
 @pytest.mark.parametrize("fault", ["sun\n", "{2 sun}\n", "'sun,1\nsun,2\n"])
 def test_arff_faults_name_their_line(tmp_path, fault):
-    with pytest.raises(BayesDeskError, match="line 12"):
+    with pytest.raises(BayesDeskError, match="[Ll]ine 12"):
         read_data(saved(tmp_path / "a.arff", (ARFF + fault).encode()))
 
 
@@ -176,7 +176,7 @@ def test_a_cell_too_large_for_its_time_format_is_no_crash(tmp_path, form, value)
 def test_parquet_nulls_are_missing(tmp_path):
     data = read_data(saved(tmp_path / "a.parquet", parquet_file()))
     assert table(data) == {"Sky": ["sun", None, "rain"], "Heat": [1.5, None, None], "Kids": ["2", None, "10"]}
-    assert "Tags: left out" in data.notes[0]
+    assert "Tags: Left out" in data.notes[0]
 
 
 def test_the_largest_sheet_is_read_unless_another_is_named(tmp_path):

@@ -137,13 +137,13 @@ def test_the_only_accent_comes_late(read, encoding):
     ids=["early", "last column", "two columns", "closed by the next", "ditto marks", "late"],
 )
 def test_an_unclosed_quote_is_refused_even_when_bad_lines_are_skipped(read, content, line):
-    with pytest.raises(BayesDeskError, match=f"line {line}: a quotation mark"):
+    with pytest.raises(BayesDeskError, match=f"line {line}: A quotation mark"):
         read(content, skip_bad_lines=True)
 
 
 def test_ragged_lines_are_listed(read):
     content = "A,B,C\n" + THREE_ROWS + "x,p\n" + THREE_ROWS + "x,p,u,z\n"
-    with pytest.raises(BayesDeskError, match="lines 5 and 9 do not have 3 values") as refusal:
+    with pytest.raises(BayesDeskError, match="Lines 5 and 9 do not have 3 values") as refusal:
         read(content)
     assert isinstance(refusal.value.__cause__, BadLines)  # which is how the dialog knows to offer skipping
     data = read(content, skip_bad_lines=True)
@@ -152,7 +152,7 @@ def test_ragged_lines_are_listed(read):
 
 
 def test_a_last_row_cut_short_is_no_footer(read):
-    with pytest.raises(BayesDeskError, match="line 5"):
+    with pytest.raises(BayesDeskError, match="Line 5"):
         read("A,B,C\n" + THREE_ROWS + "x")
 
 

@@ -12,6 +12,7 @@ from bayesdesk.formats.data.delimited.ragged_lines import read_body
 from bayesdesk.formats.data.delimited.reader import as_utf8, encoding_notes
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.translation import tr
 
 MAX_SPARSE_CELLS = 200_000_000
 
@@ -26,12 +27,14 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
     content, encoding = as_utf8(content, options.encoding)
     marker = re.search(rb"(?im)^[ \t]*@data\b[^\n]*\n?", content)
     if not marker:
-        raise BayesDeskError("it has no @data line.")
+        raise BayesDeskError(tr("It has no @data line."))
     head, rows = content[: marker.end()], content[marker.end() :]
     names, declared = _attributes(head.decode())
     weighted = b"{" in rows and bool(re.search(f"(?m){_WEIGHT}".encode(), rows))
     if rows.count(b"{") * len(names) > MAX_SPARSE_CELLS and re.search(rb"(?m)^[ \t]*\{", rows):
-        raise BayesDeskError(f"its sparse rows make more than {MAX_SPARSE_CELLS:,} cells, which is the limit.")
+        raise BayesDeskError(
+            tr("Its sparse rows make more than {limit:,} cells, which is the limit.", limit=MAX_SPARSE_CELLS)
+        )
     declares_unknown = any("?" in states for states in declared)
     plain = rf"(?!(?:(?:{_PLAIN}),){{{len(names) - 1}}}(?:{_PLAIN})\r?$)" * (not weighted and not declares_unknown)
     zeros = [_quoted(states[0] if states else "0") for states in declared]
@@ -41,7 +44,7 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
             return _plain_row(line[0].decode(), zeros, weighted).encode()
         except ValueError:
             number = content.count(b"\n", 0, len(head) + line.start()) + 1
-            raise LineError(number, "a sparse row needs pairs of an attribute's number and its value.") from None
+            raise LineError(number, tr("A sparse row needs pairs of an attribute's number and its value.")) from None
 
     rows = re.sub(rf"(?m)^{plain}[^\r\n]+".encode(), rewritten, rows)
     names += [WEIGHT_HEADINGS[Role.TALLY]] * weighted  # Weka counts a weight as so many instances
@@ -62,13 +65,13 @@ def _attributes(head: str) -> tuple[list[str], list[tuple[str, ...]]]:
     for found in re.finditer(r"(?im)^[ \t]*@attribute\b(.*(?:\n(?![ \t]*@).*)*)", head):
         name, kind, *rest = [*_tokens(found[1]), "", ""]
         if not kind or kind.lower() == "relational" or (kind == "{" and "}" not in rest) or len(names) == MAX_COLUMNS:
-            raise LineError(head.count("\n", 0, found.start()) + 1, "this attribute cannot be read as a column.")
+            raise LineError(head.count("\n", 0, found.start()) + 1, tr("This attribute cannot be read as a column."))
         names.append(_unquoted(name))
         declared.append(
             tuple(dict.fromkeys(filter(None, map(_unquoted, _values(rest[: rest.index("}")]))))) if kind == "{" else ()
         )
     if not names:
-        raise BayesDeskError("it declares no attributes.")
+        raise BayesDeskError(tr("It declares no attributes."))
     return names, declared
 
 

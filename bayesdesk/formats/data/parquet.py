@@ -12,6 +12,7 @@ from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.formats.data.delimited.block_parser import MAX_CELLS
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.translation import tr
 
 _INDEX = re.compile(r"__index_level_\d+__$")  # the row labels of a pandas frame
 
@@ -22,9 +23,17 @@ def read_parquet(content: bytes, options: FileOptions, progress: Progress) -> tu
         fields, rows = list(file.schema_arrow), file.metadata.num_rows
         if rows * len(fields) > MAX_CELLS or len(fields) > MAX_COLUMNS:
             raise BayesDeskError(
-                f"it has more than {MAX_CELLS:,} cells or {MAX_COLUMNS:,} columns, which is the limit."
+                tr(
+                    "It has more than {cells:,} cells or {columns:,} columns, which is the limit.",
+                    cells=MAX_CELLS,
+                    columns=MAX_COLUMNS,
+                )
             )
-        notes = [f"{field.name}: left out, as it holds lists." for field in fields if pa.types.is_nested(field.type)]
+        notes = [
+            tr("{column}: Left out, as it holds lists.", column=field.name)
+            for field in fields
+            if pa.types.is_nested(field.type)
+        ]
         flat = [
             at for at, each in enumerate(fields) if not pa.types.is_nested(each.type) and not _INDEX.match(each.name)
         ]
@@ -40,9 +49,9 @@ def read_parquet(content: bytes, options: FileOptions, progress: Progress) -> tu
                 if pa.types.is_dictionary(values.type) and values.type.ordered:
                     orders[at] |= dict.fromkeys(map(str.strip, values.dictionary.cast(pa.string()).to_pylist()))
             done += batch.num_rows
-            progress(Update(f"Read {done:,} rows", done / max(rows, 1)))
+            progress(Update(tr("Read {rows:,} rows", rows=done), done / max(rows, 1)))
     except (pa.ArrowException, OSError, ValueError) as error:
-        raise BayesDeskError(f"it is not a Parquet file that can be opened ({error}).") from error
+        raise BayesDeskError(tr("It is not a Parquet file that can be opened ({error}).", error=error)) from error
     names = column_names([fields[at].name.strip() for at in flat])
     declared = {at: tuple(filter(None, order)) for at, order in orders.items()}
     columns = [

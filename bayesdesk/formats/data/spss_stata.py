@@ -19,6 +19,7 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.isolated import Crashed, isolated
+from bayesdesk.text.translation import tr
 
 MAX_CELLS = 100_000_000  # the library hands each over as a Python object
 
@@ -36,9 +37,9 @@ def read_stata(content: bytes, options: FileOptions, progress: Progress) -> tupl
 def _read_apart(read: Callable[[], Cells], progress: Progress) -> Cells:
     """The library crashes on some damaged files, and would take the window with it."""
     try:
-        return isolated(read, "Reading the file", progress)
+        return isolated(read, tr("Reading the file"), progress)
     except Crashed as error:
-        raise BayesDeskError("it is damaged.") from error
+        raise BayesDeskError(tr("It is damaged.")) from error
 
 
 def _read(reader: Callable[..., Any], content: bytes, encoding: str | None) -> Cells:
@@ -47,10 +48,18 @@ def _read(reader: Callable[..., Any], content: bytes, encoding: str | None) -> C
         about = read(io.BytesIO(content), metadataonly=True)[1]
         most_rows = MAX_CELLS // max(about.number_columns, 1)
         if (about.number_rows or 0) > most_rows or about.number_columns > MAX_COLUMNS:
-            raise BayesDeskError(f"it has more than {MAX_CELLS:,} cells or {MAX_COLUMNS:,} columns. Save it as CSV.")
+            raise BayesDeskError(
+                tr(
+                    "It has more than {cells:,} cells or {columns:,} columns. Save it as CSV.",
+                    cells=MAX_CELLS,
+                    columns=MAX_COLUMNS,
+                )
+            )
         values, about = read(io.BytesIO(content))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise BayesDeskError(f"it is damaged, or is not the kind of file that its name says ({error}).") from error
+        raise BayesDeskError(
+            tr("It is damaged, or is not the kind of file that its name says ({error}).", error=error)
+        ) from error
     columns = []
     for name, variable in zip(column_names([str(each or "") for each in values]), list(values)):
         column = CellColumn.joined(name, [coded(_texts(values.pop(variable)))])

@@ -14,6 +14,7 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.delimited.reader import read_delimited
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.translation import tr
 
 MAX_UNPACKED = 2**31
 MAX_SHEET_CELLS = 60_000_000
@@ -24,19 +25,27 @@ def read_workbook(content: bytes, options: FileOptions, progress: Progress) -> t
         _check_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise BayesDeskError(f"it has no sheet “{options.sheet}”. Its sheets are {listed(book.sheet_names)}.")
+            raise BayesDeskError(
+                tr(
+                    "It has no sheet “{sheet}”. Its sheets are {sheets}.",
+                    sheet=options.sheet,
+                    sheets=listed(book.sheet_names),
+                )
+            )
         shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         name = options.sheet or _largest_sheet(book, shown or book.sheet_names)
         text = io.StringIO()
         csv.writer(text, delimiter="\t").writerows(_rows(book, name))
     except (CalamineError, zipfile.BadZipFile, ValueError, RuntimeError) as error:
-        raise BayesDeskError(f"it is not a workbook that can be opened ({error}).") from error
+        raise BayesDeskError(tr("It is not a workbook that can be opened ({error}).", error=error)) from error
     cells, found = read_delimited(
         text.getvalue().encode(), replace(options, encoding="utf-8", separator="\t"), progress, single_quotes=False
     )
     if len(book.sheet_names) > 1 and options.sheet is None:
-        which = "sheets" if len(shown) == len(book.sheet_names) else "sheets that are not hidden"
-        cells = replace(cells, notes=[f"Of its {which}, the largest was read: {name}.", *cells.notes])
+        note = tr("Of its sheets, the largest was read: {sheet}.", sheet=name)
+        if len(shown) < len(book.sheet_names):
+            note = tr("Of its sheets that are not hidden, the largest was read: {sheet}.", sheet=name)
+        cells = replace(cells, notes=[note, *cells.notes])
     return replace(cells, sheets=book.sheet_names), replace(found, encoding=None, separator=None, sheet=name)
 
 
@@ -60,7 +69,10 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[str]]:
         if not isinstance(error, OverflowError) and type(error).__name__ != "PanicException":
             raise
         raise BayesDeskError(
-            f"a number on the sheet {name} is too large for its date or time format. Format that cell as a number."
+            tr(
+                "A number on the sheet {sheet} is too large for its date or time format. Format that cell as a number.",
+                sheet=name,
+            )
         ) from error
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
@@ -74,7 +86,7 @@ def _check_size(content: bytes) -> None:
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-            raise BayesDeskError(f"it unpacks to more than {MAX_UNPACKED // 2**30} GB. Save it as CSV.")
+            raise BayesDeskError(tr("It unpacks to more than {limit} GB. Save it as CSV.", limit=MAX_UNPACKED // 2**30))
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 xml = archive.read(name)
@@ -82,7 +94,9 @@ def _check_size(content: bytes) -> None:
                 width = max(sum((c - 64) * 26**at for at, c in enumerate(reversed(each))) for each in letters)
                 height = max(map(int, re.findall(rb' r="[A-Z]+(\d+)"[^>]*[^/]>', xml)), default=1)
                 if width * height > MAX_SHEET_CELLS:
-                    raise BayesDeskError(f"a sheet spans more than {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+                    raise BayesDeskError(
+                        tr("A sheet spans more than {limit:,} cells. Save it as CSV.", limit=MAX_SHEET_CELLS)
+                    )
 
 
 def _text(cell: object) -> str:

@@ -19,6 +19,7 @@ from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS
 from bayesdesk.formats.file_io import plain_suffix, writing
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.translation import tr
 
 MAX_BYTES = 4 * 2**30  # of a data file that is read, and so of one that is written
 
@@ -83,9 +84,15 @@ def _quoted(texts: pa.StringArray, literal: Flags) -> pa.StringArray:
 
 def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
     if plain_suffix(path) not in (".csv", ".tsv", ".txt", ""):
-        raise BayesDeskError(f"Cannot write {path.name}: data is written as .csv or .tsv.")
+        raise BayesDeskError(tr("Cannot write {file}: Data is written as .csv or .tsv.", file=path.name))
     if len(names) > MAX_COLUMNS:
-        raise BayesDeskError(f"Cannot write {path.name}: with over {MAX_COLUMNS:,} columns it could not be read again.")
+        raise BayesDeskError(
+            tr(
+                "Cannot write {file}: With over {limit:,} columns it could not be read again.",
+                file=path.name,
+                limit=MAX_COLUMNS,
+            )
+        )
     separator, header = _separator(path), _quoted(pa.array(names, pa.string()), np.zeros(len(names), np.bool_))
     texts = [header, *(column.dictionary for column in columns if pa.types.is_dictionary(column.type))]
     # Excel takes a file for UTF-8 only if it is marked so.
@@ -97,8 +104,12 @@ def _write(path: Path, names: list[str], columns: list[pa.Array]) -> None:
             file.write(_lines([column[start : start + step] for column in columns], separator))
             if file.tell() > MAX_BYTES:
                 raise BayesDeskError(
-                    f"Cannot write {path.name}: it would hold more than {MAX_BYTES // 2**20:,} MB, and so could not be "
-                    "read again. Write fewer rows."
+                    tr(
+                        "Cannot write {file}: It would hold more than {limit:,} MB, and so could not be read "
+                        "again. Write fewer rows.",
+                        file=path.name,
+                        limit=MAX_BYTES // 2**20,
+                    )
                 )
 
 

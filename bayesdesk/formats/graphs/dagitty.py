@@ -4,6 +4,7 @@ from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.graphs.common import Written, centres, one_line
 from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 _PIXELS_PER_UNIT = 100
 _STAND_INS = str.maketrans({'"': "”", "\\": "∖"})
@@ -20,7 +21,10 @@ def write_dagitty(project: Project) -> Written:
     ]
     lines += [f'"{names[parent]}" -> "{names[child]}"' for parent, child in network.arc_ids]
     changed = [(node.name, names[node.id]) for node in network if node.name != names[node.id]]
-    notes = tuple(f"“{old}” is called “{new}”, to give it a name that DAGitty allows." for old, new in changed)
+    notes = tuple(
+        tr("“{old}” is called “{new}”, to give it a name that DAGitty allows.", old=old, new=new)
+        for old, new in changed
+    )
     return "\n".join(["dag {", *lines, "}\n"]), notes
 
 

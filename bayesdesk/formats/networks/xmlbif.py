@@ -27,6 +27,7 @@ from bayesdesk.formats.networks.common.safe_xml import (
 )
 from bayesdesk.formats.networks.common.source_text import Passage
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 _ANY_TEXT = re.compile(r"(?!\s)[^\x00-\x1f\x7f\ufffe\uffff]+(?<!\s)")
 _XMLBIF = Dialect("XMLBIF", {"positions"}, names=_ANY_TEXT, states=_ANY_TEXT)
@@ -41,7 +42,7 @@ def read(content: bytes) -> Opened:
         raise LineError(root.sourceline, NO_NETWORK)
     draft, network = Import(len(content)), networks[0]
     for other in networks[1:]:
-        draft.remark(FURTHER_NETWORKS, text_in(other, "name") or "the next")
+        draft.remark(FURTHER_NETWORKS, text_in(other, "name") or tr("the next"))
     draft.passed_over(element.tag for element in network.iterdescendants() if element.tag not in _TAGS)
     describe_network(draft, text_in(network, "name"), texts_in(network, "property"))
     for variable in network.iterchildren("variable"):
@@ -83,11 +84,11 @@ def _fill_by_entries(draft: Import, node: DraftNode, element: Element) -> None:
     for entry in [*element.findall("default")[-1:], *element.iterchildren("entry")]:
         named = texts_in(entry, "value")
         if len(named) != (entry.tag == "entry") * len(states) or any(a not in b for a, b in zip(named, states)):
-            raise LineError(entry.sourceline, f"a row of {node.name} must name a state of each parent.")
+            raise LineError(entry.sourceline, tr("A row of {node} must name a state of each parent.", node=node.name))
         row = tuple(each.index(state) for state, each in zip(named, states))
         values[row], given[row] = passage_in(entry, "table", node.name).numbers(node.name, sizes[-1]), True
     if not given.all():
-        raise LineError(line, f"{draft.row_name(node.parents, int(given.argmin()))} of {node.name} is missing.")
+        raise LineError(line, tr("{row} is missing.", row=draft.row_name(node, int(given.argmin()))))
     draft.set_table(node, values, Passage(line, ""), 0)
 
 

@@ -13,6 +13,7 @@ from bayesdesk.engine.data.cells import CellColumn, Run, coded
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.formats.data.delimited.data_lines import Body
+from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2_000_000_000
 BLOCK_BYTES = 2**22
@@ -39,13 +40,21 @@ def parse(body: Body, names: list[str], progress: Progress) -> tuple[list[CellCo
                     column.append(run)
                 rows += len(block.runs[0][1]) if block.runs else 0
                 if rows * len(names) > MAX_CELLS:
-                    raise BayesDeskError(f"it has more than {MAX_CELLS:,} cells, which is the limit.")
+                    raise BayesDeskError(tr("It has more than {limit:,} cells, which is the limit.", limit=MAX_CELLS))
                 if len(odd_lines) > _MOST_ODD_LINES:
-                    raise BayesDeskError(f"{body.lines_of(odd_lines)} do not have {len(names)} values.")
-                progress(Update(f"Read {rows:,} rows", min(number * BLOCK_BYTES / len(body.content), 1)))
+                    raise BayesDeskError(
+                        tr(
+                            "Lines {lines} do not have {count} values.",
+                            lines=body.line_numbers(odd_lines),
+                            count=len(names),
+                        )
+                    )
+                progress(Update(tr("Read {rows:,} rows", rows=rows), min(number * BLOCK_BYTES / len(body.content), 1)))
     except pa.ArrowInvalid as error:
         body.check_quotes()
-        raise BayesDeskError(f"a row is longer than {BLOCK_BYTES // 2**20} MB, which is the limit.") from error
+        raise BayesDeskError(
+            tr("A row is longer than {limit} MB, which is the limit.", limit=BLOCK_BYTES // 2**20)
+        ) from error
     if any("\n" in text for text in odd_lines) or any(_has_line_breaks(column) for column in runs):
         body.check_quotes()
     return [CellColumn.joined(name, runs.pop(0)) for name in names], odd_lines

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 _MOST_LINES_LISTED = 12
 
@@ -23,16 +24,16 @@ class Body:
     def line_at(self, position: int) -> int:
         return self.content.count(b"\n", 0, position) + 1
 
-    def lines_of(self, texts: Sequence[str]) -> str:
-        """'lines 4, 9 and 12', for rows given by their text in the order of the file."""
+    def line_numbers(self, texts: Sequence[str]) -> str:
+        """'4, 9 and 12', for rows given by their text in the order of the file."""
         numbers, position = [], max(self.start - 1, 0)
         for text in texts[:_MOST_LINES_LISTED]:
             found = re.compile(b"(?m)^" + re.escape(text.encode()[:2000]) + b"(?=\r|$)" * (len(text) < 500))
             if at := found.search(self.content, position):
                 position = at.end()
                 numbers.append(f"{self.line_at(at.start()):,}")
-        more = [f"{len(texts) - len(numbers):,} more"] if len(texts) > len(numbers) else []
-        return f"line{'s' * (len(texts) > 1)} {listed(numbers + more, most=_MOST_LINES_LISTED + 1)}"
+        more = [tr("{count:,} more", count=len(texts) - len(numbers))] if len(texts) > len(numbers) else []
+        return listed(numbers + more, most=_MOST_LINES_LISTED + 1)
 
     def check_quotes(self) -> None:
         """Refuse a quotation mark that takes the rows after it into its cell."""
@@ -46,7 +47,7 @@ class Body:
         position = self.start
         while found := up_to_a_cell_of_several_lines.match(self.content, position):
             if not found["end"] or self._spans_whole_rows(found.start("cell"), found.end()):
-                raise LineError(self.line_at(found.start("cell")), "a quotation mark is not closed.")
+                raise LineError(self.line_at(found.start("cell")), tr("A quotation mark is not closed."))
             position = found.end()
 
     def _spans_whole_rows(self, start: int, end: int) -> bool:

@@ -9,6 +9,7 @@ from bayesdesk.engine.data.cells import CellColumn
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.header_detection import MOST_REPEATED_HEADERS, NUMBER
+from bayesdesk.text.translation import tr
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计):?")
 _MOST_FOOTER_ROWS = 10
@@ -29,17 +30,20 @@ def without_filler(
             break
         keep[last] = False
         words = next(filter(None, (column.text(last) for column in columns)))
-        footnotes.insert(0, f"The row “{words[:40]}” below the table was passed over.")
+        footnotes.insert(0, tr("The row “{text}” below the table was passed over.", text=words[:40]))
     notes += footnotes
     if (row := _row_like_a_header(columns, keep)) is not None:
         notes.append(
-            f"Row {row + 1:,}, with “{columns[0].text(row)[:40]}”, is unlike all others. "
-            "If it heads a second table, save the two apart."
+            tr(
+                "Row {row:,}, with “{text}”, is unlike all others. If it heads a second table, save the two apart.",
+                row=row + 1,
+                text=columns[0].text(row)[:40],
+            )
         )
     if repeated := np.count_nonzero(repeats):
-        notes.append(f"Passed over {counted(int(repeated), 'repeat')} of the header.")
+        notes.append(tr("Passed over {repeats} of the header.", repeats=counted(int(repeated), "repeat")))
     if gaps := np.count_nonzero(empty[: _last(keep)]):
-        notes.append(f"Passed over {counted(int(gaps), 'row')} without any value.")
+        notes.append(tr("Passed over {rows} without any value.", rows=counted(int(gaps), "row")))
     return columns if keep.all() else [replace(column, codes=column.codes[keep]) for column in columns], notes
 
 

@@ -11,6 +11,7 @@ from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.block_parser import parse
 from bayesdesk.formats.data.delimited.data_lines import Body
 from bayesdesk.formats.data.delimited.sample_rows import split_rows
+from bayesdesk.text.translation import trn
 
 _FOOTER_BYTES = 4000
 
@@ -38,15 +39,33 @@ def read_body(
             remarks.append(text)
         else:
             bad.append(text)
-    values = counted(width, "value")
+    fields = {"lines": body.line_numbers(bad), "values": counted(width, "value")}
     if bad and not skip_bad_lines:
-        raise BadLines(f"{body.lines_of(bad)} {'does' if len(bad) == 1 else 'do'} not have {values}.")
+        raise BadLines(
+            trn("Line {lines} does not have {values}.", "Lines {lines} do not have {values}.", len(bad), **fields)
+        )
     if mended:
         lines = (mended.get(line, line) for line in body.content[body.start :].splitlines())
         columns, _ = parse(replace(body, content=b"\n".join(lines), start=0), names, progress)
-    notes = [f"The remark on {body.lines_of(remarks)} was passed over."] if remarks else []
+    notes = []
+    if remarks:
+        notes.append(
+            trn(
+                "The remark on line {lines} was passed over.",
+                "The remarks on lines {lines} were passed over.",
+                len(remarks),
+                lines=body.line_numbers(remarks),
+            )
+        )
     if bad:
-        notes.append(f"Left out for not having {values}: {body.lines_of(bad)}.")
+        notes.append(
+            trn(
+                "Left out for not having {values}: line {lines}.",
+                "Left out for not having {values}: lines {lines}.",
+                len(bad),
+                **fields,
+            )
+        )
     return columns, notes
 
 

@@ -15,6 +15,7 @@ from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, spaces
 from bayesdesk.formats.data.delimited.table_layout import Shape, column_names, find_separator, find_shape
 from bayesdesk.formats.file_io import ENCODING_TITLES, decode, guess_encoding
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.translation import tr
 
 _SAMPLE_BYTES = 2**20
 _DECIMAL_SAMPLE = 2**17
@@ -38,13 +39,13 @@ def read_delimited(
     head = content[:_SAMPLE_BYTES]
     sample = (head[: head.rfind(b"\n") + 1] if len(head) < len(content) else head).decode()
     if "\0" in sample:
-        raise BayesDeskError("it is not a text file.")
+        raise BayesDeskError(tr("It is not a text file."))
     first_row = options.first_row or 1
     if not 1 <= first_row <= _SAMPLE_BYTES:
-        raise BayesDeskError(f"the first line must be from 1 to {_SAMPLE_BYTES:,}.")
+        raise BayesDeskError(tr("The first line must be from 1 to {limit:,}.", limit=_SAMPLE_BYTES))
     separator = options.separator or find_separator(sample, first_row)
     if separator != ALIGNED and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
-        raise BayesDeskError("the separator must be a single plain character, such as a comma.")
+        raise BayesDeskError(tr("The separator must be a single plain character, such as a comma."))
     if separator != "'" and (requoted := as_double_quoted(sample, separator)) != sample and single_quotes:
         content, sample = as_double_quoted(content.decode(), separator).encode(), requoted
     body = _tidied(content, separator, sample)
@@ -75,7 +76,11 @@ def read_delimited(
 def encoding_notes(encoding: str) -> list[str]:
     """Unicode shows itself, but any other encoding is a guess."""
     name = codecs.lookup(encoding).name
-    return [] if name.startswith(("ascii", "utf")) else [f"The text is read as {ENCODING_TITLES.get(name, name)}."]
+    return (
+        []
+        if name.startswith(("ascii", "utf"))
+        else [tr("The text is read as {encoding}.", encoding=ENCODING_TITLES.get(name, name))]
+    )
 
 
 def _tidied(content: bytes, separator: str, sample: str) -> Body:
@@ -100,16 +105,22 @@ def _below(body: Body, lines: int) -> Body:
 def _layout_notes(shape: Shape, separator: str) -> list[str]:
     notes = []
     if shape.has_titles:
-        notes.append(f"The table starts on line {shape.first_row}; what stands above it was passed over.")
+        notes.append(tr("The table starts on line {line}; what stands above it was passed over.", line=shape.first_row))
     if shape.next_table:
-        notes.append(f"A second table starts on line {shape.next_table:,}. Only the first was read.")
+        notes.append(tr("A second table starts on line {line:,}. Only the first was read.", line=shape.next_table))
     for row in shape.header[1:]:
         example = next(filter(None, row.cells))[:40]
-        notes.append(f"Line {row.line}, with “{example}”, is taken as part of the header, not as a case.")
+        notes.append(
+            tr(
+                "Line {line}, with “{example}”, is taken as part of the header, not as a case.",
+                line=row.line,
+                example=example,
+            )
+        )
     if separator in (SPACES, ALIGNED):
-        notes.append("Spaces are taken to separate the columns.")
+        notes.append(tr("Spaces are taken to separate the columns."))
     if not shape.header:
-        notes.append("The file has no header, so the columns are numbered.")
+        notes.append(tr("The file has no header, so the columns are numbered."))
     return notes
 
 

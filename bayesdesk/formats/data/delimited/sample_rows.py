@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bayesdesk.engine.errors import LineError
+from bayesdesk.text.translation import tr
 
 SPACES, ALIGNED = " ", "  "  # separators: any run of spaces and tabs, and one that is more than a single space
 
@@ -41,7 +42,7 @@ def split_rows(text: str, separator: str, first_line: int = 1, most: int | None 
             if len(rows) == most:
                 break
     except csv.Error:
-        raise LineError(line, "a cell is too long. Is a closing quotation mark missing?") from None
+        raise LineError(line, tr("A cell is too long. Is a closing quotation mark missing?")) from None
     return rows
 
 

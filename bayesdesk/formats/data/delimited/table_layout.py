@@ -13,6 +13,7 @@ from bayesdesk.formats.data.delimited.quoting import as_double_quoted
 from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, Row, split_rows, usual_width
 from bayesdesk.formats.data.delimited.second_table import second_table
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.translation import tr
 
 SEPARATORS = ("\t", ";", ",", "|", SPACES, ALIGNED)
 MAX_COLUMNS = 20_000
@@ -67,7 +68,7 @@ def find_shape(sample: str, separator: str, options: FileOptions) -> Shape:
     has_gap = re.search(rf"\n[{re.escape(separator)} \r]*+\n\s*\S", sample)
     rows = split_rows(sample, separator, options.first_row or 1, None if has_gap else _SAMPLE_ROWS)
     if not rows:
-        raise BayesDeskError("there is no table in it.")
+        raise BayesDeskError(tr("There is no table in it."))
     end = None if options.one_table else second_table(rows)
     next_table, rows = rows[end].line if end else None, rows[:end][:_SAMPLE_ROWS]
     titles = 0 if options.first_row else count_titles(rows)
@@ -78,7 +79,9 @@ def find_shape(sample: str, separator: str, options: FileOptions) -> Shape:
     if first.filled > width and any(len(row.cells) == len(first.cells) for row in below):
         width = len(first.cells)  # most rows are short, and it is they that are at fault
     if width > MAX_COLUMNS:
-        raise BayesDeskError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
+        raise BayesDeskError(
+            tr("It has {count:,} columns, and the limit is {limit:,}.", count=width, limit=MAX_COLUMNS)
+        )
     if header := _header(first, below, options):
         names = _names(replace(first, cells=joined_names(header)), below[len(header) - 1 :], width)
         return Shape(first.line, header, names, header[-1].last_line, titles > 0, next_table)
@@ -92,11 +95,12 @@ def _header(first: Row, below: list[Row], options: FileOptions) -> list[Row]:
         more = lines_below(first, below)
         return [first, *more] if options.header or is_header(first, below[len(more) :]) else []
     if not 0 < options.header_rows <= MOST_HEADER_ROWS:
-        raise BayesDeskError(f"a header can have up to {MOST_HEADER_ROWS} rows.")
+        raise BayesDeskError(tr("A header can have up to {limit} rows.", limit=MOST_HEADER_ROWS))
     return [first, *below[: options.header_rows - 1]]
 
 
 def column_names(names: list[str]) -> list[str]:
+    """Distinct names. Recipes know columns by name, so those that are made up are the same in every language."""
     return distinct(name or f"Column {number}" for number, name in enumerate(names, 1))
 
 
@@ -129,7 +133,12 @@ def _names(header: Row, below: list[Row], width: int) -> list[str]:
     if len(names) < used or any(names[width:]):
         raise LineError(
             header.line,
-            f"the header has {counted(len(names), 'name')}, but the rows have {counted(width, 'value')}. "
-            f"Mend the header, or start from line {header.last_line + 1} with no header.",
+            tr(
+                "The header has {names}, but the rows have {values}. Mend the header, or start from line "
+                "{line} with no header.",
+                names=counted(len(names), "name"),
+                values=counted(width, "value"),
+                line=header.last_line + 1,
+            ),
         )
     return [" ".join(name.split()) for name in [*names, *[""] * width][:width]]

@@ -16,6 +16,7 @@ from bayesdesk.formats.networks.common.importing import NO_NETWORK, Import, with
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import Passage, blanked, text_of, without_comments
+from bayesdesk.text.translation import tr
 
 _QUOTED = r'"[^"\n]*+"'
 _COMMENT = re.compile(rf"{_QUOTED}|//[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -61,8 +62,8 @@ def _blocks(text: str) -> Iterator[tuple[int, str, str, str]]:
         if not block:
             start = text[counted_to : counted_to + 60].splitlines()[0].strip()
             if start.lower().startswith(("network", "variable", "probability")):
-                raise LineError(line, f"the block “{start}” lacks a brace or a closing quotation mark.")
-            raise LineError(line, f"expected “variable” or “probability”, but found “{start}”.")
+                raise LineError(line, tr("The block “{start}” lacks a brace or a closing quotation mark.", start=start))
+            raise LineError(line, tr("Expected “variable” or “probability”, but found “{start}”.", start=start))
         yield line, block[1].lower(), block[2], "\n" * block[2].count("\n") + block[3]
         position = block.end()
 
@@ -89,7 +90,15 @@ def _variable(line: int, head: str, body: str) -> DraftNode:
     if len(states) != int(declared[1]):
         states = [state.strip() for state in declared[2].split(",")]  # unquoted names with spaces in them
     if len(states) != int(declared[1]) or not states:
-        raise LineError(line, f"{name} should have {declared[1]} states, but lists {len(_words(declared[2]))}.")
+        raise LineError(
+            line,
+            tr(
+                "{node} should have {declared} states, but lists {count}.",
+                node=name,
+                declared=declared[1],
+                count=len(_words(declared[2])),
+            ),
+        )
     return DraftNode(line, name, states)
 
 
@@ -99,7 +108,7 @@ def _read_table(draft: Import, line: int, head: str, body: str) -> None:
     if not all(name in draft.nodes for name in family) and all(name in draft.nodes for name in _listed(inside)):
         family = _listed(inside)
     if not family:
-        raise LineError(line, "this block does not say which variable it is for.")
+        raise LineError(line, tr("This block does not say which variable it is for."))
     node = draft.link(line, family[0], family[1:])
     _TableBody(draft, node, draft.reserve(node, line), line, body).read()
 
@@ -132,7 +141,7 @@ class _TableBody:
                 row = spelled.get(name)
                 row = self._row(entry, name[1:]) if row is None else row
                 if rows.setdefault(row, entry) != entry:
-                    raise self._fault(entry, f"{self._describe(row)} is given twice.")
+                    raise self._fault(entry, tr("{row} is given twice.", row=self._draft.row_name(self._node, row)))
                 texts.append(numbers)
             elif text[:5].lower() == "table":
                 # In a whole table the node's own state changes slowest.
@@ -142,11 +151,15 @@ class _TableBody:
                 values[sources < 0] = self._numbers([entry], [text[7:]], self._sizes[-1])
                 sources[sources < 0] = entry
             elif text:
-                raise self._fault(entry, f"expected a row of {self._node.name}, but found “{text[:40]}”.")
+                raise self._fault(
+                    entry, tr("Expected a row of {node}, but found “{text}”.", node=self._node.name, text=text[:40])
+                )
         values[list(rows)] = self._numbers(list(rows.values()), texts, self._sizes[-1])
         sources[list(rows)] = list(rows.values())
         if sources.min() < 0:
-            raise LineError(self._line, f"{self._describe(int(sources.argmin()))} is missing.")
+            raise LineError(
+                self._line, tr("{row} is missing.", row=self._draft.row_name(self._node, int(sources.argmin())))
+            )
         try:
             self._node.distribution = Table(without_dust(values).reshape(self._sizes))
         except BadRow as error:
@@ -155,11 +168,21 @@ class _TableBody:
     def _row(self, entry: int, name: str) -> int:
         words = _words(name) if len(_words(name)) == len(self._states) else _listed(name)
         if len(words) != len(self._states):
-            raise self._fault(entry, f"a row of {self._node.name} must name a state of each parent, and end in “;”.")
+            raise self._fault(
+                entry, tr("A row of {node} must name a state of each parent, and end in “;”.", node=self._node.name)
+            )
         row = 0
         for word, states, parent in zip(words, self._states, self._node.parents):
             if word not in states:
-                raise self._fault(entry, f"in the table of {self._node.name}, {parent} has no state “{word[:40]}”.")
+                raise self._fault(
+                    entry,
+                    tr(
+                        "In the table of {node}, {parent} has no state “{state}”.",
+                        node=self._node.name,
+                        parent=parent,
+                        state=word[:40],
+                    ),
+                )
             row = row * len(states) + states.index(word)
         return row
 
@@ -173,9 +196,6 @@ class _TableBody:
             except LineError:  # finding an entry's line is slow, so it is done for the faulty one alone
                 Passage(self._line_of(entry), text.replace(",", " ")).numbers(self._node.name, width)
         raise AssertionError("numbers that could not be read have a fault")
-
-    def _describe(self, row: int) -> str:
-        return f"{self._draft.row_name(self._node.parents, row)} of {self._node.name}"
 
     def _line_of(self, entry: int) -> int:
         text = self._entries[entry]

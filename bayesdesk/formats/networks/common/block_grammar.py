@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.formats.networks.common.source_text import Passage, text_of, without_comments
+from bayesdesk.text.translation import tr
 
 _DEEPEST = 20
 _MOST_STATEMENTS = 1_000_000
@@ -44,7 +45,9 @@ class Block:
         """A field's words and numbers, without the parentheses, which in hand-edited files do not always pair up."""
         line, text = self.fields.get(key) or (self.line, "")
         if _TOO_DEEP.search(text):
-            raise LineError(line, f"“{key}” of {self.name[:80]} is nested far more deeply than any table.")
+            raise LineError(
+                line, tr("“{key}” of {name} is nested far more deeply than any table.", key=key, name=self.name[:80])
+            )
         return Passage(line, text.translate(_PUNCTUATION))
 
     def strings(self, key: str, with_gaps: bool = False) -> list[str]:
@@ -79,9 +82,11 @@ def parse(content: bytes, comment: str, unescaped: Callable[[str], str] = unesca
             value = _VALUE.match(text, position)
             assert value
             if value[2] not in (";", "{"):
-                raise LineError(line, f"“{head[:40]}” lacks its semicolon, or a quotation mark in it is not closed.")
+                raise LineError(
+                    line, tr("“{head}” lacks its semicolon, or a quotation mark in it is not closed.", head=head[:40])
+                )
             if head in open_blocks[-1].fields and head in ("data", "probs", "states", "parents"):
-                raise LineError(line, f"“{head}” is given twice.")
+                raise LineError(line, tr("“{head}” is given twice.", head=head))
             open_blocks[-1].fields[head] = Passage(line + text.count("\n", counted_to, position), value[1])
             head, sign, position = value[1].strip(), value[2], value.end()  # a value may be a block, such as a font
         elif sign == "}" and not head and len(open_blocks) > 1:
@@ -89,15 +94,24 @@ def parse(content: bytes, comment: str, unescaped: Callable[[str], str] = unesca
         elif not sign and not head:
             if len(open_blocks) > 1:
                 last = open_blocks[-1]
-                raise LineError(last.line, f"the file ends before “{last.kind[:20]} {last.name[:60]}” is closed.")
+                raise LineError(
+                    last.line,
+                    tr("The file ends before “{kind} {name}” is closed.", kind=last.kind[:20], name=last.name[:60]),
+                )
             return open_blocks[0]
         elif sign != "{":
             found = (head + sign)[:60].partition("\n")[0]
-            raise LineError(line, f"expected a block or a field, but found “{found}”.")
+            raise LineError(line, tr("Expected a block or a field, but found “{found}”.", found=found))
         if sign == "{":
             if len(open_blocks) > _DEEPEST:
-                raise LineError(line, "blocks are nested far more deeply than in any network.")
+                raise LineError(line, tr("Blocks are nested far more deeply than in any network."))
             kind = re.split(r"\W", head, maxsplit=1)[0]
             open_blocks[-1].blocks.append(block := Block(line, unescaped, kind, head[len(kind) :].strip()))
             open_blocks.append(block)
-    raise LineError(line, f"the file has more than {_MOST_STATEMENTS:,} fields and blocks, which no network needs.")
+    raise LineError(
+        line,
+        tr(
+            "The file has more than {limit:,} fields and blocks, which no network needs.",
+            limit=_MOST_STATEMENTS,
+        ),
+    )

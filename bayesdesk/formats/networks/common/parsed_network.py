@@ -12,6 +12,7 @@ from bayesdesk.engine.model.network import Network, Node, check_node_count
 from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 
 @dataclass
@@ -38,13 +39,16 @@ class Draft:
     def add(self, node: DraftNode) -> None:
         check_node_count(len(self.nodes) + 1)
         if node.name in self.nodes:
-            raise LineError(node.line, f"{node.name} was already declared on line {self.nodes[node.name].line}.")
+            raise LineError(
+                node.line,
+                tr("{node} was already declared on line {line}.", node=node.name, line=self.nodes[node.name].line),
+            )
         self.nodes[node.name] = node
 
     def check_declared(self, line: int, names: Sequence[str]) -> None:
         for name in names:
             if name not in self.nodes:
-                raise LineError(line, f"{name[:80]} is not one of the variables that the file declares.")
+                raise LineError(line, tr("{name} is not one of the variables that the file declares.", name=name[:80]))
 
     def family_sizes(
         self, line: int, parents: Sequence[str], child: str, kind: type[Distribution] = Table
@@ -58,13 +62,18 @@ class Draft:
             raise LineError(line, str(error)) from None
         return sizes
 
-    def row_name(self, parents: Sequence[str], row: int) -> str:
-        states = [self.nodes[parent].states for parent in parents]
-        at = np.unravel_index(row, [len(each) for each in states]) if parents else ()
-        return f"the row ({', '.join(each[i] for each, i in zip(states, at))})" if parents else "the table"
+    def row_name(self, node: DraftNode, row: int) -> str:
+        """'The row (yes, no) of Wet', as the subject of a message."""
+        if not node.parents:
+            return tr("The table of {node}", node=node.name)
+        states = [self.nodes[parent].states for parent in node.parents]
+        at = np.unravel_index(row, [len(each) for each in states])
+        return tr(
+            "The row ({states}) of {node}", states=", ".join(each[i] for each, i in zip(states, at)), node=node.name
+        )
 
     def bad_row(self, line: int, node: DraftNode, error: BadRow) -> LineError:
-        return LineError(line, f"{self.row_name(node.parents, error.row)} of {node.name} {error.problem}.")
+        return LineError(line, f"{self.row_name(node, error.row)} {error.problem}.")
 
     def project(self) -> Project:
         ids = {name: number for number, name in enumerate(self.nodes)}
@@ -72,9 +81,9 @@ class Draft:
         nodes = []
         for number, draft in enumerate(drafts):
             if draft.distribution is None:
-                raise LineError(draft.line, f"{draft.name} is declared here, but has no probabilities.")
+                raise LineError(draft.line, tr("{node} is declared here, but has no probabilities.", node=draft.name))
             if draft.position and not math.hypot(*draft.position) < MAX_COORDINATE:
-                raise LineError(draft.line, f"the position of {draft.name} is too far out to draw.")
+                raise LineError(draft.line, tr("The position of {node} is too far out to draw.", node=draft.name))
             parents = tuple(ids[parent] for parent in draft.parents)
             details = (draft.label, draft.note, draft.cuts)
             try:

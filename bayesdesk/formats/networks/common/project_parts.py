@@ -7,6 +7,7 @@ from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 
 class Opened(NamedTuple):
@@ -21,36 +22,47 @@ class Exported(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-# Each part, as a user calls it, and whether a project has it. A format drops every part that it does not name.
-PARTS: dict[str, Callable[[Project], object]] = {
-    "labels": lambda project: any(node.label for node in project.network),
-    "notes": lambda project: project.network.note or any(node.note for node in project.network),
-    "cut points": lambda project: any(node.cuts for node in project.network),
-    "positions": lambda project: project.diagram.positions,
-    "colours": lambda project: project.diagram.colours,
-    "bends of arcs": lambda project: project.diagram.routes,
-    "compact style of cards": lambda project: project.diagram.compact,
-    "findings": lambda project: observed_ids(project.evidence),
-    "uncertain findings": lambda project: project.evidence.keys() - observed_ids(project.evidence),
-    "link to the data": lambda project: project.data,
-    "counts behind the tables": lambda project: any(n.distribution.counts is not None for n in project.network),
-    "locks": lambda project: project.locked,
-    "knowledge about arcs": lambda project: project.knowledge != Knowledge(),
-    "loss matrices": lambda project: any(node.loss is not None for node in project.network),
-    "interventions": lambda project: project.intervened,
-    "marks of unmeasured nodes": lambda project: project.unmeasured,
-    "saved cases": lambda project: project.cases,
-    "record of how it was learned": lambda project: project.learned,
-    "classifiers and their losses": lambda project: project.bench.saved or project.bench.losses,
+# By key: what a user calls the part, and whether a project has it. A format drops every part that it does not name.
+PARTS: dict[str, tuple[str, Callable[[Project], object]]] = {
+    "labels": (tr("labels"), lambda p: any(node.label for node in p.network)),
+    "notes": (tr("notes"), lambda p: p.network.note or any(node.note for node in p.network)),
+    "cut points": (tr("cut points"), lambda p: any(node.cuts for node in p.network)),
+    "positions": (tr("positions"), lambda p: p.diagram.positions),
+    "colours": (tr("colours"), lambda p: p.diagram.colours),
+    "bends of arcs": (tr("bends of arcs"), lambda p: p.diagram.routes),
+    "compact style of cards": (tr("compact style of cards"), lambda p: p.diagram.compact),
+    "findings": (tr("findings"), lambda p: observed_ids(p.evidence)),
+    "uncertain findings": (tr("uncertain findings"), lambda p: p.evidence.keys() - observed_ids(p.evidence)),
+    "link to the data": (tr("link to the data"), lambda p: p.data),
+    "counts behind the tables": (
+        tr("counts behind the tables"),
+        lambda p: any(n.distribution.counts is not None for n in p.network),
+    ),
+    "locks": (tr("locks"), lambda p: p.locked),
+    "knowledge about arcs": (tr("knowledge about arcs"), lambda p: p.knowledge != Knowledge()),
+    "loss matrices": (tr("loss matrices"), lambda p: any(node.loss is not None for node in p.network)),
+    "interventions": (tr("interventions"), lambda p: p.intervened),
+    "marks of unmeasured nodes": (tr("marks of unmeasured nodes"), lambda p: p.unmeasured),
+    "saved cases": (tr("saved cases"), lambda p: p.cases),
+    "record of how it was learned": (tr("record of how it was learned"), lambda p: p.learned),
+    "classifiers and their losses": (tr("classifiers and their losses"), lambda p: p.bench.saved or p.bench.losses),
 }
 
 
 def losses(project: Project, title: str, held: Collection[str], carried: Collection[str]) -> list[str]:
     """The format has a place for the parts `held`, and takes those `carried` as properties of our own."""
-    parts = [part for part, is_in in PARTS.items() if part not in held and is_in(project)]
+    parts = {key: name for key, (name, is_in) in PARTS.items() if key not in held and is_in(project)}
     notes = []
-    if dropped := listed((part for part in parts if part not in carried), most=len(PARTS)):
-        notes.append(f"The {title} file leaves out the {dropped}. Save as .bayesdesk to keep everything.")
-    if hidden := listed(part for part in parts if part in carried):
-        notes.append(f"The {hidden} were written as properties that BayesDesk reads and other tools pass over.")
+    if dropped := listed((name for key, name in parts.items() if key not in carried), most=len(PARTS)):
+        notes.append(
+            tr(
+                "The {format} file leaves out the {parts}. Save as .bayesdesk to keep everything.",
+                format=title,
+                parts=dropped,
+            )
+        )
+    if hidden := listed(name for key, name in parts.items() if key in carried):
+        notes.append(
+            tr("The {parts} were written as properties that BayesDesk reads and other tools pass over.", parts=hidden)
+        )
     return notes

@@ -7,6 +7,7 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.text.translation import tr
 
 Element: TypeAlias = etree._Element
 
@@ -18,7 +19,7 @@ _MALFORMED = re.compile(rb'<\?XML VERSION="1\.0"\?>|<!-(?!-)[^<>\n]*+(?<=-)>')
 def parse(content: bytes, root_tag: str, title: str) -> Element:
     """The root element. Tags come in lower case and without a namespace."""
     if content.count(b"<") > _MOST_TAGS:
-        raise LineError(1, f"the file has more than {_MOST_TAGS:,} tags, which no network needs.")
+        raise LineError(1, tr("The file has more than {limit:,} tags, which no network needs.", limit=_MOST_TAGS))
     # A table may be longer than libxml2's usual limit on text. Its limits on depth and on entities still hold.
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, huge_tree=True, remove_comments=True, remove_pis=True
@@ -27,15 +28,20 @@ def parse(content: bytes, root_tag: str, title: str) -> Element:
         root = etree.fromstring(_MALFORMED.sub(b"", content), parser)
     except etree.XMLSyntaxError as error:
         problem = re.sub(r",? (?:line \d+, column \d+|use XML_PARSE_HUGE option)", "", error.msg).strip(" .\n")
-        raise LineError(error.lineno or 1, f"this is not well-formed XML: {problem[:200]}.") from None
+        raise LineError(
+            error.lineno or 1, tr("This is not well-formed XML: {problem}.", problem=problem[:200])
+        ) from None
     declarations = root.getroottree().docinfo.internalDTD
     if (declarations is not None and declarations.entities()) or next(root.iter(etree.Entity), None) is not None:
         line = content.count(b"\n", 0, max(content.find(b"<!ENTITY"), 0)) + 1
-        raise LineError(line, "the file uses XML entities of its own, which BayesDesk does not expand.")
+        raise LineError(line, tr("The file uses XML entities of its own, which BayesDesk does not expand."))
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
     if root.tag != root_tag:
-        raise LineError(root.sourceline, f"this is XML, but not {title}: it starts with <{root.tag[:40]}>.")
+        raise LineError(
+            root.sourceline,
+            tr("This is XML, but not {format}: it starts with <{tag}>.", format=title, tag=root.tag[:40]),
+        )
     return root
 
 
@@ -50,7 +56,9 @@ def texts_in(element: Element, *tags: str) -> list[str]:
 def passage_in(element: Element, tag: str, owner: str) -> Passage:
     found = element.findall(tag)
     if len(found) != 1 or len(found[0]):
-        raise LineError(element.sourceline, f"{owner} needs one <{tag}> here, with only text in it.")
+        raise LineError(
+            element.sourceline, tr("{owner} needs one <{tag}> here, with only text in it.", owner=owner, tag=tag)
+        )
     return Passage(found[0].sourceline, found[0].text or "")
 
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.wording import counted
 from bayesdesk.formats.file_io import decode
+from bayesdesk.text.translation import tr
 
 NUMBER = r"(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d++)?"
 _MOST_LISTED = 100_000  # more than any list of states, parents or nodes may hold
@@ -19,22 +21,29 @@ class Passage(NamedTuple):
     line: int
     text: str
 
-    def words(self, owner: str, count: int | None = None, noun: str = "entries") -> list[str]:
+    def words(self, owner: str, count: int | None = None, noun: str = "word") -> list[str]:
         """Exactly `count` words, if it is given. No more are split off than could be wanted."""
         most = _MOST_LISTED if count is None else count
         words = self.text.split(None, most)
-        if len(words) > most or len(words) < (count or 0):
-            needs = f"at most {most:,}" if count is None else f"{count:,}"
-            has = "more" if len(words) > most else f"{len(words):,}"
-            raise LineError(self.line_of(0), f"{owner} needs {needs} {noun} here, but has {has}.")
-        return words
+        if (count or 0) <= len(words) <= most:
+            return words
+        wanted = counted(most, noun)
+        if len(words) > most and count is None:
+            problem = tr("{owner} needs at most {wanted} here, but has more.", owner=owner, wanted=wanted)
+        elif len(words) > most:
+            problem = tr("{owner} needs {wanted} here, but has more.", owner=owner, wanted=wanted)
+        else:
+            problem = tr(
+                "{owner} needs {wanted} here, but has {count:,}.", owner=owner, wanted=wanted, count=len(words)
+            )
+        raise LineError(self.line_of(0), problem)
 
     def numbers(self, owner: str, count: int | None = None) -> Floats:
-        words = self.words(owner, count, "numbers")
+        words = self.words(owner, count, "number")
         with suppress(ValueError):
             return np.array(words, dtype=np.float64)
         at = next(at for at, word in enumerate(words) if not _is_number(word))
-        raise LineError(self.line_of(at), f"“{words[at][:40]}” in {owner} is not a number.")
+        raise LineError(self.line_of(at), tr("“{word}” in {owner} is not a number.", word=words[at][:40], owner=owner))
 
     def line_of(self, word: int) -> int:
         found = next(islice(re.finditer(r"\S+", self.text), word, None), None)

@@ -25,6 +25,7 @@ from bayesdesk.formats.networks.native.records import (
 )
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.text.translation import tr
 
 
 def classifier_record(saved: Saved) -> ClassifierRecord:
@@ -71,7 +72,7 @@ def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Save
             has_counts = all(n.id in part.locked or n.distribution.counts is not None for n in part.network)
             model = Drawn(design, frame, record.network.rows, record.network.counted and has_counts)
     except (ValueError, IndexError, KeyError):
-        raise BayesDeskError(f"the counts of the classifier “{name}” do not fit its variables.") from None
+        raise BayesDeskError(tr("The counts of the classifier “{name}” do not fit its variables.", name=name)) from None
     return Saved(record.target, design, tuple(record.attributes), recipe, loss, model, record.later_names)
 
 

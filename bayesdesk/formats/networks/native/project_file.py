@@ -29,6 +29,7 @@ from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource, FileOptions
 from bayesdesk.project.project import Case, Project
 from bayesdesk.project.saved_classifiers import Bench
+from bayesdesk.text.translation import tr
 
 with lazy_imports():  # these load the compiler
     from bayesdesk.formats.networks.native.classifiers import classifier_record, read_classifier
@@ -78,9 +79,11 @@ def read_native(content: bytes) -> Project:
     content = content if content.isascii() and content.startswith(b"{\n") else decode(content).encode()
     header = decoded(content, Header, 1)
     if header.format != "bayesdesk" or header.version < 1:
-        raise BayesDeskError("it is not a BayesDesk project.")
+        raise BayesDeskError(tr("It is not a BayesDesk project."))
     if header.version > VERSION:
-        raise BayesDeskError(f"it was saved by a newer BayesDesk (format {header.version}). Upgrade to open it.")
+        raise BayesDeskError(
+            tr("It was saved by a newer BayesDesk (format {version}). Upgrade to open it.", version=header.version)
+        )
     file: FileRecord = decoded(content, FileRecord, 1)
     migrate(file)
     project = read_nodes(file.nodes, content)

@@ -16,6 +16,7 @@ from bayesdesk.engine.data.recipe import ColumnRecipe, Reason, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.diagram import COLOUR, MAX_COORDINATE
+from bayesdesk.text.translation import tr
 
 Coordinate = Annotated[float, Meta(gt=-MAX_COORDINATE, lt=MAX_COORDINATE)]
 MAX_COUNT = 1e100
@@ -222,7 +223,9 @@ def encoded(record: Record) -> bytes:
     try:
         return msgspec.json.encode(record, enc_hook=np.generic.item)
     except UnicodeEncodeError as error:
-        raise BayesDeskError(f"{error.object[:80]!a} is not valid text, so it cannot be saved. Rename it.") from None
+        raise BayesDeskError(
+            tr("{text!a} is not valid text, so it cannot be saved. Rename it.", text=error.object[:80])
+        ) from None
 
 
 def decoded(content: bytes, kind: type, line: int) -> Any:
@@ -238,4 +241,4 @@ def decoded(content: bytes, kind: type, line: int) -> Any:
         problem = str(error).partition(" (byte")[0]
         raise LineError(line + content.count(b"\n", 0, int(byte[1]) if byte else None), f"{problem}.") from None
     except RecursionError:
-        raise LineError(line, "it is nested far more deeply than any project.") from None
+        raise LineError(line, tr("It is nested far more deeply than any project.")) from None
