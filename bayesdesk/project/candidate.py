@@ -12,6 +12,7 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 if TYPE_CHECKING:
     from bayesdesk.engine.classify.classifier import Classifier
@@ -30,7 +31,7 @@ class Candidate:
     @classmethod
     def of(cls, project: Project, design: Design, target: str, attributes: Sequence[str]) -> Candidate:
         if not project.data or project.dataset is None:
-            raise BayesDeskError("This classifier answers from the project's data, which is not loaded.")
+            raise BayesDeskError(tr("This classifier answers from the project's data, which is not loaded."))
         canvas = (project.network, tuple(project.data.links.items()), project.locked)
         return cls(design, project.dataset, target, tuple(attributes), canvas if design.kind == "network" else None)
 

@@ -20,6 +20,7 @@ from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.data_source import DataSource, following
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 
 def links(project: Project) -> dict[int, str]:
@@ -89,12 +90,19 @@ def rename_column(project: Project, old: str, typed: str) -> Project:
     if new == old:
         return project
     if not new:
-        raise BayesDeskError("A column needs a name.")
+        raise BayesDeskError(tr("A column needs a name."))
     # A later file may have the old headings or the new names, so none may mean two columns.
     for other in (steps for steps in recipe.columns if steps.name != old):
-        if new.casefold() in (other.name.casefold(), other.heading.casefold()):
-            where = "" if new.casefold() == other.name.casefold() else f" in the file, which is {other.name} here"
-            raise BayesDeskError(f"There is already a column called “{new}”{where}.")
+        if new.casefold() == other.name.casefold():
+            raise BayesDeskError(tr("There is already a column called “{name}”.", name=new))
+        if new.casefold() == other.heading.casefold():
+            raise BayesDeskError(
+                tr(
+                    "There is already a column called “{name}” in the file, which is {other} here.",
+                    name=new,
+                    other=other.name,
+                )
+            )
     kept = {node: new if column == old else column for node, column in links(project).items()}
     if old in network.ids and kept.get(network.ids[old]) == new and new not in network.ids:
         network = network.with_nodes(replace(network.node(old), name=new))
@@ -252,7 +260,9 @@ def _following(project: Project, node: Node, column: Column, became: dict[str, s
     if model.cuts and len(model.cuts) == len(node.cuts):  # each range keeps its numbers until it is refitted
         return project.with_network(network.with_nodes(replace(node, states=model.states, cuts=model.cuts)))
     if locked := network.names_of(project.locked & {node.id, *network.children[node.id]}):
-        raise BayesDeskError(f"That would reset the table of {listed(locked)}, which is locked. Unlock it first.")
+        raise BayesDeskError(
+            tr("That would reset the table of {nodes}, which is locked. Unlock it first.", nodes=listed(locked))
+        )
     # A continuous node cannot be the parent of one with states, so a change of kind may cost arcs.
     arcs = [(node.id, child) for child in network.children[node.id] if model.continuous and network.nodes[child].states]
     arcs += [(parent, node.id) for parent in node.parents if network.nodes[parent].continuous and model.states]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.matching import Links
 from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.text.translation import tr
 
 if TYPE_CHECKING:
     from bayesdesk.engine.data.cells import Cells
@@ -55,7 +56,7 @@ class DataSource:
 
     @property
     def title(self) -> str:
-        return self.path.name if self.path else "Unsaved data"
+        return self.path.name if self.path else tr("Unsaved data")
 
     @property
     def pinned_recipe(self) -> Recipe:

@@ -9,6 +9,7 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 
 def with_learned(
@@ -23,9 +24,12 @@ def with_learned(
     involved = {member for node in nodes for member in (node, *learned.nodes[node].parents)}
     edited = [n for n in involved if n not in now or (now[n].states, now[n].cuts) != (then[n].states, then[n].cuts)]
     edited += [n for n in nodes if n in now and now[n].distribution is not then[n].distribution]
-    if edited or project.dataset is not started_from.dataset:
-        what = listed(sorted({then[node].name for node in edited})) or "the data"
-        raise BayesDeskError(f"The result was not applied, because {what} changed in the meantime. Run it again.")
+    if names := listed(sorted({then[node].name for node in edited})):
+        raise BayesDeskError(
+            tr("The result was not applied, because {nodes} changed in the meantime. Run it again.", nodes=names)
+        )
+    if project.dataset is not started_from.dataset:
+        raise BayesDeskError(tr("The result was not applied, because the data changed in the meantime. Run it again."))
     changed = (
         replace(
             now[n.id],
@@ -43,7 +47,7 @@ def with_learned(
 
 def with_record(project: Project, how: Mapping[str, str]) -> Project:
     """Put on record how the "arcs" or the "tables" were learned or which were "refitted" since, and from which data."""
-    source = f" Data: {project.data.title}." if project.data else ""
+    source = " " + tr("Data: {file}.", file=project.data.title) if project.data else ""
     earlier = {part: text for part, text in project.learned.items() if part != "refitted" or "tables" not in how}
     return replace(project, learned={**earlier, **{part: text + source for part, text in how.items()}})
 

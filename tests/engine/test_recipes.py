@@ -62,7 +62,7 @@ def test_whole_numbers_are_categories_up_to_twenty(distinct, role):
 def test_ids_and_free_text_are_left_out_visibly(name, values):
     data = imported(values, name).dataset
     assert data.names == ["Other"]
-    assert data.notes[0].startswith(f"{name}: left out")
+    assert data.notes[0].startswith(f"{name}: Left out")
 
 
 @pytest.mark.parametrize(

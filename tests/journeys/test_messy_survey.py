@@ -39,7 +39,7 @@ def test_import_prepare_and_learn(user, tmp_path):
         "Western (Windows-1252)",
         3,
     )
-    assert "Id: left out" in preview.notes.toPlainText() and "Avis: left out" in preview.notes.toPlainText()
+    assert "Id: Left out" in preview.notes.toPlainText() and "Avis: Left out" in preview.notes.toPlainText()
     user.accept()
     grid, editor = user.part("Data").grid, user.part("Data").editor
     assert user.network.states("Voiture") == ["None", "One", "Two"]

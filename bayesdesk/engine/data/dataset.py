@@ -15,6 +15,7 @@ from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.wording import suggestion
+from bayesdesk.text.translation import tr
 
 MISSING = -1
 
@@ -130,7 +131,7 @@ class Dataset:
         return self._rows
 
     def __repr__(self) -> str:
-        return f"<Dataset of {len(self):,} rows and {len(self.columns)} columns>"
+        return tr("<Dataset of {count:,} rows and {count2} columns>", count=len(self), count2=len(self.columns))
 
     @property
     def names(self) -> list[str]:
@@ -138,7 +139,13 @@ class Dataset:
 
     def column(self, name: str) -> Column:
         if not isinstance(name, str) or name not in self.columns:
-            raise BayesDeskError(f"The data has no column called “{name}”.{suggestion(str(name), self.columns)}")
+            raise BayesDeskError(
+                tr(
+                    "The data has no column called “{name}”.{suggestion}",
+                    name=name,
+                    suggestion=suggestion(str(name), self.columns),
+                )
+            )
         return self.columns[name]
 
     def states(self, name: str) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.text.translation import tr
 
 DEFAULT_BINS = 3
 MAX_BINS = 100
@@ -13,7 +14,7 @@ MAX_BINS = 100
 
 def check_bins(bins: int) -> None:
     if not 2 <= bins <= MAX_BINS:
-        raise BayesDeskError(f"The number of ranges must be from 2 to {MAX_BINS}.")
+        raise BayesDeskError(tr("The number of ranges must be from 2 to {limit}.", limit=MAX_BINS))
 
 
 def supported_bins(cases: float) -> int:
@@ -67,7 +68,7 @@ def mdl_cuts(values: Floats, classes: Integers, weights: Floats | None = None) -
     distinct, places = np.unique(values[known], return_inverse=True)
     labels, members = np.unique(classes[known], return_inverse=True)
     if len(distinct) * len(labels) > 2**26:
-        raise BayesDeskError("That class has too many states to cut this many different numbers by.")
+        raise BayesDeskError(tr("That class has too many states to cut this many different numbers by."))
     weights = None if weights is None else weights[known]
     counts = np.bincount(places * len(labels) + members, weights, len(distinct) * len(labels))
     counts = counts.reshape(len(distinct), len(labels))

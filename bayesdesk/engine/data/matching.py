@@ -23,6 +23,7 @@ from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import cell_number, state_places, unique_by
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 # For each node id, its column; None says that it has none, whatever the names suggest.
 Links = Mapping[int, str | None]
@@ -86,8 +87,12 @@ class Cases:
 
     def describe_unknown(self) -> list[str]:
         return [
-            f"{name} has no state {listed((f'“{value}”' for value in values), 'or', most=5)} "
-            f"({counted(sum(values.values()), 'row')})"
+            tr(
+                "{name} has no state {columns} ({rows})",
+                name=name,
+                columns=listed((f"“{value}”" for value in values), "or", most=5),
+                rows=counted(sum(values.values()), "row"),
+            )
             for name, values in self.unknown.items()
         ]
 
@@ -113,8 +118,11 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
     links = link_columns(network, data, chosen)
     if not links:
         raise BayesDeskError(
-            f"No column of the data ({listed(data.names, most=5)}) has the name of a node "
-            f"({listed(network.names, most=5)})."
+            tr(
+                "No column of the data ({columns}) has the name of a node ({nodes}).",
+                columns=listed(data.names, most=5),
+                nodes=listed(network.names, most=5),
+            )
         )
     discrete, continuous = [n for n in network if not n.continuous], [n for n in network if n.continuous]
     codes = np.full((len(discrete), len(data)), MISSING, code_type(max((n.size for n in discrete), default=0)))
@@ -129,8 +137,11 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
     cases = Cases(codes, numbers, in_cases(data.weights, data.tallies), lines, unknown, data.tallies)
     if strict and unknown:
         raise BayesDeskError(
-            f"The data holds values that the network does not: {listed(cases.describe_unknown(), most=4)}. "
-            "Add those states, rename them, or mark them as missing."
+            tr(
+                "The data holds values that the network does not: {columns}. Add those states, rename "
+                "them, or mark them as missing.",
+                columns=listed(cases.describe_unknown(), most=4),
+            )
         )
     return cases
 

@@ -18,26 +18,36 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import MAX_STATES
 from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.wording import suggestion
+from bayesdesk.text.translation import tr
 
 _MOST_OFFERS = 3
 
 
 def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
-    """Words in a column that is to be numbers count as missing, and are listed as such."""
+    """The recipe with another role for a column. Words in a column that is to be numbers count as missing, and are listed as such."""
     names = [steps.name for steps in recipe.columns]
     if name not in names:
-        raise BayesDeskError(f"There is no column called “{name}”.{suggestion(name, names)}")
+        raise BayesDeskError(
+            tr("There is no column called “{column}”.{suggestion}", column=name, suggestion=suggestion(name, names))
+        )
     column, steps = cells.columns[names.index(name)], replace(recipe.column(name), role=role, reason=None)
     present = (column.counts > 0) & ~is_missing(column, steps, recipe.missing_words)
     if role == Role.CATEGORY and present.sum() > MAX_STATES:
-        raise BayesDeskError(f"{name} has {present.sum():,} different values, and the limit is {MAX_STATES:,} states.")
+        raise BayesDeskError(
+            tr(
+                "{column} has {present:,} different values, and the limit is {limit:,} states.",
+                column=name,
+                present=present.sum(),
+                limit=MAX_STATES,
+            )
+        )
     if role.is_weight:  # a weight of 999 is no code
         steps = steps.with_missing([word for word in steps.missing if not read_number(word) >= 0])
     if role.is_number:
         words = present & np.isnan(column.readings(steps.decimal_comma))
         if words.sum() > MOST_STRAY_WORDS or words.sum() == present.sum():
-            example = f" It holds “{column.texts(words)[0][:40]}”, for one." if words.any() else ""
-            raise BayesDeskError(f"{name} is not a column of numbers.{example}")
+            example = [tr("It holds “{text}”, for one.", text=text[:40]) for text in column.texts(words, most=1)]
+            raise BayesDeskError(" ".join([tr("{column} is not a column of numbers.", column=name), *example]))
         renames = {old: new for old, new in steps.renames.items() if old}
         steps = replace(steps, missing=(*steps.missing, *filter(None, column.texts(words))), renames=renames)
         if not steps.cuts and not role.is_weight:
@@ -48,7 +58,7 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
 
 def with_typed_cuts(steps: ColumnRecipe, cuts: Sequence[float]) -> ColumnRecipe:
     if not all(abs(cut) < 1e100 for cut in cuts):
-        raise BayesDeskError(f"The cuts of {steps.name} must be numbers between -1e100 and 1e100.")
+        raise BayesDeskError(tr("The cuts of {steps} must be numbers between -1e100 and 1e100.", steps=steps.name))
     check_bins(max(len(set(cuts)) + 1, 2))
     return replace(steps, cuts=tuple(sorted(set(map(float, cuts)))), typed_cuts=True)
 
@@ -64,14 +74,17 @@ def other_readings(column: CellColumn, steps: ColumnRecipe, missing_words: Seque
     if steps.role.is_number:
         taken = [word for word in taken if not math.isnan(read_number(word, steps.decimal_comma))]
     for word in taken[:_MOST_OFFERS]:
-        offers[f"Keep “{word[:20]}” as a value"] = steps.with_missing([each for each in steps.missing if each != word])
+        others = [each for each in steps.missing if each != word]
+        offers[tr("Keep “{word}” as a value", word=word[:20])] = steps.with_missing(others)
     for word in doubtful_values(column, steps, present)[:_MOST_OFFERS]:
-        offers[f"Take “{word}” as missing"] = steps.with_missing([*steps.missing, word])
+        offers[tr("Take “{word}” as missing", word=word)] = steps.with_missing([*steps.missing, word])
     if steps.role == Role.CATEGORY:
         offers |= _other_spellings(column, steps, column.texts(present))
     if steps.role.is_number and (example := unclear_number(column, steps.decimal_comma)):
         other = replace(steps, decimal_comma=not steps.decimal_comma)
-        offers[f"Read {example} as {read_number(example, other.decimal_comma):.12g}"] = other
+        offers[tr("Read {text} as {number:.12g}", text=example, number=read_number(example, other.decimal_comma))] = (
+            other
+        )
     return offers
 
 
@@ -80,14 +93,14 @@ def _other_spellings(column: CellColumn, steps: ColumnRecipe, present: list[str]
     if steps.renames:
         # Listing them as states is what keeps them apart when the recipe is replayed.
         order = column.declared or tuple(sorted_states(list(filter(None, present)), steps.decimal_comma))
-        offers["Keep every spelling apart"] = replace(steps, renames={}, order=order)
+        offers[tr("Keep every spelling apart")] = replace(steps, renames={}, order=order)
     merged, commonest = steps, dict[str, str]()
     for at in np.argsort(-column.counts, kind="stable"):
         state = steps.state_of(column.spellings[at].as_py())
         if commonest.setdefault(state.casefold(), state) != state:
             merged = merged.renamed(state, commonest[state.casefold()])
     if merged != steps:
-        offers["Merge letter cases"] = merged
+        offers[tr("Merge letter cases")] = merged
     if len(present) == 1 and present != ["no"] and column.counts[column.among([""])].any():  # a box to tick
-        offers["Read blanks as “no”"] = replace(steps, renames={**steps.renames, "": "no"})
+        offers[tr("Read blanks as “no”")] = replace(steps, renames={**steps.renames, "": "no"})
     return offers

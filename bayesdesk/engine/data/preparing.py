@@ -14,6 +14,7 @@ from bayesdesk.engine.data.state_order import sorted_states
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import MAX_STATES
+from bayesdesk.text.translation import tr
 
 
 def prepare(cells: Cells, recipe: Recipe, earlier: tuple[Recipe, Dataset] | None = None) -> Dataset:
@@ -22,7 +23,7 @@ def prepare(cells: Cells, recipe: Recipe, earlier: tuple[Recipe, Dataset] | None
     weights, notes, words = None, list(cells.notes), recipe.missing_words
     lender, lent = earlier if earlier and earlier[0].missing_words == words else (recipe, Dataset([], 0))
     for column, steps, before in zip(cells.columns, recipe.columns, lender.columns, strict=True):
-        notes += (f"{steps.name}: {remark}." for remark in remarks(column, steps, words))
+        notes += (f"{steps.name}: {remark}" for remark in remarks(column, steps, words))
         old = lent.columns.get(before.name)
         if old and before == steps:
             columns.append(old)
@@ -44,8 +45,13 @@ def numbers_of(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[
     if (words := np.isnan(numbers) & ~missing & (column.counts > 0)).any():
         row = int(words[column.codes].argmax())
         raise BayesDeskError(
-            f"{steps.name} should hold numbers, but row {row + 1:,} has “{column.text(row)[:40]}”. "
-            "Mark that as a missing value, or treat the column as categories."
+            tr(
+                "{column} should hold numbers, but row {row:,} has “{text}”. Mark that as a missing "
+                "value, or treat the column as categories.",
+                column=steps.name,
+                row=row + 1,
+                text=column.text(row)[:40],
+            )
         )
     return np.where(missing, np.nan, numbers).take(column.codes)
 
@@ -54,9 +60,11 @@ def weights_of(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[
     weights = numbers_of(column, steps, missing_words)
     if not np.all(weights >= 0):
         row = int(np.argmin(weights >= 0))
-        raise BayesDeskError(f"A weight must be zero or more, but row {row + 1:,} of {steps.name} is not.")
+        raise BayesDeskError(
+            tr("A weight must be zero or more, but row {row:,} of {column} is not.", row=row + 1, column=steps.name)
+        )
     if not weights.any():
-        raise BayesDeskError(f"Every weight in {steps.name} is zero.")
+        raise BayesDeskError(tr("Every weight in {column} is zero.", column=steps.name))
     return weights
 
 
@@ -65,12 +73,18 @@ def _categories(
 ) -> Categories:
     present = (column.counts > 0) & ~is_missing(column, steps, missing_words)
     if present.sum() > MAX_STATES:
-        raise BayesDeskError(f"{steps.name} has more than {MAX_STATES:,} different values, which is the limit.")
+        raise BayesDeskError(
+            tr(
+                "{column} has more than {limit:,} different values, which is the limit.",
+                column=steps.name,
+                limit=MAX_STATES,
+            )
+        )
     found = [steps.state_of(spelling) for spelling in column.texts(present)]
     listed = (state for state in steps.order if state not in missing_words or state in found)
     states = tuple(dict.fromkeys([*listed, *sorted_states(list(set(found)), steps.decimal_comma)]))
     if not states:
-        raise BayesDeskError(f"{steps.name} has no values left. Leave the column out instead.")
+        raise BayesDeskError(tr("{column} has no values left. Leave the column out instead.", column=steps.name))
     places = {state: place for place, state in enumerate(states)}
     table = np.full(len(column.spellings), MISSING, code_type(len(states)))
     table[present] = [places[state] for state in found]

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -15,49 +16,54 @@ from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.text.translation import tr
 
+_MOST_MERGES = 3
 _EITHER_WAY = re.compile(r"[-+]?\W?[1-9]\d{0,2}[,.]\d{3} ?\W?")
 _LEFT_OUT = {
-    None: tr("left out"),
-    Reason.EMPTY: tr("left out, as it is empty"),
-    Reason.MARKED: tr("left out, as the file marks it as no variable"),
-    Reason.ID: tr("left out, as it looks like an id"),
-    Reason.DATES: tr("left out, as it holds dates or times"),
-    Reason.CODE: tr("left out, as it looks like a code or an id"),
-    Reason.FREE_TEXT: tr("left out, as it looks like free text or an id"),
+    None: tr("Left out."),
+    Reason.EMPTY: tr("Left out, as it is empty."),
+    Reason.MARKED: tr("Left out, as the file marks it as no variable."),
+    Reason.ID: tr("Left out, as it looks like an id."),
+    Reason.DATES: tr("Left out, as it holds dates or times."),
+    Reason.CODE: tr("Left out, as it looks like a code or an id."),
+    Reason.FREE_TEXT: tr("Left out, as it looks like free text or an id."),
 }
 
 
-def remarks(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> list[str]:
+def remarks(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> Iterator[str]:
+    """A sentence for each thing that the steps do to the column."""
     if steps.role == Role.IGNORED:
-        return [_LEFT_OUT[steps.reason]]
-    found = [f"renamed from “{steps.heading}”"] * bool(steps.heading)
+        yield _LEFT_OUT[steps.reason]
+        return
     missing = is_missing(column, steps, missing_words) & (column.counts > 0)
     present = (column.counts > 0) & ~missing
-    if steps.role == Role.WEIGHT:
-        found.append("the weight of each row")
-    if steps.role == Role.TALLY:
-        found.append("each row counts as this many cases")
+    if steps.heading:
+        yield tr("Renamed from “{heading}”.", heading=steps.heading)
+    if steps.role.is_weight:
+        yield tr("The weight of each row.") if steps.role == Role.WEIGHT else tr("Each row counts as this many cases.")
     if steps.role == Role.RANGES:
-        found.append(f"numbers, cut into the ranges {listed(range_names(steps.cuts, steps.whole_numbers))}")
-    if steps.role.is_number and (example := unclear_number(column, steps.decimal_comma)):
-        found.append(f"“{example}” is read as {read_number(example, steps.decimal_comma):.12g}")
+        yield tr("Numbers, cut into the ranges {ranges}.", ranges=listed(range_names(steps.cuts, steps.whole_numbers)))
+    if steps.role.is_number and (text := unclear_number(column, steps.decimal_comma)):
+        yield tr("“{text}” is read as {number:.12g}.", text=text, number=read_number(text, steps.decimal_comma))
     if steps.role.is_number and (bounds := present & np.isnan(column.numbers(steps.decimal_comma))).any():
-        first = column.readings(steps.decimal_comma)[bounds][0]
-        found.append(f"{_with_rows(column, bounds)} taken as past a limit: “{column.texts(bounds)[0]}” is {first:.6g}")
+        first = {"text": column.texts(bounds)[0], "number": column.readings(steps.decimal_comma)[bounds][0]}
+        yield tr(
+            "{values} taken as past a limit: “{text}” is {number:.6g}.", values=_with_rows(column, bounds), **first
+        )
     if words := _with_rows(column, missing):
-        found.append(f"{words} taken as missing")
+        yield tr("{values} taken as missing.", values=words)
     if doubtful := doubtful_values(column, steps, present):
         kept = _with_rows(column, column.among(doubtful))
-        found.append(f"{kept} taken as a value; mark it as missing if it stands for no answer")
+        yield tr("{values} taken as a value; mark it as missing if it stands for no answer.", values=kept)
     if steps.role == Role.CATEGORY:
         merged = defaultdict(list)
         for spelling, state in steps.renames.items():
-            merged[state].append(f"“{spelling}”" if spelling else "blanks")
-        if merged:
-            found.append(listed((f"{', '.join(each)} read as “{state}”" for state, each in merged.items()), most=4))
+            merged[state].append(f"“{spelling}”" if spelling else tr("Blanks"))
+        for state, spellings in islice(merged.items(), _MOST_MERGES):
+            yield tr("{values} read as “{state}”.", values=", ".join(spellings), state=state)
+        if (others := len(merged) - _MOST_MERGES) > 0:
+            yield tr("Spellings are merged or renamed in {states} more.", states=counted(others, "state"))
         if cased := _differing_in_case(column.texts(present), steps):
-            found.append(f"{listed(cased)} differ only in letter case, and are kept apart")
-    return found
+            yield tr("{values} differ only in letter case, and are kept apart.", values=listed(cased))
 
 
 def _with_rows(column: CellColumn, chosen: Flags) -> str:

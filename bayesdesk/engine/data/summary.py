@@ -8,6 +8,7 @@ from bayesdesk.engine.data.dataset import Categories, Column, Numbers
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.wording import counted
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,10 @@ def summarise(column: Column) -> Summary:
         text, bars, rows = counted(len(column.states), "state"), column.counts[:60], len(column.codes)
     else:
         (bars, edges), rows = histogram(column, 24), len(column.values)
-        text = f"{decimal(edges[0], 3)} to {decimal(edges[-1], 3)}"
-    share = column.blanks / rows
-    return Summary(text + (f", {'<1%' if share < 0.01 else f'{share:.0%}'} missing" if share else ""), bars)
+        text = tr("{low} to {high}", low=decimal(edges[0], 3), high=decimal(edges[-1], 3))
+    if share := column.blanks / rows:
+        text = tr("{summary}, {share} missing", summary=text, share="<1%" if share < 0.01 else f"{share:.0%}")
+    return Summary(text, bars)
 
 
 def histogram(column: Numbers, bars: int) -> tuple[Integers, Floats]:

@@ -7,6 +7,7 @@ from functools import partial
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.isolated import Crashed, isolated
+from bayesdesk.text.translation import tr
 
 Point = tuple[float, float]
 Box = tuple[int, float, float]  # a node, its width and its height
@@ -25,9 +26,9 @@ def arrange(
         with _graphviz:
             return _arrange(boxes, links, side_gap, layer_gap)
     try:
-        return isolated(partial(_arrange, boxes, links, side_gap, layer_gap), "Laying out", progress)
+        return isolated(partial(_arrange, boxes, links, side_gap, layer_gap), tr("Laying out"), progress)
     except Crashed as error:
-        raise BayesDeskError(f"Graphviz could not lay this network out. {error}") from error
+        raise BayesDeskError(tr("Graphviz could not lay this network out. {error}", error=error)) from error
 
 
 def _arrange(boxes: Sequence[Box], links: Sequence[Link], side_gap: float, layer_gap: float) -> Arrangement:

@@ -18,6 +18,7 @@ from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import Diagram, Point, card_size
 from bayesdesk.project.edits.card_edits import free_spot
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 _SIDE_GAP, _LAYER_GAP = 32, 56
 _PADDING = 11  # dot sees cards this much larger, so that arcs keep their distance
@@ -51,7 +52,7 @@ def laid_out(project: Project, progress: Progress = silent) -> Project:
     widest = max(_NARROWEST, math.sqrt(2.4 * area))
     parts = []
     for nodes in _connected(network):
-        progress(Update("Laying out"))
+        progress(Update(tr("Laying out")))
         part = _part(network, {node: sizes[node] for node in nodes}, widest, progress)
         if len(nodes) > 1 and part.width < part.height * 1.3:
             across = _part(network, {node: sizes[node][::-1] for node in nodes}, widest / 2, progress).turned()

@@ -1,6 +1,6 @@
 """Turning arcs round in a project, and saying what else that changed."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from bayesdesk.engine.errors import BayesDeskError
@@ -9,6 +9,7 @@ from bayesdesk.engine.model.arc_reversal import first_to_reverse, reverse_arc
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 
 def reverse_arcs(project: Project, arcs: Collection[Arc]) -> Project:
@@ -24,7 +25,9 @@ def flip_arcs(project: Project, arcs: Collection[Arc]) -> Project:
 def _turned(project: Project, arcs: Collection[Arc], turn: Callable[[Network, Arc], Network]) -> Project:
     before = after = project.network
     if locked := before.names_of(sorted(project.locked & {end for arc in arcs for end in arc})):
-        raise BayesDeskError(f"That would rewrite the table of {listed(locked)}, which is locked. Unlock it first.")
+        raise BayesDeskError(
+            tr("That would rewrite the table of {nodes}, which is locked. Unlock it first.", nodes=listed(locked))
+        )
     waiting = set(arcs)
     while waiting:
         waiting.remove(arc := first_to_reverse(after, waiting))
@@ -32,7 +35,11 @@ def _turned(project: Project, arcs: Collection[Arc], turn: Callable[[Network, Ar
     # The limit on parents only bounds a search. The other rules say what is known of the arcs.
     if breach := replace(project.knowledge, max_parents=None).breach(before, after):
         raise BayesDeskError(
-            f"Turning {_named(before, arcs)} round would break a rule. {breach} Change it under Learning, Knowledge."
+            tr(
+                "Turning {arcs} round would break a rule. {breach} Change it under Learning, Knowledge.",
+                arcs=_named(before, arcs),
+                breach=breach,
+            )
         )
     return project.with_network(after)
 
@@ -41,23 +48,24 @@ def describe_reversal(before: Project, after: Project, arcs: Collection[Arc]) ->
     """What `reverse_arcs` did besides turning these arcs."""
     old, new = before.network, after.network
     added = sorted(set(new.arc_ids) - set(old.arc_ids) - {arc[::-1] for arc in arcs})
-    text = f"Added {_named(new, added)}, so that every" if added else "Every"
-    text += " probability stays as it was"
-    text += ", except under interventions, which follow the arcs." if after.intervened else "."
-    return text + _losses(old, new) + " Flip Arc Only adds no arcs." * bool(added)
+    kept = tr("Every probability stays as it was.")
+    if added:
+        kept = tr("Added {arcs}, so that every probability stays as it was.", arcs=_named(new, added))
+    exception = [tr("Those under interventions do not, as they follow the arcs.")] * bool(after.intervened)
+    return " ".join([kept, *exception, *_losses(old, new), *[tr("Flip Arc Only adds no arcs.")] * bool(added)])
 
 
 def describe_flip(before: Project, after: Project, arcs: Collection[Arc]) -> str:
-    text = f"Flipped {_named(before.network, arcs)} and added no arc, so beliefs may have changed."
-    return f"{text} Reverse Arc keeps them.{_losses(before.network, after.network)}"
+    text = tr("Flipped {arcs} and added no arc, so beliefs may have changed.", arcs=_named(before.network, arcs))
+    return " ".join([text, tr("Reverse Arc keeps them."), *_losses(before.network, after.network)])
 
 
-def _losses(old: Network, new: Network) -> str:
+def _losses(old: Network, new: Network) -> Iterator[str]:
     pairs = [(node.title, node.distribution, new.nodes[node.id].distribution) for node in old]
-    expanded = [title for title, was, now in pairs if type(was) is not type(now)]
-    uncounted = [title for title, was, now in pairs if was.counts is not None and now.counts is None]
-    text = f" The noisy table of {listed(expanded)} is now a full one." * bool(expanded)
-    return text + f" For credible intervals, fit {listed(uncounted)} to the data again." * bool(uncounted)
+    if expanded := listed(title for title, was, now in pairs if type(was) is not type(now)):
+        yield tr("The noisy table of {nodes} is now a full one.", nodes=expanded)
+    if uncounted := listed(title for title, was, now in pairs if was.counts is not None and now.counts is None):
+        yield tr("For credible intervals, fit {nodes} to the data again.", nodes=uncounted)
 
 
 def _named(network: Network, arcs: Collection[Arc]) -> str:

@@ -10,6 +10,7 @@ from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Saved, matrix_for
+from bayesdesk.text.translation import tr
 
 
 def set_class(project: Project, target: str) -> Project:
@@ -24,8 +25,9 @@ def type_loss(project: Project, target: str, decision: str, truth: str, text: st
 
 
 def save_classifier(project: Project, saved: Saved) -> Project:
-    name = unused(f"{saved.design.title} for {saved.target}" + ", lazy" * (saved.model is None), project.bench.saved)
-    return replace_classifier(project, name, saved)
+    fields = {"kind": saved.design.title, "target": saved.target}
+    name = tr("{kind} for {target}", **fields) if saved.model else tr("{kind} for {target}, lazy", **fields)
+    return replace_classifier(project, unused(name, project.bench.saved), saved)
 
 
 def rename_classifier(project: Project, name: str, text: str) -> Project:
@@ -49,7 +51,7 @@ def drawn_classifier(project: Project, network: Network, target: str) -> Project
 def open_on_canvas(project: Project, drawn: Project) -> Project:
     """The new network takes the place of the old, and of all that belonged to its nodes. Its ids are new."""
     source = project.data and replace(project.data, links={})
-    learned = {"arcs": f"{drawn.network.name}, from the Classifiers tab."}
+    learned = {"arcs": tr("{name}, from the Classifiers tab.", name=drawn.network.name)}
     shift, old = project.next_id, drawn.diagram
     nodes = (replace(n, id=n.id + shift, parents=tuple(parent + shift for parent in n.parents)) for n in drawn.network)
     positions = {node + shift: point for node, point in old.positions.items()}

@@ -9,10 +9,11 @@ from bayesdesk.engine.data.matching import match
 from bayesdesk.engine.model.evidence import Finding, Likelihood
 from bayesdesk.engine.naming import renamed, unused
 from bayesdesk.project.project import Case, Project
+from bayesdesk.text.translation import tr
 
 
 def save_case(project: Project) -> Project:
-    name = unused(f"Case {len(project.cases) + 1}", project.cases)
+    name = unused(tr("Case {number}", number=len(project.cases) + 1), project.cases)
     return replace(project, cases={**project.cases, name: project.case})
 
 

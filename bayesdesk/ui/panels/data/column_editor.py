@@ -83,7 +83,7 @@ class ColumnEditor(QWidget):
         select(self.role, steps.role.value)
         self.missing.show_value("; ".join(steps.missing))
         words = source.recipe.missing_words
-        self.remarks.setText("\n".join(f"{each[0].upper()}{each[1:]}." for each in remarks(cells, steps, words)))
+        self.remarks.setText("\n".join(remarks(cells, steps, words)))
         self._categories.setVisible(isinstance(prepared, Categories))
         self._ranges.setVisible(isinstance(prepared, Numbers))
         if isinstance(prepared, Categories):
