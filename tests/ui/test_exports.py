@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage
-from PySide6.QtWidgets import QApplication, QListWidget, QTableWidget, QTableWidgetItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
 from bayesdesk.formats import registry
@@ -16,7 +16,7 @@ from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Project
 from bayesdesk.ui.canvas.overlay import Ghost, Mark, Overlay
 from bayesdesk.ui.export import pictures
-from bayesdesk.ui.export.csv_tables import EXACT, Rounded, offer_csv_export
+from bayesdesk.ui.export.csv_tables import Rounded
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.shell import action_table
@@ -113,26 +113,6 @@ def test_a_listing_is_exported_from_its_menu_defused_and_unrounded(user, tmp_pat
     QTimer.singleShot(0, lambda: user.keys("Down", "Return", target=QApplication.activePopupWidget()))
     QApplication.sendEvent(listing.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(), QPoint()))
     assert cells(tmp_path / "a.csv") == [[" =Name", "P", "P 2"], [" @SUM(1,2)", repr(1 / 3), "-5"], ['a "b"', "", "x"]]
-
-
-def test_any_of_qts_views_can_be_exported(user, tmp_path):
-    table, tree, names = QTableWidget(1, 2), QTreeWidget(), QListWidget(accessibleName="Names")
-    table.setHorizontalHeaderLabels(["yes", "no"])
-    table.setVerticalHeaderLabels(["truth"])
-    table.setItem(0, 0, item := QTableWidgetItem("0.12"))
-    item.setData(EXACT, 0.123456789012)
-    tree.setHeaderLabels(["Node", "State"])
-    QTreeWidgetItem(QTreeWidgetItem(tree, ["A", "a"]), ["B", "b"])
-    names.addItems(["x", "y"])
-    expected = {
-        table: [["", "yes", "no"], ["truth", "0.123456789012", ""]],
-        tree: [["Node", "State"], ["A", "a"], ["B", "b"]],
-        names: [["Names"], ["x"], ["y"]],
-    }
-    for view, rows in expected.items():
-        offer_csv_export(shown(user, view))
-        user.export(view, tmp_path / "a.csv")
-        assert cells(tmp_path / "a.csv") == rows
 
 
 def test_a_plot_is_saved_and_copied(user, tmp_path):

@@ -1,4 +1,4 @@
-"""Any table, list or tree of the window as a CSV file."""
+"""Any table of the window as a CSV file."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QListView, QTableView
+from PySide6.QtWidgets import QAbstractItemView
 
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.naming import distinct
@@ -16,13 +15,11 @@ from bayesdesk.ui.export.export_job import EXPORT_KEYS, add_to_menu, document_of
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import ROOT
 
-EXACT = Qt.ItemDataRole.UserRole + 100  # the role under which a model gives the number behind a rounded cell
-
 Tabulate = Callable[[], Dataset]
 
 
 class Rounded(str):
-    """A cell of a Listing that shows this text, and is exported as the number behind it."""
+    """A cell that shows this text, and is exported as the number behind it."""
 
     exact: float
 
@@ -33,19 +30,19 @@ class Rounded(str):
 
 
 def offer_csv_export(
-    view: QAbstractItemView, snapshot: Callable[[], Tabulate] | None = None, name: Callable[[], str] | None = None
+    view: QAbstractItemView, snapshot: Callable[[], Tabulate], name: Callable[[], str] | None = None
 ) -> None:
     """Give a view its Export entry and keys. The file is called after `name`, or the view's accessible name.
 
-    A view whose model is large, or is not all that it shows, passes `snapshot`. That takes hold of the present
-    content quickly, and returns a function that makes the columns from it on another thread.
+    `snapshot` takes hold of the present content quickly, and returns a function that makes the columns from it on
+    another thread.
     """
 
     def export() -> None:
         if not view.model().rowCount(ROOT):
             document_of(view).told.emit("This table has no rows to export.")
             return
-        from_view = snapshot() if snapshot else partial(tabulated, *_shown(view))
+        from_view = snapshot()
         document, subject = document_of(view), (name or view.accessibleName)()
         if path := dialogs.file_to_write(view, "Export table", document.stem(subject), TEXT_TABLE):
             export_to(document, path, partial(_write, from_view))
@@ -67,29 +64,3 @@ def _write(tabulate: Tabulate, path: Path) -> None:
     from bayesdesk.formats.data.writing import write_data  # brings in pyarrow
 
     write_data(tabulate(), path)
-
-
-def _shown(view: QAbstractItemView) -> tuple[list[str], list[list[object]]]:
-    """The headers and the rows. Row headers that are words, not Qt's own numbering, become the first column."""
-    model = view.model()
-    if isinstance(view, QListView):  # whose model keeps its columns to itself
-        return [view.accessibleName()], _rows(model, [view.modelColumn()])
-    columns = range(model.columnCount())
-    headers = [str(model.headerData(column, Qt.Orientation.Horizontal) or "") for column in columns]
-    rows = _rows(model, columns)
-    if isinstance(view, QTableView):
-        labels = [model.headerData(row, Qt.Orientation.Vertical) for row in range(len(rows))]
-        if any(isinstance(each, str) for each in labels):
-            return ["", *headers], [[label, *row] for label, row in zip(labels, rows)]
-    return headers, rows
-
-
-def _rows(model: QAbstractItemModel, columns: Sequence[int], parent: QModelIndex = ROOT) -> list[list[object]]:
-    """In a tree, each row is followed by those under it."""
-    rows: list[list[object]] = []
-    for row in range(model.rowCount(parent)):
-        cells = [model.index(row, column, parent) for column in columns]
-        rows.append([cell.data() if (exact := cell.data(EXACT)) is None else exact for cell in cells])
-        if cells and model.index(0, 0, cells[0]).isValid():
-            rows += _rows(model, columns, cells[0])
-    return rows

@@ -11,7 +11,7 @@ from bayesdesk.ui.commands import opening
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.help.examples import EXAMPLES
 from bayesdesk.ui.help.gesture_list import GESTURES
-from bayesdesk.ui.panels.common.table import FAINT, Cells, Grid
+from bayesdesk.ui.panels.common.table import FAINT, Cells, TextTable
 from bayesdesk.ui.shell.action_table import ACTIONS
 from bayesdesk.ui.shell.menu_contents import EXPORT_MENU, MENUS
 from bayesdesk.ui.widgets.controls import OneLine, column, configured
@@ -40,7 +40,7 @@ class CommandPalette(QDialog):
             self._entries += ((what, place, how, "", None) for place, what, how in GESTURES)
         self._shown = self._entries
         self.search = configured(QLineEdit(), placeholderText="Type to search", accessibleName="Search")
-        self.grid, self.advice = Grid(self.windowTitle(), rows_are_one=True, widest=330), OneLine(tone="muted")
+        self.grid, self.advice = TextTable(self.windowTitle(), rows_are_one=True, widest=330), OneLine(tone="muted")
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(column(self.search, self.grid, self.advice, margin=10))

@@ -15,7 +15,7 @@ from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.export.csv_tables import Rounded
 from bayesdesk.ui.export.pictures import Picture, offer_picture_export, recorded
 from bayesdesk.ui.panels.common.panel import Workbench
-from bayesdesk.ui.panels.common.table import Cells, Grid
+from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import column, label, row
 from bayesdesk.ui.widgets.theme import theme
 
@@ -60,7 +60,7 @@ class View(QWidget):
     def __init__(self, bench: Workbench, title: str) -> None:
         super().__init__()
         self.bench, self.document = bench, bench.document
-        self.summary, self.grid = label(wrap=True), Grid(title, rows_are_one=True)
+        self.summary, self.grid = label(wrap=True), TextTable(title, rows_are_one=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.names: Sequence[Sequence[str]] = ()  # for each row of the grid, the nodes that it is about
         self.grid.clicked.connect(lambda index: self.chosen(index.row()))

@@ -15,7 +15,7 @@ from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells
 from bayesdesk.ui.panels.common.panel import Workbench
-from bayesdesk.ui.panels.common.table import Cells, Grid
+from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import STRETCH, choice, column, enable, form, holder, label, refill, row, select, tip
 
@@ -28,7 +28,10 @@ class WhatIfView(View):
         self.setting = choice({}, self._intervene, width=10)
         self.setting.setToolTip(tip("Intervene: the node takes this state whatever its parents are."))
         self.unmeasured = Checklist("Unmeasured", self._mark, most_rows=3)
-        self.verdict, self.items = label(wrap=True), Grid("Adjustment sets and paths", widest=100, rows_are_one=True)
+        self.verdict, self.items = (
+            label(wrap=True),
+            TextTable("Adjustment sets and paths", widest=100, rows_are_one=True),
+        )
         self.items.horizontalHeader().hide()
         self.items.horizontalHeader().setStretchLastSection(True)
         self.items.selectionModel().currentChanged.connect(self.changed)

@@ -10,7 +10,7 @@ from bayesdesk.engine.analysis.notation import Section, sections
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells
 from bayesdesk.ui.panels.common.panel import Workbench
-from bayesdesk.ui.panels.common.table import Cells, Grid
+from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, row, scrolling
 
 
@@ -20,7 +20,7 @@ class WorkingView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "The step's table")
         self._derivation: Derivation | None = None
-        self.steps = Grid("Steps", widest=100, rows_are_one=True)
+        self.steps = TextTable("Steps", widest=100, rows_are_one=True)
         self.steps.setFixedWidth(220)
         self.steps.horizontalHeader().hide()
         self.steps.horizontalHeader().setStretchLastSection(True)

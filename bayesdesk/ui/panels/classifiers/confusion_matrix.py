@@ -13,7 +13,7 @@ from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.numerals import decimal, tally
 from bayesdesk.engine.wording import counted
 from bayesdesk.ui.panels.common.loss_matrix import decision_cells
-from bayesdesk.ui.panels.common.table import Cells, Grid
+from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import OneLine, column, holder, label, row
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Mistakes(QWidget):
         self._result: Evaluation | None = None
         self._data: Dataset | None = None
         self._listed: Integers | list[int] = []
-        self.matrix, self.rows = Grid("Confusion matrix", widest=150), Grid("Rows of the cell", widest=160)
+        self.matrix, self.rows = TextTable("Confusion matrix", widest=150), TextTable("Rows of the cell", widest=160)
         self.caption = OneLine(tone="heading")
         hint = label("After a run, this shows which classes the chosen model confuses, and in which rows.", "muted")
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -13,7 +13,7 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.jobs.latest_query import Asker
-from bayesdesk.ui.panels.common.table import STRONG, Cells, Grid
+from bayesdesk.ui.panels.common.table import STRONG, Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, row, spinner
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ class OneRow(QWidget):
         self.number = spinner(1, 1, 1, "The row of the data whose values are taken")
         self.number.setFixedWidth(96)
         self.number.valueChanged.connect(lambda number: self.take_row(self._data, number - 1))
-        self.values = Grid("Values", self._type, widest=130)
+        self.values = TextTable("Values", self._type, widest=130)
         self.values.horizontalHeader().setStretchLastSection(True)
-        self.lines, self.caption = Grid("Arithmetic", widest=320), OneLine(tone="heading")
+        self.lines, self.caption = TextTable("Arithmetic", widest=320), OneLine(tone="heading")
         clear = button("Clear", self._clear, "Make every value missing, to type your own")
         left = holder(column(row("Row", self.number, STRETCH, clear), self.values))
         left.setFixedWidth(250)

@@ -1,69 +1,18 @@
-"""A short table of text in which some cells can be typed over."""
+"""A `TextTable` for a short list, whose rows can be typed over, added to and moved."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from dataclasses import replace
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QToolButton, QWidget
 
-from bayesdesk.ui.export.csv_tables import EXACT, Rounded, offer_csv_export
-from bayesdesk.ui.widgets.controls import ROOT, Index, icon_button, tip
-
-Edited = Callable[[int, int, str], object]  # False says that the text was refused
-
-
-class _Model(QAbstractTableModel):
-    def __init__(
-        self, view: QTableView, headers: Sequence[str], editable: Collection[int], edited: Edited | None
-    ) -> None:
-        super().__init__(view)
-        self.rows: Sequence[Sequence[str]] = []
-        self.typed: tuple[int, int] | None = None  # the cell last typed in, unless that was refused or moved the rows
-        self._headers, self._editable, self._edited = headers, editable, edited
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self._headers)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(section)
-        return (
-            self._headers[section]
-            if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-            else None
-        )
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        text = self.rows[index.row()][index.column()]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(text + "\nDouble-click to change it." * (index.column() in self._editable))
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(index.column())
-        if role == EXACT:
-            return text.exact if isinstance(text, Rounded) else None
-        return str(text) if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole) else None
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self._editable else flags
-
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        edited = self._edited if value != self.data(index) else None
-        rows, place = len(self.rows), (index.row(), index.column())
-        accepted = not edited or edited(*place, value) is not False
-        self.typed = place if accepted and rows == len(self.rows) else None
-        return True
+from bayesdesk.text.translation import tr
+from bayesdesk.ui.panels.common.table import Cells, Edited, TextTable
+from bayesdesk.ui.widgets.controls import Index, icon_button
 
 
-def _alignment(column: int) -> Qt.AlignmentFlag:
-    return (Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
-
-
-class Listing(QTableView):
+class Listing(TextTable):
     """The first column takes the room that the others leave. It is as tall as its rows, up to `most_rows`.
 
     Enter moves down. Typing on after the last name calls `extend`, which adds a row and starts editing it.
@@ -73,47 +22,38 @@ class Listing(QTableView):
         self, headers: Sequence[str], editable: Collection[int] = (), edited: Edited | None = None, most_rows: int = 8,
         extend: Callable[[], object] | None = None,
     ) -> None:  # fmt: skip
-        super().__init__()
+        super().__init__(headers[0], edited, most_rows, rows_are_one=True)
         self._editable, self._extend, self._past_end = editable, extend, False
-        self.setAccessibleName(headers[0])
-        self._model, self._most_rows = _Model(self, headers, editable, edited), most_rows
-        self.setModel(self._model)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setShowGrid(False)
+        self._typed: tuple[int, int] | None = None  # the cell last typed in, unless that was refused or moved the rows
+        self.rows: Sequence[Sequence[str]] = []
+        self._model.show(Cells(headers, words=1))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setVisible(len(headers) > 1)
-        header.setHighlightSections(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for at, title in enumerate(headers[1:], 1):
             header.resizeSection(at, max(self.fontMetrics().horizontalAdvance(title) + 18, 76))
-        offer_csv_export(self)
-
-    @property
-    def rows(self) -> Sequence[Sequence[str]]:
-        return self._model.rows
 
     @property
     def current_row(self) -> int:
         return self.currentIndex().row()
 
     def show_rows(self, rows: Sequence[Sequence[str]], afresh: bool = False) -> None:
-        model = self._model
-        if afresh or len(rows) != len(model.rows):
-            model.beginResetModel()
-            model.rows = rows
-            model.endResetModel()
-            self._fit_height()
-            return
-        if rows != model.rows:
-            self.viewport().update()  # not dataChanged, which would overwrite a cell that is being typed in
-        model.rows = rows  # the same texts may stand for other numbers
+        self.rows = rows
+        self._model.show(replace(self.cells, text=lambda row, column: rows[row][column], count=len(rows)), afresh)
+        self._fit_height()
+
+    def is_editable(self, column: int) -> bool:
+        return column in self._editable
+
+    def enter(self, row: int, column: int, text: str) -> None:
+        edited, count = self._edited if text != self.rows[row][column] else None, len(self.rows)
+        accepted = not edited or edited(row, column, text) is not False
+        self._typed = (row, column) if accepted and count == len(self.rows) else None
+
+    def cell_tip(self, column: int, text: str) -> str:
+        return "\n".join([text, tr("Double-click to change it.")]) if column in self._editable else text
 
     def pick(self, row: int, edit: bool = False) -> None:
         self.setCurrentIndex(index := self._model.index(row, 0))
@@ -143,8 +83,8 @@ class Listing(QTableView):
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         super().closeEditor(editor, hint)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and self._model.typed:
-            self._step_down(*self._model.typed)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and self._typed:
+            self._step_down(*self._typed)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         here, is_text = self.currentIndex(), bool(event.text().strip()) and event.text().isprintable()
@@ -186,6 +126,9 @@ class Listing(QTableView):
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange:
             self._fit_height()
+
+    def _fit_widths(self) -> None:
+        """The header does this."""
 
     def _fit_height(self) -> None:
         header = self.horizontalHeader()

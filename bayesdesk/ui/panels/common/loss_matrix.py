@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.losses import threshold
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.ui.panels.common.table import Cells, Grid
+from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import column, label
 
 
@@ -23,7 +23,7 @@ class LossEditor(QWidget):
 
     def __init__(self, edited: Callable[[int, int, str], object]) -> None:
         super().__init__()
-        self.grid, self.rule = Grid("Losses", edited, most_rows=5, widest=80), label(tone="muted", wrap=True)
+        self.grid, self.rule = TextTable("Losses", edited, most_rows=5, widest=80), label(tone="muted", wrap=True)
         self.grid.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setLayout(column(self.grid, self.rule))
 

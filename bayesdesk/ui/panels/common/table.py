@@ -1,4 +1,4 @@
-"""A table of text with headings on both sides, whose cells are worked out only when they are seen."""
+"""The one table widget: `TableView` for any model, and `TextTable` for cells that are worked out when they are seen."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from bayesdesk.ui.widgets.controls import ROOT, Index, tip
 from bayesdesk.ui.widgets.theme import theme
 
 Role = Qt.ItemDataRole
+Edited = Callable[[int, int, str], object]  # gets the row, the column and the text; False says that it was refused
 STRONG, FAINT = "strong", "faint"
 _TONED = (Role.FontRole, Role.BackgroundRole, Role.ForegroundRole)
 _NARROWEST = 110
@@ -41,9 +42,19 @@ class Cells:
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, view: QTableView, edited: Callable[[int, int, str], object] | None) -> None:
+    def __init__(self, view: "TextTable") -> None:
         super().__init__(view)
-        self.cells, self._view, self._edited = Cells(), view, edited
+        self.cells, self._view = Cells(), view
+
+    def show(self, cells: Cells, afresh: bool = False) -> None:
+        old = self.cells
+        if afresh or (old.columns, old.rows, old.count) != (cells.columns, cells.rows, cells.count):
+            self.beginResetModel()
+            self.cells = cells
+            self.endResetModel()
+        else:
+            self.cells = cells
+            self._view.viewport().update()  # not dataChanged, which would overwrite a cell that is being typed in
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.cells.rows) or self.cells.count
@@ -68,7 +79,7 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
             text = self.cells.text(index.row(), index.column())
-            return tip(text if len(text) > 16 else "") if role == Role.ToolTipRole else str(text)
+            return tip(self._view.cell_tip(index.column(), text)) if role == Role.ToolTipRole else str(text)
         if role == Role.TextAlignmentRole:
             return self._alignment(index.column())
         tone = self.cells.tone(index.row(), index.column()) if role in _TONED else ""
@@ -80,11 +91,11 @@ class _Model(QAbstractTableModel):
         return theme.colour(tone, 0.16) if tone not in ("", STRONG) and role == Role.BackgroundRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if self._edited else super().flags(index)
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if self._view.is_editable(index.column()) else flags
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if self._edited and value.strip() and value != self.data(index):
-            self._edited(index.row(), index.column(), value)
+        self._view.enter(index.row(), index.column(), value)
         return True
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
@@ -108,26 +119,14 @@ class _Bars(QStyledItemDelegate):
             painter.fillRect(QRectF(left - 0.5, box.top(), 1, box.height() + 1), theme.colour("muted"))
 
 
-class Grid(QTableView):
-    """With `most_rows` it is as tall as its rows, up to that many. With `rows_are_one` a click selects a row."""
+class TableView(QTableView):
+    """The look and the keys of every table in the window, and its export, for which see `offer_csv_export`."""
 
-    def __init__(
-        self, name: str, edited: Callable[[int, int, str], object] | None = None, most_rows: int = 0, widest: int = 420,
-        rows_are_one: bool = False,
-    ) -> None:  # fmt: skip
+    def __init__(self, name: str, snapshot: Callable[[], Tabulate], file_name: Callable[[], str] | None = None) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._model, self._most_rows, self._widest = _Model(self, edited), most_rows, widest
-        self._wanted: list[int] = []
-        self.setModel(self._model)
-        self.setItemDelegate(_Bars(self._model))
-        if rows_are_one:
-            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-            self.setShowGrid(False)
         self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
-        self.setCornerButtonEnabled(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         for header in (self.horizontalHeader(), self.verticalHeader()):
@@ -135,23 +134,35 @@ class Grid(QTableView):
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        offer_csv_export(self, snapshot, file_name)
+
+
+class TextTable(TableView):
+    """With `most_rows` it is as tall as its rows, up to that many. With `rows_are_one` a click selects a row."""
+
+    def __init__(
+        self, name: str, edited: Edited | None = None, most_rows: int = 0, widest: int = 420, rows_are_one: bool = False
+    ) -> None:
+        super().__init__(name, self._snapshot)
+        self._edited, self._most_rows, self._widest = edited, most_rows, widest
+        self._model = _Model(self)
+        self._wanted: list[int] = []
+        self.setModel(self._model)
+        self.setItemDelegate(_Bars(self._model))
+        if rows_are_one:
+            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+            self.setShowGrid(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setCornerButtonEnabled(False)
         self.verticalHeader().setMaximumWidth(widest + 24)
         self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
-        offer_csv_export(self, self._snapshot)
 
     @property
     def cells(self) -> Cells:
         return self._model.cells
 
     def show_cells(self, cells: Cells) -> None:
-        model, old = self._model, self._model.cells
-        if (old.columns, old.rows, old.count) == (cells.columns, cells.rows, cells.count):
-            model.cells = cells
-            self.viewport().update()  # not dataChanged, which would overwrite a cell that is being typed in
-        else:
-            model.beginResetModel()
-            model.cells = cells
-            model.endResetModel()
+        self._model.show(cells)
         self.verticalHeader().setVisible(bool(cells.rows))
         stacked = any("\n" in title for title in cells.columns)  # Qt would shorten both lines as if they were one
         self.horizontalHeader().setTextElideMode(
@@ -160,13 +171,24 @@ class Grid(QTableView):
         width = self.fontMetrics().horizontalAdvance
         self._wanted = []
         for at, title in enumerate(cells.columns[:_MEASURED]):
-            texts = (cells.text(row, at) for row in range(min(model.rowCount(), _MEASURED)))
+            texts = (cells.text(row, at) for row in range(min(self._model.rowCount(), _MEASURED)))
             widest = max([*map(width, title.split("\n")), *(1.17 * width(text) for text in texts)])
             self._wanted.append(min(int(widest) + 16, self._widest))
         if cells.bars:
             self.horizontalHeader().setStretchLastSection(True)
         self._fit_widths()
         self._fit_height()
+
+    def is_editable(self, column: int) -> bool:
+        return self._edited is not None
+
+    def enter(self, row: int, column: int, text: str) -> None:
+        """Hand on what was typed in a cell."""
+        if self._edited and text.strip() and text != self.cells.text(row, column):
+            self._edited(row, column, text)
+
+    def cell_tip(self, column: int, text: str) -> str:
+        return text if len(text) > 16 else ""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -19,7 +19,9 @@ from PySide6.QtWidgets import (
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.project.edits.cpt_editor import CptEditor
-from bayesdesk.ui.export.csv_tables import offer_csv_export, tabulated
+from bayesdesk.text.translation import tr
+from bayesdesk.ui.export.csv_tables import tabulated
+from bayesdesk.ui.panels.common.table import TableView
 from bayesdesk.ui.panels.cpt.model import DATA, REMAINDER, SheetModel
 from bayesdesk.ui.widgets.controls import Index
 from bayesdesk.ui.widgets.theme import theme
@@ -111,11 +113,14 @@ def _exported(sheet: CptEditor | None) -> Dataset:
     return tabulated([*headers, DATA], [[*row, count] for row, count in zip(rows, sheet.counts.sum(axis=1).tolist())])
 
 
-class SheetView(QTableView):
+class SheetView(TableView):
     def __init__(self, model: SheetModel, column_width: int = 96) -> None:
-        super().__init__()
+        super().__init__(
+            tr("Table of the selected node"),
+            lambda: partial(_exported, copy(model.sheet)),
+            lambda: model.sheet.node.title if model.sheet else "",
+        )
         self.column_width = column_width
-        self.setAccessibleName("Table of the selected node")
         self.sheet_model = model
         self._parents = _ParentColumns(model, self)
         self._names = _ParentNames(model, self._parents, self)
@@ -123,15 +128,10 @@ class SheetView(QTableView):
         self.setModel(model)
         self.setItemDelegate(_NumberDelegate(self))
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setTabKeyNavigation(True)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         model.modelReset.connect(self._start_over)
         theme.changed.connect(self._names.update)
-        offer_csv_export(
-            self, lambda: partial(_exported, copy(model.sheet)), lambda: model.sheet.node.title if model.sheet else ""
-        )
 
     def selected_block(self) -> tuple[range, range]:
         """Its rows and columns; those of the current cell if nothing is selected."""
@@ -180,10 +180,10 @@ class SheetView(QTableView):
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
-        self._names.setGeometry(
-            self.frameWidth(), self.frameWidth(), self._parents.width(), self.horizontalHeader().height()
-        )
-        self._names.raise_()
+        if self.model():  # or else the view is still being made
+            frame = self.frameWidth()
+            self._names.setGeometry(frame, frame, self._parents.width(), self.horizontalHeader().height())
+            self._names.raise_()
 
     def _command(self, event: QKeyEvent) -> Callable[[], None] | None:
         if event.keyCombination() == QKeySequence("Ctrl+D")[0]:  # type: ignore[index]

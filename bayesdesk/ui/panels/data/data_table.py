@@ -13,7 +13,7 @@ from bayesdesk.engine.data.recipe import Reason, Role
 from bayesdesk.engine.data.summary import Summary, summarise
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.text.translation import tr
-from bayesdesk.ui.export.csv_tables import offer_csv_export
+from bayesdesk.ui.panels.common.table import TableView
 from bayesdesk.ui.widgets.controls import ROOT, Index, tip
 from bayesdesk.ui.widgets.theme import theme
 
@@ -125,23 +125,16 @@ def _exported(source: DataSource | None) -> Dataset:
     return Dataset(columns, len(source.cells))
 
 
-class DataGrid(QTableView):
+class DataTable(TableView):
     def __init__(self, roles_open_a_menu: bool = False) -> None:
-        super().__init__()
-        self.setAccessibleName("Data")
+        super().__init__(tr("Data"), lambda: partial(_exported, self._model.source))
         self._model = _Model(self)
         self._header = _Header(self._model, self, " ▾" * roles_open_a_menu)
         self.setHorizontalHeader(self._header)
         self.setModel(self._model)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._header.sectionPressed.connect(self.pick)
-        offer_csv_export(self, lambda: partial(_exported, self._model.source))
 
     def pick(self, column: int) -> None:
         self.setCurrentIndex(self._model.index(max(self.rowAt(0), 0), column))

@@ -24,7 +24,7 @@ from bayesdesk.formats.file_io import ENCODING_TITLES
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
 from bayesdesk.project.data_source import DataSource, FileOptions, following
 from bayesdesk.ui.jobs.lanes import Job, Lane
-from bayesdesk.ui.panels.data.data_table import ROLE_NAMES, DataGrid
+from bayesdesk.ui.panels.data.data_table import ROLE_NAMES, DataTable
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
     OneLine,
@@ -81,7 +81,7 @@ class ImportDialog(QDialog):
         self.missing.show_value(", ".join(self._earlier.missing_words))
         self.one_table = configured(QCheckBox("All one table"), checked=self._options.one_table)
         self.one_table.clicked.connect(lambda on: self._read(one_table=on))
-        self.grid = DataGrid(roles_open_a_menu=True)
+        self.grid = DataTable(roles_open_a_menu=True)
         self.grid.horizontalHeader().sectionClicked.connect(self._offer_roles)
         self.notes = configured(QPlainTextEdit(), readOnly=True, accessibleName="What was decided", maximumHeight=110)
         self.problem, self.status = label(tone="danger", wrap=True), OneLine(tone="muted")

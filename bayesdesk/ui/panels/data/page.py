@@ -12,7 +12,7 @@ from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.panels.data.absent_columns import AbsentColumnBar
 from bayesdesk.ui.panels.data.column_editor import ColumnEditor
-from bayesdesk.ui.panels.data.data_table import DataGrid
+from bayesdesk.ui.panels.data.data_table import DataTable
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
     OneLine,
@@ -32,7 +32,7 @@ class DataPage(Panel):
         super().__init__(bench)
         actions = bench.actions
         self.grid, self.editor, self.title = (
-            DataGrid(),
+            DataTable(),
             ColumnEditor(self._revise, partial(recipe_edits.rename_column, self.document)),
             OneLine(tone="title"),
         )
