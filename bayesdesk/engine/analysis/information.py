@@ -6,7 +6,8 @@ from functools import partial, reduce
 
 import numpy as np
 
-from bayesdesk.engine.analysis.query_context import Situation, entropy
+from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.data.information import entropy, mutual_information
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats, normalised
@@ -60,12 +61,7 @@ def _on_a_grid(mixtures: Sequence[Mixture]) -> Floats:
 
 
 def _information(joint: Floats) -> float:
-    """Between the last two axes, given any before them."""
-    given = joint.sum(axis=(-2, -1), keepdims=True)
-    one, other = (np.broadcast_to(joint.sum(axis=axis, keepdims=True), joint.shape) for axis in (-1, -2))
-    seen = joint > 0
-    ratios = joint[seen] / one[seen] * (np.broadcast_to(given, joint.shape)[seen] / other[seen])
-    information = float(joint[seen] @ np.log(ratios))
+    information = mutual_information(joint)
     return information if information > _NOISE else 0.0
 
 

@@ -45,11 +45,6 @@ class Situation:
         return node
 
 
-def entropy(shares: np.ndarray) -> float:
-    """In nats, of any array that sums to 1."""
-    return float(-(positive := shares[shares > 0]) @ np.log(positive))
-
-
 def distance(one: Any, other: Any) -> float:
     """From 0 to 1 between two beliefs: the total variation or, for mixtures, the gap of the means in their spreads."""
     if isinstance(one, Mixture):

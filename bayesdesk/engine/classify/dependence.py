@@ -7,6 +7,7 @@ import numpy as np
 from bayesdesk.engine.classify.families import Parents
 from bayesdesk.engine.classify.folds import stratified_folds
 from bayesdesk.engine.classify.pairs import Pairs
+from bayesdesk.engine.data.information import mutual_information
 from bayesdesk.engine.model.arrays import Floats, Integers, normalised
 from bayesdesk.engine.model.graph import heaviest_forest
 from bayesdesk.engine.progress import Progress
@@ -60,8 +61,4 @@ def best_super_parent(
 
 def _relevance(pairs: Pairs) -> Floats:
     """I(xᵢ; class) for each attribute, times its rows."""
-    found = []
-    for counts in map(pairs.family, range(len(pairs.sizes))):
-        apart, seen = np.outer(counts.sum(axis=1), counts.sum(axis=0)), counts > 0
-        found.append(counts[seen] @ np.log(counts[seen] * counts.sum() / apart[seen]))
-    return np.round(found, 9)
+    return np.round([mutual_information(pairs.family(attribute)) for attribute in range(len(pairs.sizes))], 9)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdesk.engine.classify import laplace
 from bayesdesk.engine.data import counting
-from bayesdesk.engine.kernels import kernel, kernel_calling
+from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, to_logs
 from bayesdesk.engine.model.distribution import check_size
 
@@ -59,11 +60,11 @@ class Families:
         """Only while a model is being made."""
         _count(codes, self._shapes, np.empty(0) if weights is None else weights, self.counts)
 
-    def estimated(self, laplace: float) -> tuple[Floats, dict[int, Flags]]:
+    def estimated(self, pseudo: float) -> tuple[Floats, dict[int, Flags]]:
         """The tables, and by line the states that no row had, if there are any."""
-        tables, states = np.empty(len(self.counts)), self._shapes.states
+        tables, states = self.counts.copy(), self._shapes.states
         seen = np.zeros(states[-1], np.bool_)
-        _estimate(self._shapes, self.counts, float(laplace), tables, seen)
+        _estimate(self._shapes, float(pseudo), tables, seen)
         lines = np.unique(np.searchsorted(states, np.flatnonzero(~seen), "right") - 1).tolist()
         return tables, {line: ~seen[states[line] : states[line + 1]] for line in lines if line}
 
@@ -82,19 +83,17 @@ def _count(codes: Integers, shapes: Shapes, weights: Floats, counts: Floats) -> 
         counting.add_counts(codes, lines, sizes, weights, cells, counts[starts[f] : starts[f + 1]])
 
 
-@kernel
-def _estimate(shapes: Shapes, counts: Floats, laplace: float, tables: Floats, seen: Flags) -> None:
+@kernel_calling(laplace)
+def _estimate(shapes: Shapes, pseudo: float, tables: Floats, seen: Flags) -> None:
+    """`tables` comes in as the counts."""
+    room = np.empty(shapes.sizes[0])
     for f in range(len(shapes.bounds) - 1):
         size, step = shapes.states[f + 1] - shapes.states[f], shapes.sizes[0] if f else 1
         for block in range(shapes.starts[f], shapes.starts[f + 1], size * step):
-            for first in range(block, block + step):
-                total = laplace * size
-                for state in range(size):
-                    total += counts[first + state * step]
-                for state in range(size):
-                    count = counts[first + state * step]
-                    tables[first + state * step] = (count + laplace) / total if total > 0 else 1 / size
-                    seen[shapes.states[f] + state] |= count > 0
+            for state in range(size):
+                if not seen[shapes.states[f] + state]:
+                    seen[shapes.states[f] + state] = tables[block + state * step : block + (state + 1) * step].any()
+            laplace.smooth(tables, block, size, pseudo, room[:step])
 
 
 @kernel_calling(counting)

@@ -5,13 +5,14 @@ The states of all attributes are numbered end to end. The pair a ≥ b is row a(
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from bayesdesk.engine.classify import laplace
+from bayesdesk.engine.data import information
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.kernels import inlined, kernel, vector_kernel
+from bayesdesk.engine.kernels import inlined, kernel, kernel_calling
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.progress import Progress, Update
 
@@ -71,32 +72,25 @@ class Pairs:
         across = other[0][:, None] if other else own
         return np.moveaxis(self.counts[_row(np.maximum(own, across), np.minimum(own, across))], -1, 0)
 
-    @cached_property
-    def totals(self) -> Floats:
-        """For each state, attribute and class: the rows with that state in which the attribute is not blank."""
-        totals = np.zeros((self.starts[-1], len(self.sizes), self.counts.shape[1]))
-        _fill_totals(self.counts, np.repeat(np.arange(len(self.sizes)), self.sizes), totals)
-        return totals
-
     def dependence(self, rows: float, progress: Progress) -> Floats:
         """I(xᵢ; xⱼ | class) for every pair, from plain frequencies. A row with either blank adds nothing."""
-        information = np.zeros((len(self.sizes), len(self.sizes)))
+        weights = np.zeros((len(self.sizes), len(self.sizes)))
         for attribute in range(len(self.sizes)):
             progress(Update("Weighing pairs", attribute / len(self.sizes)))
-            _weigh_with_earlier(self.counts, self.totals, self.starts, attribute, information[attribute])
-        return (information + information.T) / rows
+            _weigh_with_earlier(self.counts, self.starts, attribute, weights[attribute])
+        return (weights + weights.T) / rows
 
     def spodes(
-        self, codes: Integers, laplace: float, threshold: float, progress: Progress, truth: Integers = _NO_TRUTH
+        self, codes: Integers, pseudo: float, threshold: float, progress: Progress, truth: Integers = _NO_TRUTH
     ) -> tuple[Floats, Floats]:
         """Each row's logarithm of the sum of the SPODEs whose super-parent has a frequent value, or NaN if none has.
 
         With the true classes, also each row's probability of its own under each SPODE, or NaN.
         """
         owners, classes = np.repeat(np.arange(len(self.sizes)), self.sizes), self.counts.shape[1]
-        singles = self.totals[np.arange(len(owners)), owners]
-        seen = np.bincount(owners, singles.sum(axis=1)) + laplace * classes * self.sizes
-        priors = (singles + laplace) / np.maximum(seen, 1e-300)[owners, None]
+        singles = self.counts[_row(np.arange(len(owners)), np.arange(len(owners)))]
+        seen = np.bincount(owners, singles.sum(axis=1)) + pseudo * classes * self.sizes
+        priors = (singles + pseudo) / np.maximum(seen, 1e-300)[owners, None]
         frequent = np.append(singles.sum(axis=1) >= threshold, False)
         # A blank is one further state, and blank attributes fill each row up to whole groups.
         states = np.full((codes.shape[1], -(-len(self.sizes) // _GROUP) * _GROUP), len(owners), np.uint32)
@@ -106,7 +100,7 @@ class Pairs:
         step = max(1, int(_SLICE_WORK / (len(self.sizes) * (classes + 8))))
         for parent in range(len(self.sizes)):
             tables = np.empty((self.sizes[parent], len(owners) + 1, classes))
-            _fill_spode(self.counts, self.totals, self.starts, parent, float(laplace), priors, tables)
+            _fill_spode(self.counts, self.starts, parent, float(pseudo), priors, tables)
             for part in (slice(start, start + step) for start in range(0, len(states), step)):
                 progress(Update("Classifying", parent / len(self.sizes)))
                 results = (total[part], steps[part], hits[part])
@@ -138,53 +132,34 @@ def _count_with_earlier(codes: Integers, attribute: int, starts: Integers, weigh
                 flat[np.uint64(bases[row] + (start + line[row]) * classes)] += weights[row] if len(weights) else 1.0
 
 
-@vector_kernel
-def _fill_totals(counts: Floats, owners: Integers, totals: Floats) -> None:
-    for high in range(len(owners)):
-        for low in range(high + 1):
-            line, one, other = counts[_row_of(high, low)], totals[high, owners[low]], totals[low, owners[high]]
-            for label in range(len(line)):
-                one[label] += line[label]
-            for label in range(len(line) if low < high else 0):
-                other[label] += line[label]
-
-
-@kernel
-def _weigh_with_earlier(counts: Floats, totals: Floats, starts: Integers, attribute: int, information: Floats) -> None:
-    both = np.empty(counts.shape[1])
+@kernel_calling(information)
+def _weigh_with_earlier(counts: Floats, starts: Integers, attribute: int, weights: Floats) -> None:
+    flat, classes, sizes = counts.reshape(-1), counts.shape[1], np.diff(starts[: attribute + 2])
+    own, widest = sizes[-1], sizes[:-1].max() if attribute else 0
+    joint, margins = np.empty(own * widest * classes), np.empty(own + widest)
     for other in range(attribute):
-        both[:] = 0
-        for high in range(starts[attribute], starts[attribute + 1]):
-            for label in range(len(both)):
-                both[label] += totals[high, other, label]
-        for high in range(starts[attribute], starts[attribute + 1]):
-            for low in range(starts[other], starts[other + 1]):
-                for label in range(len(both)):
-                    count = counts[_row_of(high, low), label]
-                    if count > 0:
-                        apart = totals[high, other, label] * totals[low, attribute, label]
-                        information[other] += count * math.log(count * both[label] / apart)
+        length = np.uint64(sizes[other] * classes)
+        for state in range(own):
+            source = np.uint64(_row_of(starts[attribute] + state, starts[other]) * classes)
+            for cell in range(length):
+                joint[np.uint64(state) * length + cell] = flat[source + cell]
+        weights[other] = information.information_sum(joint, own, sizes[other], classes, margins)
 
 
-@vector_kernel
-def _fill_spode(
-    counts: Floats, totals: Floats, starts: Integers, parent: int, laplace: float, priors: Floats, tables: Floats
-) -> None:
+@kernel_calling(laplace)
+def _fill_spode(counts: Floats, starts: Integers, parent: int, pseudo: float, priors: Floats, tables: Floats) -> None:
     """For each state of the super-parent, the factor that any state gives each class. Its own gives the prior."""
-    inverse = np.empty(counts.shape[1])
+    classes, totals = counts.shape[1], np.empty(counts.shape[1])
     for own in range(len(tables)):
         state, table = starts[parent] + own, tables[own]
+        for other in range(np.uint64(starts[-1])):
+            pair = np.uint64(_row_of(max(state, np.int64(other)), min(state, np.int64(other))))
+            for label in range(classes):
+                table[other, label] = counts[pair, label]
+        cells = table.reshape(-1)
         for child in range(len(starts) - 1):
-            size = starts[child + 1] - starts[child]
-            for label in range(len(inverse)):
-                total = totals[state, child, label] + laplace * size
-                inverse[label] = 1 / total if total > 0 else 0.0
-            for other in range(starts[child], starts[child + 1]):
-                pair = _row_of(max(state, other), min(state, other))
-                for label in range(len(inverse)):
-                    share = (counts[pair, label] + laplace) * inverse[label]
-                    table[other, label] = share if inverse[label] > 0 else 1 / size
-        for label in range(len(inverse)):
+            laplace.smooth(cells, starts[child] * classes, starts[child + 1] - starts[child], pseudo, totals)
+        for label in range(classes):
             table[state, label], table[starts[-1], label] = priors[state, label], 1.0
 
 
