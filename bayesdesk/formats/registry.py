@@ -1,66 +1,93 @@
-"""Every file format, by suffix. A new one is a new module and a line here."""
+"""Every file format, by suffix. A new one is a new module and a line here. Only the format in use is imported."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.file_io import plain_suffix
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
+
+with lazy_imports():
+    from bayesdesk.engine.data.cells import Cells
+    from bayesdesk.engine.progress import Progress
+    from bayesdesk.formats.data.arff import read_arff
+    from bayesdesk.formats.data.delimited.reader import read_delimited
+    from bayesdesk.formats.data.parquet import read_parquet
+    from bayesdesk.formats.data.spss_stata import read_spss, read_stata
+    from bayesdesk.formats.data.workbook import read_workbook
+    from bayesdesk.formats.networks.bif.reader import read_bif
+    from bayesdesk.formats.networks.bif.writer import write_bif
+    from bayesdesk.formats.networks.common.project_parts import Exported, Opened
+    from bayesdesk.formats.networks.genie.reader import read_xdsl
+    from bayesdesk.formats.networks.genie.writer import write_xdsl
+    from bayesdesk.formats.networks.hugin.reader import read_net
+    from bayesdesk.formats.networks.hugin.writer import write_net
+    from bayesdesk.formats.networks.native.project_file import read_native, write_native
+    from bayesdesk.formats.networks.netica.reader import read_dne
+    from bayesdesk.formats.networks.netica.writer import write_dne
+    from bayesdesk.formats.networks.xmlbif import read_xmlbif, write_xmlbif
+    from bayesdesk.project.data_source import FileOptions
+    from bayesdesk.project.project import Project
 
 
 @dataclass(frozen=True)
 class Format:
-    """`reader` and `writer` name functions as module:function, so that only the format in use is imported.
-
-    For another tool's network format they return `Opened` and `Exported`, and `opening` is a pattern for the way
-    its files begin, after any comments.
-    """
-
     title: str
     suffixes: tuple[str, ...]
-    reader: str
-    writer: str = ""
+
+
+@dataclass(frozen=True)
+class NetworkFormat(Format):
+    """`opening` is a pattern for the way its files begin, after any comments."""
+
+    reader: Callable[[bytes], Opened]
+    writer: Callable[[Project], Exported]
     opening: str = ""
-    has_layout: bool = False  # a data format in which titles may stand above the table, and the header may be absent
 
 
-NATIVE = Format(
-    "BayesDesk project",
+@dataclass(frozen=True)
+class DataFormat(Format):
+    """`reader` also returns the options with every open choice filled in."""
+
+    reader: Callable[[bytes, FileOptions, Progress], tuple[Cells, FileOptions]]
+    has_layout: bool = False  # titles may stand above the table, and the header may be absent
+
+
+NATIVE = NetworkFormat(
+    tr("BayesDesk project"),
     (".bayesdesk",),
-    "networks.native.project_file:read_native",
-    "networks.native.project_file:write_native",
+    lambda content: Opened(read_native(content)),
+    lambda project: Exported(write_native(project)),
 )
 NETWORK_FORMATS = (
     NATIVE,
-    Format("BIF", (".bif",), "networks.bif.reader:read", "networks.bif.writer:write", r"network\s[^{]*\{"),
-    Format("XMLBIF", (".xml", ".xmlbif", ".bifxml"), "networks.xmlbif:read", "networks.xmlbif:write", r"(?=<).*?<BIF"),
-    Format("Hugin NET", (".net",), "networks.hugin.reader:read", "networks.hugin.writer:write", r"net\s*\{"),
-    Format("GeNIe XDSL", (".xdsl",), "networks.genie.reader:read", "networks.genie.writer:write", r"(?=<).*?<smile"),
-    Format("Netica DNE", (".dne", ".dnet"), "networks.netica.reader:read", "networks.netica.writer:write", r"bnet\s"),
+    NetworkFormat("BIF", (".bif",), read_bif, write_bif, r"network\s[^{]*\{"),
+    NetworkFormat("XMLBIF", (".xml", ".xmlbif", ".bifxml"), read_xmlbif, write_xmlbif, r"(?=<).*?<BIF"),
+    NetworkFormat("Hugin NET", (".net",), read_net, write_net, r"net\s*\{"),
+    NetworkFormat("GeNIe XDSL", (".xdsl",), read_xdsl, write_xdsl, r"(?=<).*?<smile"),
+    NetworkFormat("Netica DNE", (".dne", ".dnet"), read_dne, write_dne, r"bnet\s"),
 )
 
-TEXT_TABLE = Format(
-    "Text table",
+TEXT_TABLE = DataFormat(
+    tr("Text table"),
     (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".test", ".cas"),
-    "data.delimited.reader:read_delimited",
+    read_delimited,
     has_layout=True,
 )
 DATA_FORMATS = (
     TEXT_TABLE,
-    Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), "data.workbook:read_workbook", has_layout=True),
-    Format("ARFF", (".arff",), "data.arff:read_arff"),
-    Format("Parquet", (".parquet",), "data.parquet:read_parquet"),
-    Format("SPSS", (".sav", ".zsav"), "data.spss_stata:read_spss"),
-    Format("Stata", (".dta",), "data.spss_stata:read_stata"),
+    DataFormat(tr("Workbook"), (".xlsx", ".xlsm", ".xls", ".ods"), read_workbook, has_layout=True),
+    DataFormat("ARFF", (".arff",), read_arff),
+    DataFormat("Parquet", (".parquet",), read_parquet),
+    DataFormat("SPSS", (".sav", ".zsav"), read_spss),
+    DataFormat("Stata", (".dta",), read_stata),
 )
-
-
-def load(function: str) -> Callable[..., Any]:
-    return resolve_name(f"bayesdesk.formats.{function}")
 
 
 def is_network_file(path: Path) -> bool:
@@ -71,23 +98,27 @@ def is_data_file(path: Path) -> bool:
     return any(plain_suffix(path) in each.suffixes for each in DATA_FORMATS)
 
 
-def network_format(path: Path) -> Format:
+def network_format(path: Path) -> NetworkFormat:
     for each in NETWORK_FORMATS:
         if plain_suffix(path) in each.suffixes:
             return each
     known = listed((suffix for each in NETWORK_FORMATS for suffix in each.suffixes), "or", most=20)
     raise BayesDeskError(
-        f"{path.name} is not a kind of network file that BayesDesk knows. The name must end in {known}."
+        tr(
+            "{file} is not a kind of network file that BayesDesk knows. The name must end in {suffixes}.",
+            file=path.name,
+            suffixes=known,
+        )
     )
 
 
-def recognised_format(content: bytes) -> Format | None:
+def recognised_format(content: bytes) -> NetworkFormat | None:
     """Tools share suffixes: Weka saves XMLBIF as .bif, and .xml may be anything."""
     start = content[: 2**16].replace(b"\0", b"").decode("ascii", "ignore")  # without a byte-order mark or UTF-16
     start = re.sub(r"(?s)\A(?:\s+|(?://|%)[^\r\n]*|/\*.*?\*/)*+", "", start)
     return next((each for each in NETWORK_FORMATS if each.opening and re.match(each.opening, start, re.DOTALL)), None)
 
 
-def data_format(path: Path) -> Format:
+def data_format(path: Path) -> DataFormat:
     """A file with an unknown suffix is taken for a text table."""
     return next((each for each in DATA_FORMATS if plain_suffix(path) in each.suffixes), TEXT_TABLE)

@@ -94,7 +94,7 @@ def test_arff_keeps_declared_states_and_rows_of_unknowns(tmp_path):
 
 @pytest.mark.parametrize("fault", ["sun\n", "{2 sun}\n", "'sun,1\nsun,2\n"])
 def test_arff_faults_name_their_line(tmp_path, fault):
-    with pytest.raises(BayesDeskError, match="[Ll]ine 12"):
+    with pytest.raises(BayesDeskError, match=r"[Ll]ine 12"):
         read_data(saved(tmp_path / "a.arff", (ARFF + fault).encode()))
 
 

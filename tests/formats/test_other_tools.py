@@ -87,7 +87,7 @@ def test_an_equation_without_a_table_goes_with_its_descendants(tmp_path, suffix,
 
 
 def test_a_file_with_nothing_that_we_model_is_refused_by_name(tmp_path):
-    with pytest.raises(bd.BayesDeskError, match=r"line 2: no node remains .*: Speed\."):
+    with pytest.raises(bd.BayesDeskError, match=r"line 2: No node remains .*: Speed\."):
         opened(tmp_path, ".xdsl", '<smile><nodes>\n<equation id="Speed"/></nodes></smile>')
 
 
@@ -107,9 +107,9 @@ def test_hugins_gaussian_nodes_are_read_and_written(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(X, 1)", "(X * X, 1)", "line 15: the mean of Y"),
-        ("(X, 1)", "(2 * B, 1)", "line 15: the mean of Y"),
-        ("(X, 1)", "(X, 0)", "line 15: in Y: A variance must be above zero"),
+        ("(X, 1)", "(X * X, 1)", "line 15: The mean of Y"),
+        ("(X, 1)", "(2 * B, 1)", "line 15: The mean of Y"),
+        ("(X, 1)", "(X, 0)", "line 15: In Y: A variance must be above zero"),
         ("normal (0, 1)", "", "line 14: X needs “normal"),
         ("(A) { data = (0.8 0.2)", "(A | X) { data = (0.8 0.2)", "line 5: X has no states, but the table of A"),
         ("continuous node X {}", "instance X : Other () {}", "line 13: “instance X .* another network"),
@@ -148,7 +148,7 @@ def test_genies_strengths_give_the_order_of_the_rows(tmp_path):
     for d, a, by_d, by_a, by_leak in itertools.product(range(3), range(2), range(3), range(3), range(3)):
         expected[d, a, min(by_d, by_a, by_leak)] += of_d[d][by_d] * of_a[a][by_a] * [0, 0.1, 0.9][by_leak]
     np.testing.assert_allclose(table, expected)
-    with pytest.raises(bd.BayesDeskError, match="line 13: the strengths of E"):
+    with pytest.raises(bd.BayesDeskError, match="line 13: The strengths of E"):
         opened(tmp_path, ".xdsl", in_xdsl(edited(NOISY, "1 2 0 1 0", "1 1 0 1 0")))
 
 
@@ -215,7 +215,7 @@ def test_in_netica_a_row_one_entry_short_takes_the_remainder(tmp_path):
 
 
 def test_a_netica_node_with_a_mangled_head_does_not_vanish(tmp_path):
-    with pytest.raises(bd.BayesDeskError, match="line 5: expected a node, but found “nod C”"):
+    with pytest.raises(bd.BayesDeskError, match="line 5: Expected a node, but found “nod C”"):
         opened(tmp_path, ".dne", edited(DNE, "node C", "nod C"))
 
 

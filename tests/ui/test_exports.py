@@ -1,6 +1,5 @@
 import csv
 import re
-import runpy
 import xml.etree.ElementTree as ET
 from dataclasses import replace
 
@@ -10,7 +9,6 @@ from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 import bayesdesk as bd
-from bayesdesk.formats import registry
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Project
@@ -19,7 +17,6 @@ from bayesdesk.ui.export import pictures
 from bayesdesk.ui.export.csv_tables import Rounded
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.plots import Plot
-from bayesdesk.ui.shell import action_table
 
 
 def texts(svg):
@@ -75,13 +72,6 @@ def test_a_huge_drawing_gives_a_bounded_image_and_page_and_says_so(user, tmp_pat
     user.command("export.pdf", tmp_path / "a.pdf")
     page = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", content := (tmp_path / "a.pdf").read_bytes())
     assert (float(page[1]), float(page[2])) == pytest.approx((14400, 4800), abs=1) and b"/Font" in content
-
-
-def test_a_format_without_a_writer_is_not_offered(monkeypatch):
-    old = registry.Format("Old", (".old",), reader="old:read")
-    monkeypatch.setattr(registry, "NETWORK_FORMATS", (*registry.NETWORK_FORMATS, old))
-    menu = runpy.run_path(action_table.__file__, run_name=__name__)["NETWORK_EXPORTS"]
-    assert "export.bif" in menu and not {"export.old", "export.bayesdesk"} & set(menu)
 
 
 def test_a_nodes_table_has_its_parents_and_every_digit(user, tmp_path):

@@ -131,7 +131,7 @@ class Dataset:
         return self._rows
 
     def __repr__(self) -> str:
-        return tr("<Dataset of {count:,} rows and {count2} columns>", count=len(self), count2=len(self.columns))
+        return f"<Dataset of {len(self):,} rows and {len(self.columns)} columns>"
 
     @property
     def names(self) -> list[str]:

@@ -88,9 +88,9 @@ class Cases:
     def describe_unknown(self) -> list[str]:
         return [
             tr(
-                "{name} has no state {columns} ({rows})",
-                name=name,
-                columns=listed((f"“{value}”" for value in values), "or", most=5),
+                "{node} has no state {values} ({rows})",
+                node=name,
+                values=listed((f"“{value}”" for value in values), "or", most=5),
                 rows=counted(sum(values.values()), "row"),
             )
             for name, values in self.unknown.items()
@@ -138,9 +138,9 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
     if strict and unknown:
         raise BayesDeskError(
             tr(
-                "The data holds values that the network does not: {columns}. Add those states, rename "
+                "The data holds values that the network does not: {unknown}. Add those states, rename "
                 "them, or mark them as missing.",
-                columns=listed(cases.describe_unknown(), most=4),
+                unknown=listed(cases.describe_unknown(), most=4),
             )
         )
     return cases

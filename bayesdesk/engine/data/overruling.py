@@ -24,7 +24,7 @@ _MOST_OFFERS = 3
 
 
 def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
-    """The recipe with another role for a column. Words in a column that is to be numbers count as missing, and are listed as such."""
+    """The recipe with another role for a column. Words in one that is to be numbers are listed as missing."""
     names = [steps.name for steps in recipe.columns]
     if name not in names:
         raise BayesDeskError(
@@ -35,9 +35,9 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
     if role == Role.CATEGORY and present.sum() > MAX_STATES:
         raise BayesDeskError(
             tr(
-                "{column} has {present:,} different values, and the limit is {limit:,} states.",
+                "{column} has {count:,} different values, and the limit is {limit:,} states.",
                 column=name,
-                present=present.sum(),
+                count=present.sum(),
                 limit=MAX_STATES,
             )
         )
@@ -58,7 +58,7 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
 
 def with_typed_cuts(steps: ColumnRecipe, cuts: Sequence[float]) -> ColumnRecipe:
     if not all(abs(cut) < 1e100 for cut in cuts):
-        raise BayesDeskError(tr("The cuts of {steps} must be numbers between -1e100 and 1e100.", steps=steps.name))
+        raise BayesDeskError(tr("The cuts of {column} must be numbers between -1e100 and 1e100.", column=steps.name))
     check_bins(max(len(set(cuts)) + 1, 2))
     return replace(steps, cuts=tuple(sorted(set(map(float, cuts)))), typed_cuts=True)
 

@@ -13,6 +13,7 @@ from bayesdesk.engine.model.arrays import Floats, Integers, frozen, normalised
 from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, Parameters, configurations, regrouped
 from bayesdesk.engine.model.distributions.array_deltas import Patchable
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 
 with lazy_imports():
     from bayesdesk.engine.model.distributions.categorical import draw_states
@@ -26,10 +27,13 @@ ParentJoint = Callable[[Sequence[int]], Floats]
 
 
 class BadRow(BayesDeskError):
-    """A row that is no distribution. `row` counts from 0, with the last parent changing fastest."""
+    """A row that is no distribution. `row` counts from 0, with the last parent changing fastest.
+
+    `problem` is a sentence in which the field `row` is left to be filled with a name for it.
+    """
 
     def __init__(self, row: int, problem: str) -> None:
-        super().__init__(f"Row {row + 1} {problem}.")
+        super().__init__(problem.format(row=tr("Row {number}", number=row + 1)))
         self.row, self.problem = row, problem
 
 
@@ -178,8 +182,9 @@ def _checked_rows(values: Floats) -> Floats:
     worst = errors.max()
     if not values.min() >= 0:
         cell = int(np.argmin(values >= 0))
-        raise BadRow(cell // values.shape[-1], f"has {values.flat[cell]:g}, which is not a probability")
+        problem = tr("{{row}} has {value:g}, which is not a probability.", value=values.flat[cell])
+        raise BadRow(cell // values.shape[-1], problem)
     if worst > ROW_SUM_TOLERANCE:
         row = int(np.argmax(errors > ROW_SUM_TOLERANCE))
-        raise BadRow(row, f"sums to {totals.flat[row]:.6g}, not 1")
+        raise BadRow(row, tr("{{row}} sums to {total:.6g}, not 1.", total=totals.flat[row]))
     return values if worst <= _ROUNDING_ERROR else np.where(errors <= _ROUNDING_ERROR, values, values / totals)

@@ -17,8 +17,9 @@ from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.writing import MAX_BYTES, as_cells
 from bayesdesk.formats.file_io import read_bytes, reading
-from bayesdesk.formats.registry import data_format, is_network_file, load
+from bayesdesk.formats.registry import data_format, is_network_file
 from bayesdesk.project.data_source import DataSource, FileOptions, following
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ def import_data(
 ) -> Imported:
     """Read a file, or pasted UTF-8 text. `earlier` says what is missing, and its steps are replayed."""
     path = origin.absolute() if isinstance(origin, Path) else None
-    with reading(path or Path("the pasted text")):
+    with reading(path or Path(tr("the pasted text"))):
         if path and is_network_file(path):
-            raise BayesDeskError("it is a network, not a table of data.")
+            raise BayesDeskError(tr("It is a network, not a table of data."))
         content = read_bytes(origin, MAX_BYTES) if isinstance(origin, Path) else origin
-        cells, understood = load(data_format(path or Path()).reader)(content, options, progress)
+        cells, understood = data_format(path or Path()).reader(content, options, progress)
         del content
         if not cells.columns or not len(cells):
-            raise BayesDeskError("there are no rows of data in it.")
+            raise BayesDeskError(tr("There are no rows of data in it."))
         recipe = propose(cells, earlier)
         dataset = prepare(cells, recipe)
     return Imported(DataSource(path, options, recipe, {}, cells, dataset), cells, dataset, understood)
@@ -78,9 +79,11 @@ def import_with_choices(
     recipe = imported.source.recipe
     for name, role in {**dict.fromkeys(cuts, Role.RANGES.value), **roles}.items():
         if role not in list(Role):
-            raise BayesDeskError(f"“{role}” is not a role for a column. Choose {listed(Role, 'or')}.")
+            raise BayesDeskError(
+                tr("“{role}” is not a role for a column. Choose {roles}.", role=role, roles=listed(Role, "or"))
+            )
         if name in cuts and role != Role.RANGES:
-            raise BayesDeskError(f"{name} is given cuts, so its role can only be ranges.")
+            raise BayesDeskError(tr("{column} is given cuts, so its role can only be ranges.", column=name))
         recipe = with_role(imported.cells, recipe, name, Role(role))
         if name in cuts:
             recipe = recipe.with_column(with_typed_cuts(recipe.column(name), cuts[name]))

@@ -1,21 +1,34 @@
 """Every graph format. A writer takes a project and returns text and notes."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from bayesdesk.formats.file_io import writing
-from bayesdesk.formats.registry import Format, load
+from bayesdesk.formats.graphs.common import Written
+from bayesdesk.formats.graphs.dagitty import write_dagitty
+from bayesdesk.formats.graphs.dot import write_dot
+from bayesdesk.formats.graphs.tikz import write_tikz
+from bayesdesk.formats.registry import Format
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
+
+
+@dataclass(frozen=True)
+class GraphFormat(Format):
+    writer: Callable[[Project], Written]
+
 
 GRAPH_FORMATS = (
-    Format("Graphviz graph", (".dot", ".gv"), reader="", writer="graphs.dot:write_dot"),
-    Format("TikZ drawing", (".tex", ".tikz"), reader="", writer="graphs.tikz:write_tikz"),
-    Format("DAGitty model", (".dagitty", ".txt"), reader="", writer="graphs.dagitty:write_dagitty"),
+    GraphFormat(tr("Graphviz graph"), (".dot", ".gv"), write_dot),
+    GraphFormat(tr("TikZ drawing"), (".tex", ".tikz"), write_tikz),
+    GraphFormat(tr("DAGitty model"), (".dagitty", ".txt"), write_dagitty),
 )
 
 
-def write_graph(project: Project, kind: Format, path: Path) -> tuple[str, ...]:
-    text, notes = load(kind.writer)(placed(project))
+def write_graph(project: Project, kind: GraphFormat, path: Path) -> tuple[str, ...]:
+    text, notes = kind.writer(placed(project))
     with writing(path) as file:
         file.write(text.encode())
     return notes

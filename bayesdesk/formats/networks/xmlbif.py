@@ -35,7 +35,7 @@ _TAGS = {"name", "property", "variable", "type", "outcome", "value", "obs", "def
 _TAGS |= {"table", "entry", "default"}
 
 
-def read(content: bytes) -> Opened:
+def read_xmlbif(content: bytes) -> Opened:
     root = parse(content, "bif", "XMLBIF")
     networks = root.findall("network")
     if not networks:
@@ -92,7 +92,7 @@ def _fill_by_entries(draft: Import, node: DraftNode, element: Element) -> None:
     draft.set_table(node, values, Passage(line, ""), 0)
 
 
-def write(project: Project) -> Exported:
+def write_xmlbif(project: Project) -> Exported:
     export, root = Export(project, _XMLBIF), new("BIF", VERSION="0.3")
     network = add(root, "NETWORK")
     add(network, "NAME", export.name)

@@ -11,7 +11,7 @@ from bayesdesk.ui.export.pictures import svg
 from bayesdesk.ui.panels.workspace import ANALYSIS
 from bayesdesk.ui.widgets import dialogs
 
-_REPORT = Format("HTML report", (".html", ".htm"), "")
+_REPORT = Format("HTML report", (".html", ".htm"))
 
 
 def aim(context: Context) -> None:

@@ -13,7 +13,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.registry import NATIVE, load
+from bayesdesk.formats.registry import NATIVE
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import card_edits, clipboard
 from bayesdesk.project.project import Project
@@ -31,7 +31,7 @@ def copy(context: Context, then: Callable[[], object] = lambda: None) -> None:
     def work(_: Progress) -> dict[str, bytes]:
         part = clipboard.extract(project, nodes)
         return {
-            _NODES: load(NATIVE.writer)(part),
+            _NODES: NATIVE.writer(part).content,
             _COLUMNS: json.dumps(clipboard.chosen_columns(project, nodes)).encode(),
             "text/plain": "\n".join(part.network.names).encode(),
         }
@@ -72,7 +72,7 @@ def _paste(context: Context) -> None:
     if content and content.hasFormat(_NODES):
         nodes, columns = (bytes(content.data(kind).data()) for kind in (_NODES, _COLUMNS))
         land = partial(_land, context, json.loads(columns or "{}"))
-        job = Job("Pasting", lambda _: placed(load(NATIVE.reader)(nodes)), land, document.refused.emit)
+        job = Job("Pasting", lambda _: placed(NATIVE.reader(nodes).project), land, document.refused.emit)
         document.writing.add(job, PATIENCE)
     elif content and content.hasUrls() and content.urls()[0].isLocalFile():
         opening.open_file(context, Path(content.urls()[0].toLocalFile()))

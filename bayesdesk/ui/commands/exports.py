@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from bayesdesk.formats.graphs.registry import write_graph
+from bayesdesk.formats.graphs.registry import GraphFormat, write_graph
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import Format
 from bayesdesk.ui.canvas.picture import canvas_picture
@@ -19,7 +19,7 @@ def network(context: Context, kind: Format) -> None:
         export_to(context.document, path, partial(write_project, context.document.project))
 
 
-def graph(context: Context, kind: Format) -> None:
+def graph(context: Context, kind: GraphFormat) -> None:
     if path := _destination(context, kind):
         export_to(context.document, path, partial(write_graph, context.document.project, kind))
 

@@ -20,7 +20,7 @@ from bayesdesk.ui.export.export_job import add_to_menu, document_of, export_to
 from bayesdesk.ui.jobs.lanes import Job
 from bayesdesk.ui.widgets import dialogs
 
-SVG, PDF, PNG = PICTURE_FORMATS = tuple(Format(f"{s.upper()} picture", (f".{s}",), "") for s in ("svg", "pdf", "png"))
+SVG, PDF, PNG = PICTURE_FORMATS = tuple(Format(f"{s.upper()} picture", (f".{s}",)) for s in ("svg", "pdf", "png"))
 
 MOST_PIXELS = 2**25  # 128 MB
 _LONGEST_IMAGE = 30_000  # Qt paints no further than 32,767

@@ -85,7 +85,7 @@ def _exports(command: Callable[..., None], kinds: Iterable[Format]) -> dict[str,
     }
 
 
-NETWORK_EXPORTS = _exports(exports.network, (kind for kind in NETWORK_FORMATS if kind.writer and kind is not NATIVE))
+NETWORK_EXPORTS = _exports(exports.network, (kind for kind in NETWORK_FORMATS if kind is not NATIVE))
 PICTURE_EXPORTS = _exports(exports.picture, PICTURE_FORMATS)
 GRAPH_EXPORTS = _exports(exports.graph, GRAPH_FORMATS)
 

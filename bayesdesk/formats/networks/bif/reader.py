@@ -30,7 +30,7 @@ _PROPERTY = re.compile(rf'(?<![^\s;}}])property\s((?:[^;"]++|{_QUOTED})*+);?', r
 _TYPE = re.compile(rf"\s*+type\s++discrete\s*+\[\s*+(\d{{1,9}})\s*+\]\s*+\{{({_PLAIN}*+)\}}[\s;]*+", re.IGNORECASE)
 
 
-def read(content: bytes) -> Opened:
+def read_bif(content: bytes) -> Opened:
     draft = Import(len(content))
     tables = []
     for line, keyword, head, body in _blocks(text_of(content)):

@@ -14,7 +14,7 @@ from bayesdesk.project.project import Project
 _BIF = Dialect("BIF", {"positions"}, BIF_KEYWORDS, states=re.compile(rf"{IDENTIFIER.pattern}|[0-9]+"))
 
 
-def write(project: Project) -> Exported:
+def write_bif(project: Project) -> Exported:
     export = Export(project, _BIF)
     return export.finished(joined_lines(_lines(export)))
 

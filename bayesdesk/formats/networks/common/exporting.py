@@ -16,10 +16,17 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.identifiers import IDENTIFIER, identifiers
 from bayesdesk.formats.networks.common.own_properties import escaped, joined_spellings
 from bayesdesk.formats.networks.common.project_parts import Exported, losses
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
-_CARRIED = ("labels", "notes", "colours", "cut points")
+with lazy_imports():
+    from networkx import DiGraph, lexicographical_topological_sort
+
+    from bayesdesk.project.diagram.layout import placed
+
+_CARRIED = ("labels", "notes", "colours", "cut_points")
 _MARGIN = 100
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ufffe\uffff]")
 
@@ -45,8 +52,12 @@ class Export:
         self._expanded: list[str] = []
         if not dialect.continuous and (continuous := [node.name for node in self.network.continuous_nodes]):
             raise BayesDeskError(
-                f"{dialect.title} cannot hold continuous nodes ({listed(continuous)}). "
-                "Cut them into ranges, export to Hugin NET, or save as .bayesdesk."
+                tr(
+                    "{format} cannot hold continuous nodes ({nodes}). Cut them into ranges, export "
+                    "to Hugin NET, or save as .bayesdesk.",
+                    format=dialect.title,
+                    nodes=listed(continuous),
+                )
             )
         self._padded = [node for node in self.network if node.size == 1]
         for node in self._padded:  # most tools refuse a node with one state
@@ -65,16 +76,12 @@ class Export:
 
     def parents_first(self) -> list[Node]:
         """As near to the network's own order as that allows."""
-        import networkx  # slow to import
-
-        graph, places = networkx.DiGraph(self.network.arc_ids), {node: at for at, node in enumerate(self.names)}
+        graph, places = DiGraph(self.network.arc_ids), {node: at for at, node in enumerate(self.names)}
         graph.add_nodes_from(places)
-        return [self.network.nodes[node] for node in networkx.lexicographical_topological_sort(graph, places.get)]
+        return [self.network.nodes[node] for node in lexicographical_topological_sort(graph, places.get)]
 
     def positions(self) -> dict[int, Point]:
         """For a tool that needs a place for every node, and has none above or left of its origin."""
-        from bayesdesk.project.diagram.layout import placed  # slow to import
-
         positions = placed(self.project).diagram.positions
         left, top = (min((point[axis] for point in positions.values()), default=0) for axis in (0, 1))
         left, top = min(left - _MARGIN, 0), min(top - _MARGIN, 0)
@@ -85,8 +92,12 @@ class Export:
             table = node.table
         except BayesDeskError:
             raise BayesDeskError(
-                f"{self._dialect.title} can hold the noisy-MAX node {node.name} only as a full table, which would be "
-                "too large. Give it fewer parents, or save as .bayesdesk."
+                tr(
+                    "{format} can hold the noisy-MAX node {node} only as a full table, which would be too "
+                    "large. Give it fewer parents, or save as .bayesdesk.",
+                    format=self._dialect.title,
+                    node=node.name,
+                )
             ) from None
         if table is not node.distribution:
             self._expanded.append(node.name)
@@ -108,7 +119,7 @@ class Export:
             **self._texts(node.title if node.title != name else "", node.note),
             "old_name": joined_spellings([(name, node.name)]) if node.label and name != node.name else "",
             "old_states": joined_spellings(zip(states, [*own, ""])) if reordered or list(own) != states else "",
-            "cuts": "" if "cut points" in held else " ".join(map(repr, node.cuts)),
+            "cuts": "" if "cut_points" in held else " ".join(map(repr, node.cuts)),
             "colour": "" if "colours" in held else self.project.diagram.colours.get(node.id, ""),
         }
         return {key: value for key, value in extras.items() if value}
@@ -129,12 +140,20 @@ class Export:
         notes = [*losses(self.project, title, self._dialect.holds, _CARRIED), *remarks]
         pairs = [(nodes[node].name, name) for node, name in self.names.items()]
         pairs += [pair for node, states in self.states.items() for pair in zip(nodes[node].states, states)]
-        if respelled := dict.fromkeys(f"“{old[:40]}” as {new}" for old, new in pairs if old != new):
-            notes.append(f"Names that {title} cannot spell were rewritten: {listed(respelled, most=4)}.")
+        if respelled := dict.fromkeys(
+            tr("“{old}” as {new}", old=old[:40], new=new) for old, new in pairs if old != new
+        ):
+            notes.append(
+                tr(
+                    "Names that {format} cannot spell were rewritten: {names}.",
+                    format=title,
+                    names=listed(respelled, most=4),
+                )
+            )
         if padded := listed(node.name for node in self._padded):
-            notes.append(f"Nodes with one state were given an impossible second one: {padded}.")
+            notes.append(tr("Nodes with one state were given an impossible second one: {nodes}.", nodes=padded))
         if self._expanded:
-            notes.append(f"Noisy-MAX nodes were written as full tables: {listed(self._expanded)}.")
+            notes.append(tr("Noisy-MAX nodes were written as full tables: {nodes}.", nodes=listed(self._expanded)))
         return Exported(content, tuple(notes))
 
 

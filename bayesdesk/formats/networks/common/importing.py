@@ -21,27 +21,28 @@ from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import Passage
 from bayesdesk.project.diagram.diagram import COLOUR
+from bayesdesk.text.translation import tr
 
-NO_NETWORK = "there is no network in this file."
+NO_NETWORK = tr("There is no network in this file.")
 _DUST = 1e-5
 UNKNOWN = -1  # in place of a state: any of them
 
-# Remarks. Each is told once, with the names of all that it applies to.
-UTILITY = "Utility nodes were left out: {}."
-EQUATION = "Nodes that have an equation but no table were left out: {}."
-NO_TABLE = "Nodes without a table were given a uniform one: {}."
-TABLE_ONLY = "Nodes with both an equation and a table keep only the table: {}."
-STATE_VALUES = "The numbers attached to states were left out: {}."
-CAPTIONS = "Text on the canvas was moved into the network's note."
-FURTHER_NETWORKS = "Only the file's first network was read, and not {}."
-_DECISION = (
-    "Decisions became nodes without parents whose choices are equally likely, so set each one before reading the "
-    "beliefs that depend on it: {}."
+# Remarks. Each is told once, with `names` filled in by those of all that it applies to.
+UTILITY = tr("Utility nodes were left out: {{names}}.")
+EQUATION = tr("Nodes that have an equation but no table were left out: {{names}}.")
+NO_TABLE = tr("Nodes without a table were given a uniform one: {{names}}.")
+TABLE_ONLY = tr("Nodes with both an equation and a table keep only the table: {{names}}.")
+STATE_VALUES = tr("The numbers attached to states were left out: {{names}}.")
+CAPTIONS = tr("Text on the canvas was moved into the network's note.")
+FURTHER_NETWORKS = tr("Only the file's first network was read, and not {{names}}.")
+_DECISION = tr(
+    "Decisions became nodes without parents whose choices are equally likely, so set each one before "
+    "reading the beliefs that depend on it: {{names}}."
 )
-_DEPENDENT = "Nodes that depend on one that was left out were left out too: {}."
-_NO_CUTS = "Cut points that do not increase, or do not fit the states, were left out: {}."
-_NO_FINDING = "Findings that could not be read were left out: {}."
-_SETTINGS = "Settings that BayesDesk has no use for were left out: {}."
+_DEPENDENT = tr("Nodes that depend on one that was left out were left out too: {{names}}.")
+_NO_CUTS = tr("Cut points that do not increase, or do not fit the states, were left out: {{names}}.")
+_NO_FINDING = tr("Findings that could not be read were left out: {{names}}.")
+_SETTINGS = tr("Settings that BayesDesk has no use for were left out: {{names}}.")
 
 
 def without_dust(values: Floats) -> Floats:
@@ -74,7 +75,7 @@ class Import(Draft):
     def link(self, line: int, child: str, parents: Sequence[str]) -> DraftNode:
         self.check_declared(line, [*parents, child])
         if child in self._linked:
-            raise LineError(line, f"this is a second table for {child}.")
+            raise LineError(line, tr("This is a second table for {node}.", node=child))
         self._linked.add(child)
         self.nodes[child].parents = list(parents)
         return self.nodes[child]
@@ -99,8 +100,10 @@ class Import(Draft):
         gone = reachable(unwanted, lambda at: children[nodes[at].name])
         if gone and len(gone) == len(self.nodes):
             name, remark = next(iter(self._left_out.items()))
-            reason = remark.format(listed(name for name, why in self._left_out.items() if why == remark))
-            raise LineError(self.nodes[name].line, f"no node remains that BayesDesk can model. {reason}")
+            reason = remark.format(names=listed(name for name, why in self._left_out.items() if why == remark))
+            raise LineError(
+                self.nodes[name].line, tr("No node remains that BayesDesk can model. {reason}", reason=reason)
+            )
         for at, node in enumerate(nodes):
             if at in gone:
                 del self.nodes[node.name]
@@ -115,7 +118,14 @@ class Import(Draft):
         sizes = self.family_sizes(line, node.parents, node.name)
         if CONTINUOUS in sizes:
             stateless = [*node.parents, node.name][sizes.index(CONTINUOUS)]
-            raise LineError(line, f"{stateless} has no states, but the table of {node.name} needs them.")
+            raise LineError(
+                line,
+                tr(
+                    "{stateless} has no states, but the table of {node} needs them.",
+                    stateless=stateless,
+                    node=node.name,
+                ),
+            )
         self.take_room(node, line, math.prod(sizes))
         return sizes
 
@@ -123,7 +133,12 @@ class Import(Draft):
         self._cells_left -= cells
         if self._cells_left < 0:
             raise LineError(
-                line, f"with {node.name}, the file asks for over {MAX_CELLS:,} cells that it does not list."
+                line,
+                tr(
+                    "With {node}, the file asks for over {limit:,} cells that it does not list.",
+                    node=node.name,
+                    limit=MAX_CELLS,
+                ),
             )
 
     def listed_table(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> Floats:
@@ -149,10 +164,12 @@ class Import(Draft):
     def fill_outcomes(self, node: DraftNode, passage: Passage, states: Mapping[str, int]) -> None:
         """From the state that follows for certain from each configuration of the parents."""
         sizes = self.reserve(node, passage.line)
-        words = passage.words(node.name, math.prod(sizes[:-1]), "resulting states")
+        words = passage.words(node.name, math.prod(sizes[:-1]), "resulting state")
         for at, word in enumerate(words):
             if word not in states:
-                raise LineError(passage.line_of(at), f"{node.name} has no state “{word[:40]}”.")
+                raise LineError(
+                    passage.line_of(at), tr("{node} has no state “{state}”.", node=node.name, state=word[:40])
+                )
         chosen = np.array([states[word] for word in words])[:, None]
         node.distribution = Table(np.where(chosen == UNKNOWN, 1 / sizes[-1], chosen == range(sizes[-1])).reshape(sizes))
 
@@ -195,5 +212,5 @@ class Import(Draft):
                     evidence[node.id] = finding(node, self.findings[node.name])
             except BayesDeskError:
                 self.remark(_NO_FINDING, node.name)
-        notes = tuple(sentence.format(listed(names)) for sentence, names in self._remarks.items())
+        notes = tuple(sentence.format(names=listed(names)) for sentence, names in self._remarks.items())
         return Opened(restored(replace(project, evidence=evidence), self._extras, self._cuts), notes)

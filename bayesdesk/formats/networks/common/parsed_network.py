@@ -73,7 +73,7 @@ class Draft:
         )
 
     def bad_row(self, line: int, node: DraftNode, error: BadRow) -> LineError:
-        return LineError(line, f"{self.row_name(node, error.row)} {error.problem}.")
+        return LineError(line, error.problem.format(row=self.row_name(node, error.row)))
 
     def project(self) -> Project:
         ids = {name: number for number, name in enumerate(self.nodes)}

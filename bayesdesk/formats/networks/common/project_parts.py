@@ -26,26 +26,26 @@ class Exported(NamedTuple):
 PARTS: dict[str, tuple[str, Callable[[Project], object]]] = {
     "labels": (tr("labels"), lambda p: any(node.label for node in p.network)),
     "notes": (tr("notes"), lambda p: p.network.note or any(node.note for node in p.network)),
-    "cut points": (tr("cut points"), lambda p: any(node.cuts for node in p.network)),
+    "cut_points": (tr("cut points"), lambda p: any(node.cuts for node in p.network)),
     "positions": (tr("positions"), lambda p: p.diagram.positions),
     "colours": (tr("colours"), lambda p: p.diagram.colours),
-    "bends of arcs": (tr("bends of arcs"), lambda p: p.diagram.routes),
-    "compact style of cards": (tr("compact style of cards"), lambda p: p.diagram.compact),
+    "bends": (tr("bends of arcs"), lambda p: p.diagram.routes),
+    "compact": (tr("compact style of cards"), lambda p: p.diagram.compact),
     "findings": (tr("findings"), lambda p: observed_ids(p.evidence)),
-    "uncertain findings": (tr("uncertain findings"), lambda p: p.evidence.keys() - observed_ids(p.evidence)),
-    "link to the data": (tr("link to the data"), lambda p: p.data),
-    "counts behind the tables": (
+    "uncertain_findings": (tr("uncertain findings"), lambda p: p.evidence.keys() - observed_ids(p.evidence)),
+    "data": (tr("link to the data"), lambda p: p.data),
+    "counts": (
         tr("counts behind the tables"),
         lambda p: any(n.distribution.counts is not None for n in p.network),
     ),
     "locks": (tr("locks"), lambda p: p.locked),
-    "knowledge about arcs": (tr("knowledge about arcs"), lambda p: p.knowledge != Knowledge()),
-    "loss matrices": (tr("loss matrices"), lambda p: any(node.loss is not None for node in p.network)),
+    "knowledge": (tr("knowledge about arcs"), lambda p: p.knowledge != Knowledge()),
+    "loss_matrices": (tr("loss matrices"), lambda p: any(node.loss is not None for node in p.network)),
     "interventions": (tr("interventions"), lambda p: p.intervened),
-    "marks of unmeasured nodes": (tr("marks of unmeasured nodes"), lambda p: p.unmeasured),
-    "saved cases": (tr("saved cases"), lambda p: p.cases),
-    "record of how it was learned": (tr("record of how it was learned"), lambda p: p.learned),
-    "classifiers and their losses": (tr("classifiers and their losses"), lambda p: p.bench.saved or p.bench.losses),
+    "unmeasured": (tr("marks of unmeasured nodes"), lambda p: p.unmeasured),
+    "saved_cases": (tr("saved cases"), lambda p: p.cases),
+    "learned": (tr("record of how it was learned"), lambda p: p.learned),
+    "classifiers": (tr("classifiers and their losses"), lambda p: p.bench.saved or p.bench.losses),
 }
 
 

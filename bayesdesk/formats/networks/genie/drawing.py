@@ -9,6 +9,7 @@ from bayesdesk.formats.networks.common.importing import CAPTIONS, Import
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
 from bayesdesk.formats.networks.common.safe_xml import Element, passage_in, text_in
 from bayesdesk.project.diagram.diagram import COLOUR
+from bayesdesk.text.translation import tr
 
 PLAIN_COLOUR = "e5f6f7"  # what GeNIe gives every new node
 _GAP = 140
@@ -37,7 +38,9 @@ def read_drawing(draft: Import, genie: Element) -> dict[str, tuple[str, str]]:
                 node.position = ((left + right) / 2, (top + bottom) / 2)
                 sheets[icon.getparent()].append(node)
     for submodel in genie.iter("submodel"):
-        draft.remark("Submodels were unfolded side by side: {}.", text_in(submodel, "name") or submodel.get("id", ""))
+        draft.remark(
+            tr("Submodels were unfolded side by side: {{names}}."), text_in(submodel, "name") or submodel.get("id", "")
+        )
     if len(sheets) > 1:
         _side_by_side(list(sheets.values()))
     loose = genie.xpath(".//textbox/caption/text() | .//submodel/comment/text() | arccomment/text()")

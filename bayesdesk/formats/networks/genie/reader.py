@@ -15,27 +15,31 @@ from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.safe_xml import Element, parse, passage_in, text_in
 from bayesdesk.formats.networks.common.source_text import Passage
 from bayesdesk.formats.networks.genie.drawing import read_drawing, unescaped
+from bayesdesk.text.translation import tr
 
 _MODELLED = ("cpt", "deterministic", "noisymax")
 _UNMODELLED = {"utility": UTILITY, "mau": UTILITY, "maux": UTILITY, "equation": EQUATION}
-_OTHER_KIND = "Nodes of kinds that BayesDesk does not model were left out: {}."
-_LAST_SLICE = "Nodes that follow the last time slice were left out: {}."
-_FIRST_SLICE = "Only the first time slice was opened, without the tables that these nodes have in later ones: {}."
+_OTHER_KIND = tr("Nodes of kinds that BayesDesk does not model were left out: {{names}}.")
+_LAST_SLICE = tr("Nodes that follow the last time slice were left out: {{names}}.")
+_FIRST_SLICE = tr(
+    "Only the first time slice was opened, without the tables that these nodes have in later ones: {{names}}."
+)
 # Against GeNIe's rule, aGrUM lets the first parent change fastest. Every version up to this one is taken to do so.
 _LAST_KNOWN_AGRUM = (3, 3, 1)
 _AGRUM = re.compile(rb"(?:aGrUM|created by pyAgrum) (\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?", re.IGNORECASE)
-_AGRUM_ORDER = (
-    "pyAgrum wrote this file with the first parent changing fastest, against GeNIe's rule, so these tables were read "
-    "as pyAgrum means them and not as GeNIe would: {}."
+_AGRUM_ORDER = tr(
+    "pyAgrum wrote this file with the first parent changing fastest, against GeNIe's rule, so these "
+    "tables were read as pyAgrum means them and not as GeNIe would: {{names}}."
 )
-_NEWER_AGRUM = (
-    "Up to version 3.3.1, pyAgrum writes tables with the first parent changing fastest. This file is from a later "
-    "version and was read by GeNIe's rule, so check these tables, or save it from pyAgrum as BIF: {}."
+_NEWER_AGRUM = tr(
+    "Up to version 3.3.1, pyAgrum writes tables with the first parent changing fastest. This file is "
+    "from a later version and was read by GeNIe's rule, so check these tables, or save it from "
+    "pyAgrum as BIF: {{names}}."
 )
 _PARTS_OF_A_NODE = {"state", "parents", "probabilities", "resultingstates", "strengths", "parameters", "property"}
 
 
-def read(content: bytes) -> Opened:
+def read_xdsl(content: bytes) -> Opened:
     root = parse(content, "smile", "GeNIe XDSL")
     if root.find("nodes") is None:
         raise LineError(root.sourceline, NO_NETWORK)
@@ -101,20 +105,23 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
     """
     sizes = draft.family_sizes(element.sourceline, node.parents, node.name, NoisyMax)
     if not math.prod(sizes):
-        raise LineError(node.line, f"{node.name} and each of its parents must have states.")
+        raise LineError(node.line, tr("{node} and each of its parents must have states.", node=node.name))
     orders = [np.arange(size) for size in sizes[:-1]]
     if text_in(element, "strengths"):
         strengths = passage_in(element, "strengths", node.name)
         orders = np.split(strengths.numbers(node.name, sum(sizes[:-1])), np.cumsum(sizes[:-2], dtype=int))
         if any(sorted(order) != list(range(len(order))) for order in orders):
-            raise LineError(strengths.line, f"the strengths of {node.name} must list each state of each parent once.")
+            raise LineError(
+                strengths.line, tr("The strengths of {node} must list each state of each parent once.", node=node.name)
+            )
     parameters = passage_in(element, "parameters", node.name)
     rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
     try:
         noisy = NoisyMax.from_parameters(sizes, Table(without_dust(rows)).parameters)
     except BadRow as error:
         line = parameters.line_of(error.row * sizes[-1])
-        raise LineError(line, f"row {error.row + 1} of the parameters of {node.name} {error.problem}.") from None
+        row = tr("Row {number} of the parameters of {node}", number=error.row + 1, node=node.name)
+        raise LineError(line, error.problem.format(row=row)) from None
     return NoisyMax([link.values[np.argsort(order)] for link, order in zip(noisy.links, orders)], noisy.leak)
 
 
@@ -130,5 +137,5 @@ def _describe(draft: Import, root: Element, elements: dict[str, Element]) -> Non
         draft.passed_over(key for key in properties if not key.startswith(own_properties.PREFIX))
         draft.passed_over(child.tag for child in element if child.tag not in _PARTS_OF_A_NODE)
         if any(set(each.attrib) - {"id", "dynamic"} for each in (element, *element.iterchildren("state"))):
-            draft.passed_over(["targets and labels for diagnosis"])
+            draft.passed_over([tr("targets and labels for diagnosis")])
     draft.passed_over(each.tag for each in root if len(each) and each.tag not in ("nodes", "dynamic", "extensions"))

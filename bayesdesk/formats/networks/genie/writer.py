@@ -14,6 +14,7 @@ from bayesdesk.formats.networks.common.project_parts import Exported
 from bayesdesk.formats.networks.common.safe_xml import Element, add, new, serialised
 from bayesdesk.formats.networks.genie.drawing import PLAIN_COLOUR, escaped
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _XDSL = Dialect("GeNIe XDSL", {"labels", "notes", "positions", "colours"}, names=_IDENTIFIER, states=_IDENTIFIER)
@@ -22,7 +23,7 @@ _HALF_WIDTH, _HALF_HEIGHT = 54, 22
 Orders = dict[int, list[int]]  # for each node, its states in the order of the file
 
 
-def write(project: Project) -> Exported:
+def write_xdsl(project: Project) -> Exported:
     export = Export(project, _XDSL)
     root = new("smile", version="1.0", id=export.name, numsamples="10000")
     nodes = add(root, "nodes")
@@ -34,7 +35,9 @@ def write(project: Project) -> Exported:
         _add_node(nodes, export, node, noisy.get(node.id), orders)
     _add_drawing(add(root, "extensions"), export)
     moved = listed(node.name for node in export.network if orders[node.id] != sorted(orders[node.id]))
-    remarks = [f"The states of noisy-MAX nodes were put in GeNIe's order, with the absent one last: {moved}."]
+    remarks = [
+        tr("The states of noisy-MAX nodes were put in GeNIe's order, with the absent one last: {nodes}.", nodes=moved)
+    ]
     return export.finished(serialised(root), *(remarks if moved else []))
 
 

@@ -26,6 +26,7 @@ from bayesdesk.formats.networks.common.importing import (
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import NUMBER, Passage
+from bayesdesk.text.translation import tr
 
 _DECLARATION = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function)\s+([^\s()|]+)")
 _FAMILY = re.compile(r"\(\s*+([^\s()|]++)\s*+(?:\|([^()|]*+))?\)")
@@ -37,13 +38,13 @@ _UNDERSTOOD = re.compile(
     r"|NIP_next|node_size|HR_.*|HRUNTIME_.*|\w*generator\d+\w|ID"
 )
 _UNSET = ("", "false", "AUXILIARY", "Root Submodel", "include whole CPT")  # what SamIam writes on every node
-_SLICES = "The file's time slices were opened as they stand, and do not repeat from {}."
-_SCALED = "Tables that hold counts or weights were scaled so that each row sums to 1, as Hugin does: {}."
-_EMPTY_ROWS = "Rows of nothing but zeros were made uniform in {}."
-_NO_NORMAL = "Continuous nodes without a distribution were left out: {}."
+_SLICES = tr("The file's time slices were opened as they stand, and do not repeat from {{names}}.")
+_SCALED = tr("Tables that hold counts or weights were scaled so that each row sums to 1, as Hugin does: {{names}}.")
+_EMPTY_ROWS = tr("Rows of nothing but zeros were made uniform in {{names}}.")
+_NO_NORMAL = tr("Continuous nodes without a distribution were left out: {{names}}.")
 
 
-def read(content: bytes) -> Opened:
+def read_net(content: bytes) -> Opened:
     file = parse(content, r"%[^\n]*+")
     body = next(file.of_kind("class"), file)
     if not body.blocks:
@@ -72,9 +73,11 @@ def _add_node(draft: Import, block: Block) -> str | None:
     """Returns its name if it is continuous."""
     declared = _DECLARATION.fullmatch(head := f"{block.kind} {block.name}")
     if block.kind == "instance":
-        raise LineError(block.line, f"“{head[:60]}” stands for another network. Save an unfolded copy in Hugin.")
+        raise LineError(
+            block.line, tr("“{head}” stands for another network. Save an unfolded copy in Hugin.", head=head[:60])
+        )
     if not declared:
-        raise LineError(block.line, f"expected a node or a potential, but found “{head[:60].strip()}”.")
+        raise LineError(block.line, tr("Expected a node or a potential, but found “{head}”.", head=head[:60].strip()))
     measure, kind, name = declared.groups()
     states = [] if measure == "continuous" else [state.strip() for state in block.strings("states")]
     draft.add(node := DraftNode(block.line, name, states))
@@ -95,9 +98,9 @@ def _add_node(draft: Import, block: Block) -> str | None:
     note = "\n".join([block.text("HR_Desc"), *comments])
     draft.describe(node, block.text("label"), note, own_properties.among(block.texts(own_properties.PREFIX)))
     if block.text("HR_Group") not in ("", "0"):
-        draft.passed_over(["groups and their colours"])
+        draft.passed_over([tr("groups and their colours")])
     if "NIP_next" in block.fields:
-        draft.remark(_SLICES, f"{name} to {block.text('NIP_next')}")
+        draft.remark(_SLICES, tr("{node} to {next}", node=name, next=block.text("NIP_next")))
     if kind == "decision":
         draft.decide(node)
     elif kind != "node":
@@ -108,7 +111,7 @@ def _add_node(draft: Import, block: Block) -> str | None:
 def _link(draft: Import, block: Block, continuous: set[str | None]) -> str:
     family = _FAMILY.fullmatch(block.name)
     if not family:
-        raise LineError(block.line, "a potential must name one node and its parents, as in “potential (A | B C)”.")
+        raise LineError(block.line, tr("A potential must name one node and its parents, as in “potential (A | B C)”."))
     node = draft.link(block.line, family[1], Passage(block.line, family[2] or "").words(family[1]))
     has_equation = bool(block.items("model_data").text.strip())
     if "data" in block.fields:
@@ -135,7 +138,9 @@ def _fill_table(draft: Import, node: DraftNode, block: Block) -> None:
     if "experience" in block.fields:
         cases = block.items("experience").numbers(node.name, len(table.rows))
         if not np.all(cases < math.inf):
-            raise LineError(block.fields["experience"].line, f"the experience of {node.name} must be finite.")
+            raise LineError(
+                block.fields["experience"].line, tr("The experience of {node} must be finite.", node=node.name)
+            )
         node.distribution = Table(table.values, table.rows * np.maximum(cases, 0)[:, None])
 
 
@@ -155,7 +160,9 @@ def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:
     draft.take_room(node, line, count * len(terms))
     normals = list(islice(_NORMAL.finditer(text), count + 1))
     if len(normals) != count or re.search(r"[^\s()]", _NORMAL.sub("", text)):
-        raise LineError(line, f"{node.name} needs “normal (mean, variance)” here, {count:,} in all.")
+        raise LineError(
+            line, tr("{node} needs “normal (mean, variance)” here, {count:,} in all.", node=node.name, count=count)
+        )
     values = np.zeros((count, len(terms) + 1))
     for row, normal in zip(values, normals):
         position = 0
@@ -163,12 +170,14 @@ def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:
             row[terms.index(parent)] += float(term[2] or 1) * (-1 if term[1] == "-" else 1)
             position = term.end()
         if not 0 < position == len(normal[1]):
-            problem = f"the mean of {node.name} must be a sum of a number and multiples of its continuous parents."
+            problem = tr(
+                "The mean of {node} must be a sum of a number and multiples of its continuous parents.", node=node.name
+            )
             raise LineError(line + text.count("\n", 0, normal.start()), problem)
         [row[-1]] = Passage(line, normal[2]).numbers(node.name, 1)
     if "experience" in block.fields:
-        draft.passed_over(["the experience of continuous nodes"])
+        draft.passed_over([tr("the experience of continuous nodes")])
     try:
         node.distribution = Gaussian(sizes[:-1], values)
     except BayesDeskError as error:
-        raise LineError(line, f"in {node.name}: {error}") from None
+        raise LineError(line, tr("In {node}: {problem}", node=node.name, problem=error)) from None

@@ -21,7 +21,7 @@ _NET = Dialect(
 _NEXT_ROW = "\n    "
 
 
-def write(project: Project) -> Exported:
+def write_net(project: Project) -> Exported:
     export = Export(project, _NET)
     return export.finished(joined_lines(_lines(export)))
 

@@ -21,6 +21,7 @@ from bayesdesk.formats.networks.native.records import FindingRecord, NodeRecord,
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 
 def node_records(project: Project) -> list[msgspec.Raw]:
@@ -72,9 +73,15 @@ def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int,
     try:
         return restored(rows, (height, width), are_counts=field in ("counts", "effective"))
     except ValueError:
-        damaged = ", and its packed numbers are damaged or do not fit" * isinstance(rows, Packed)
-        problem = f"“{field}” of {node.name} needs {height:,} rows of {width:,} numbers{damaged}."
-        raise LineError(node.line, problem) from None
+        problem = tr(
+            "“{field}” of {node} needs {height:,} rows of {width:,} numbers.",
+            field=field,
+            node=node.name,
+            height=height,
+            width=width,
+        )
+        damaged = [tr("Its packed numbers are damaged or do not fit.")] * isinstance(rows, Packed)
+        raise LineError(node.line, " ".join([problem, *damaged])) from None
 
 
 def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribution:
@@ -83,7 +90,7 @@ def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribu
     kind = next(written, default_kind(own))
     sizes = draft.family_sizes(node.line, node.parents, node.name, kind)
     if not kind.accepts(sizes):
-        raise LineError(node.line, f"{node.name} has states, so it cannot have a continuous parent.")
+        raise LineError(node.line, tr("{node} has states, so it cannot have a continuous parent.", node=node.name))
     height, width = kind.rows_shape(sizes)
     counts, effective = (
         None if given is None else _array(node, given, name, height, sizes[-1] or 1)
@@ -96,7 +103,7 @@ def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribu
     except BadRow as error:
         raise draft.bad_row(node.line, node, error) from None
     except BayesDeskError as error:
-        raise LineError(node.line, f"in {node.name}: {error}") from None
+        raise LineError(node.line, tr("In {node}: {problem}", node=node.name, problem=error)) from None
 
 
 def _with_extras(draft: Draft, records: list[NodeRecord]) -> Project:

@@ -22,6 +22,7 @@ from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import Passage
 from bayesdesk.formats.networks.netica.strings import unescaped
 from bayesdesk.formats.networks.netica.tables import fill_table, state_spellings
+from bayesdesk.text.translation import tr
 
 _BLOCKS = {"define", "node", "param", "visual", "user", "NodeSet"}
 _FIELDS = {"kind", "discrete", "chance", "states", "numstates", "statetitles", "levels", "parents", "delays", "probs"}
@@ -30,14 +31,14 @@ _FIELDS |= {"functable", "equation", "numcases", "title", "comment", "evidence",
 _BOOKKEEPING = {"belief", "whenchanged", "inputs", "measure", "eqndirty", "experbase", "elimorder", "autoupdate"}
 _BOOKKEEPING |= {"autocompile"}
 
-_CONSTANT = "Constants were left out: {}."
-_UNCUT = "Continuous nodes that are not cut into ranges were left out: {}."
-_DELAYED = "Nodes with a parent in an earlier time slice were left out: {}."
-_STUB = "Disconnected inputs became nodes whose states are equally likely, so set each one: {}."
-_TITLED = "States are called by their titles, and their short names were left out: {}."
+_CONSTANT = tr("Constants were left out: {{names}}.")
+_UNCUT = tr("Continuous nodes that are not cut into ranges were left out: {{names}}.")
+_DELAYED = tr("Nodes with a parent in an earlier time slice were left out: {{names}}.")
+_STUB = tr("Disconnected inputs became nodes whose states are equally likely, so set each one: {{names}}.")
+_TITLED = tr("States are called by their titles, and their short names were left out: {{names}}.")
 
 
-def read(content: bytes) -> Opened:
+def read_dne(content: bytes) -> Opened:
     nets = list(parse(content, r"//[^\n]*+|/\*.*?(?:\*/|\Z)", unescaped).of_kind("bnet"))
     if not nets:
         raise LineError(1, NO_NETWORK)
@@ -49,7 +50,7 @@ def read(content: bytes) -> Opened:
     for block in net.blocks:
         if block.kind not in _BLOCKS:  # it may be a node with a mangled head, which must not vanish
             head = f"{block.kind} {block.name}".partition("\n")[0][:60].strip()
-            raise LineError(block.line, f"expected a node, but found “{head}”.")
+            raise LineError(block.line, tr("Expected a node, but found “{head}”.", head=head))
     classes: dict[str, Block] = {}
     blocks = {}
     for block in net.of_kind("define", "node", "param"):
@@ -86,7 +87,10 @@ def _inheriting(block: Block, classes: dict[str, Block]) -> Block:
     fields: dict[str, Passage] = {}
     for each in re.findall(r"\w+", inherited):
         if each not in classes:
-            raise LineError(block.line, f"{name[:80].strip()} inherits from {each[:80]}, which is not defined.")
+            raise LineError(
+                block.line,
+                tr("{node} inherits from {base}, which is not defined.", node=name[:80].strip(), base=each[:80]),
+            )
         fields |= {key: classes[each].fields[key] for key in _FIELDS if key in classes[each].fields}
     return replace(block, name=name.strip(), fields=fields | block.fields)
 
@@ -125,7 +129,7 @@ def _name_states(draft: Import, node: DraftNode, block: Block, levels: list[floa
     if not node.states:
         count = block.items("numstates").numbers(node.name).sum() or len(titles)
         if not 0 < count <= MAX_STATES:
-            raise LineError(node.line, f"{node.name} needs from 1 to {MAX_STATES:,} states.")
+            raise LineError(node.line, tr("{node} needs from 1 to {limit:,} states.", node=node.name, limit=MAX_STATES))
         node.states = [f"state {at}" for at in range(int(count))]
     if titles and "old_states" not in _extras(draft, block):
         titled = [title or state for title, state in zip(chain(titles, repeat("")), node.states)]
@@ -166,4 +170,4 @@ def _colour(draft: Import, net: Block) -> None:
             for name in draft.nodes.keys() & members.pop(style.name, []):
                 draft.nodes[name].colour = f"#{colour[1]}"
     if any(not each.name.startswith(own_properties.PREFIX) for each in net.of_kind("NodeSet")):
-        draft.passed_over(["the names of node sets"])
+        draft.passed_over([tr("the names of node sets")])

@@ -11,12 +11,13 @@ from bayesdesk.formats.networks.common.block_grammar import Block
 from bayesdesk.formats.networks.common.importing import NO_TABLE, TABLE_ONLY, UNKNOWN, Import
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
 from bayesdesk.formats.networks.common.source_text import NUMBER, Passage
+from bayesdesk.text.translation import tr
 
 _UNDEFINED = re.compile(r"\*|@undef\w*|@imposs\w*")
 _UNDEFINED_ROW = re.compile(rf"\(\s*+(?:{_UNDEFINED.pattern})\s*+\)")
 _STATE = re.compile(r"(?<![^\s(,])[#A-Za-z]\w*+")
 _INNERMOST = re.compile(r"\(([^()]*+)\)")
-_INCOMPLETE = "Rows that the file leaves undefined were made uniform in {}."
+_INCOMPLETE = tr("Rows that the file leaves undefined were made uniform in {{names}}.")
 
 
 def fill_table(draft: Import, node: DraftNode, block: Block) -> None:
@@ -38,7 +39,7 @@ def fill_table(draft: Import, node: DraftNode, block: Block) -> None:
     if "equation" in block.fields:
         draft.remark(TABLE_ONLY, node.name)
     if re.search(r"(?<!\S)(?!1(?!\S))\S", block.items("numcases").text):  # a table that was typed in has 1 throughout
-        draft.passed_over(["the experience behind learned tables"])
+        draft.passed_over([tr("the experience behind learned tables")])
 
 
 def _spelled_out(node: DraftNode, block: Block, sizes: list[int]) -> Passage:

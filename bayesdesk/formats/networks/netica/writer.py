@@ -14,12 +14,12 @@ from bayesdesk.project.project import Project
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,29}")
 _DNE = Dialect(
-    "Netica DNE", {"labels", "notes", "positions", "colours", "cut points", "findings"}, names=_NAME, states=_NAME
+    "Netica DNE", {"labels", "notes", "positions", "colours", "cut_points", "findings"}, names=_NAME, states=_NAME
 )
 _NEXT_ROW = ",\n\t\t"
 
 
-def write(project: Project) -> Exported:
+def write_dne(project: Project) -> Exported:
     export = Export(project, _DNE)
     return export.finished(joined_lines(_lines(export)))
 
