@@ -73,6 +73,13 @@ def test_simulate_learn_and_convert_recover_the_network(run, tmp_path):
     assert set(map(frozenset, arcs)) >= set(map(frozenset, bd.read_network(SPRINKLER).arcs))
 
 
+def test_pc_takes_a_significance_level(run, tmp_path):
+    run("simulate", SPRINKLER, "-n", 200, "-o", tmp_path / "d.csv")
+    learn = ("learn", tmp_path / "d.csv", "-o", tmp_path / "out.bif", "--significance")
+    strict, loose = (run(*learn, level, "--method", "pc", "--json")["arcs"] for level in (1e-200, 0.05))
+    assert not strict and loose and "Only the pc search" in run(*learn, 0.05, status=1)
+
+
 def test_every_command_tells_what_was_changed_or_left_out(run, tmp_path):
     (path := tmp_path / "n.dne").write_text(edited(DNE, "probs = (0.8, 0.2);", "evidence = a1;"))
     rows, out = tmp_path / "d.csv", tmp_path / "out.xdsl"

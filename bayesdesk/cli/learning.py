@@ -16,7 +16,7 @@ from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.reports import describe_fit, describe_search
 from bayesdesk.engine.learning.score_names import score_title
 from bayesdesk.engine.learning.search.bootstrap import bootstrap
-from bayesdesk.engine.learning.search.methods import search
+from bayesdesk.engine.learning.search.methods import search, with_significance
 from bayesdesk.engine.learning.search.problem import pose
 from bayesdesk.engine.learning.structure import fit_arcs, for_new_arcs, named_confidence, named_knowledge
 from bayesdesk.engine.model.network import Network
@@ -54,6 +54,8 @@ def learn(options: Namespace, progress: Progress) -> Result:
         record = {"tables": f"{result['summary']} {fitting}"}
     else:
         method = f"Method: {options.method or 'the default'}. Score: {options.penalty or options.score}."
+        if options.significance is not None:
+            method += f" Significance level {options.significance:g}."
         record = {"arcs": f"{method} Seed {options.seed}. {result['summary']}", "tables": str(for_new_arcs(fitting))}
     project = with_record(with_source(project, source), record)
     files, text = written(project, options.output, [*data.notes, *notes], result["summary"])
@@ -67,13 +69,12 @@ def _searched(
         data, options.require, options.forbid, options.tier, options.max_parents, start
     )
     score = options.score if options.penalty is None else options.penalty
-    problem = pose(network, data, score, knowledge)
+    method = options.method or ("auto" if options.bootstrap is None else "hill-climb")
+    problem = with_significance(pose(network, data, score, knowledge), method, options.significance)
     result: dict[str, Any] = {}
     if options.bootstrap is not None:
         with executor(options.cluster) as pool:
-            confidence = bootstrap(
-                problem, options.bootstrap, options.method or "hill-climb", options.seed, pool, progress
-            )
+            confidence = bootstrap(problem, options.bootstrap, method, options.seed, pool, progress)
         arcs, shares = confidence.averaged(options.threshold), named_confidence(confidence)
         result["confidence"] = [
             {"from": a, "to": b, "strength": s, "direction": d} for (a, b), (s, d) in shares.items()
@@ -84,12 +85,11 @@ def _searched(
             if s >= options.threshold
         ]
     else:
-        found = search(problem, options.method or "auto", options.seed, progress, options.seconds)
+        found = search(problem, method, options.seed, progress, options.seconds)
         arcs, lines = found.arcs, [describe_search(found, problem, network)]
     network = fit_arcs(network, data, arcs, fitting, progress=progress).network
     if (used := for_new_arcs(fitting)) != fitting:
         lines.append(f"New arcs have no present tables to update, so the prior was {used.prior}.")
-    if problem.cases.complete or not problem.score.is_bayesian:
-        result["score"] = score_parts(network, data, score, FitOptions(Prior(0.0)), progress).total
-        lines.append(f"{score_title(score)} {result['score']:,.1f} (lower is better).")
+    result["score"] = score_parts(network, data, score, FitOptions(Prior(0.0)), progress).total
+    lines.append(f"{score_title(score)} {result['score']:,.1f} (lower is better).")
     return Project(network, knowledge=knowledge), {**result, "summary": "\n".join(lines)}

@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, SCORES
-from bayesdesk.engine.learning.search.method_names import METHODS
+from bayesdesk.engine.learning.search.method_names import DEFAULT_SIGNIFICANCE, METHODS
 
 # Each command is the function of its name in this module.
 COMMANDS = {
@@ -79,6 +79,9 @@ def _learn(learn: argparse.ArgumentParser) -> None:
         "--penalty", type=float, help="score by likelihood with this penalty for each free parameter"
     )
     searching.add_argument("--seconds", type=float, help="let auto search for this long")
+    searching.add_argument(
+        "--significance", type=float, metavar="ALPHA", help=f"of pc's tests (default: {DEFAULT_SIGNIFICANCE})"
+    )
     searching.add_argument("--require", nargs=2, metavar=("PARENT", "CHILD"), **_MANY)
     searching.add_argument("--forbid", nargs=2, metavar=("PARENT", "CHILD"), **_MANY)
     searching.add_argument(

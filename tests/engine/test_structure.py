@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.learning.search import hill_climbing, pc
+from bayesdesk.engine.learning.search import hill_climbing
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.methods import METHODS, search
 from bayesdesk.engine.learning.search.problem import pose
@@ -147,11 +147,6 @@ def test_many_independent_columns_get_next_to_no_arcs():
     data = coins(200, 300, seed=0)
     assert len(bd.learn_structure(data).arcs) <= 5
     assert len(bd.learn_structure(data, "hill-climb", "bic").arcs) > 200
-
-
-def test_chi_square_tails_agree_with_printed_tables():
-    tails = [pc.chi_square_tail(*each) for each in ((3.841, 1), (9.210, 2), (11.070, 5), (135.807, 100))]
-    assert tails == pytest.approx([0.05, 0.01, 0.05, 0.01], abs=2e-5)
 
 
 @pytest.mark.parametrize("method", METHODS)

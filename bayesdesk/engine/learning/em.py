@@ -47,7 +47,10 @@ class Run:
 class Em:
     """The parameters of the nodes in `learned` move; the others stay as they are."""
 
-    def __init__(self, network: Network, cases: Cases, prior: Prior, learned: Collection[int]) -> None:
+    def __init__(
+        self, network: Network, cases: Cases, prior: Prior, learned: Collection[int], tolerance: float | None = None
+    ) -> None:
+        self._tolerance = tolerance or _LEAST_GAIN * cases.total
         self._network, self._cases, self._prior = network, cases, prior
         self._factors = factors = network.derived(chained_factors if noisy_nodes(network).keys() & learned else Factors)
         self._noisy = NoisyParts(factors, learned)
@@ -181,7 +184,7 @@ class Em:
                 self._add_moments(rows, moments)
         weighted = self._pseudo > 0
         objective = log_likelihood + float(self._pseudo[weighted] @ to_logs(run.tables[weighted]))
-        run.converged = bool(run.curve) and objective - run.curve[-1] < _LEAST_GAIN * self._cases.total
+        run.converged = bool(run.curve) and objective - run.curve[-1] < self._tolerance
         totals = np.bincount(self._row_of, counts + self._pseudo)[self._row_of]
         estimates = np.divide(counts + self._pseudo, totals, out=self._uniform.copy(), where=totals > 0)
         run.tables, run.counts = np.where(self._moves, estimates, run.tables), counts

@@ -1,7 +1,7 @@
 """How well a whole network's graph explains some data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
@@ -63,20 +63,28 @@ def score_parts(
     if on_numbers and len(linked) == len(part):  # a hidden node has no numbers, and EM knows only the ranges
         judge = adviser() if adviser else Adviser(network, data, score, links, progress, em.seed)
         return ScoreParts(*judge.score_parts(part, progress), cases.complete)
-    return ScoreParts(*_as_fitted(part, cases, score, em, progress), cases.complete)
+    return ScoreParts(
+        *fitted_parts(part, cases, named_score(score, cases.total, len(part)), em, progress), cases.complete
+    )
 
 
-def _as_fitted(
-    network: Network, cases: Cases, score: str | float, em: FitOptions, progress: Progress
+def fitted_parts(
+    network: Network, cases: Cases, rule: Score, em: FitOptions, progress: Progress
 ) -> tuple[float, float]:
     """Minus the log-likelihood, and what the score adds to it. Data that is not complete is fitted as `em` says.
 
     A noisy node is judged by its own parameters, except under BDeu and K2, which are defined on full tables.
+    With blanks, those two add what they would to the expected counts (Cheeseman and Stutz 1996).
     """
-    rule = named_score(score, cases.total, len(network))
-    if rule.is_bayesian and (not cases.complete or len(cases.numbers)):
-        raise BayesDeskError("BDeu and K2 need discrete data without blanks or hidden nodes. Use BIC or AIC.")
+    if rule.is_bayesian and (len(cases.numbers) or any(cases.is_blank(node).all() for node in network)):
+        raise BayesDeskError("BDeu and K2 need discrete data without hidden nodes. Use BIC or AIC.")
     penalty = rule.penalty * free_parameters(network) + rule.arc_cost * len(network.arc_ids)
+    if rule.is_bayesian and not cases.complete:
+        tabled = network.with_nodes(*(replace(node, distribution=node.table) for node in network))
+        result = fit(tabled, cases, em, None, progress)
+        expected = [node.table.counts for node in result.network if node.table.counts is not None]
+        added = sum(table_score(rule, each) - table_score(Score(), each) for each in expected)
+        return -(result.log_likelihood or 0.0), added
     if not cases.complete:
         return -(fit(network, cases, em, None, progress).log_likelihood or 0.0), penalty
     noisy = {} if rule.is_bayesian else noisy_nodes(network)

@@ -23,12 +23,13 @@ from bayesdesk.engine.progress import Progress, Update, silent
 
 @dataclass(frozen=True)
 class FitOptions:
-    """`iterations` and `restarts` concern EM; None leaves them to it."""
+    """The last three concern EM; None leaves them to it. It ends when an iteration gains less than `tolerance`."""
 
     prior: Prior = Prior(kind=PriorKind.ADAPTIVE)  # noqa: RUF009
     seed: int = 0
     iterations: int | None = None
     restarts: int | None = None
+    tolerance: float | None = None
 
     def __str__(self) -> str:
         return f"Prior: {self.prior}. Seed {self.seed}."
@@ -74,7 +75,7 @@ def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[in
 def _by_em(network: Network, cases: Cases, options: FitOptions, learned: Collection[int], progress: Progress) -> Fit:
     from bayesdesk.engine.learning.em import DEFAULT_ITERATIONS, Em  # complete data needs no inference
 
-    em = Em(network, cases, options.prior, learned)
+    em = Em(network, cases, options.prior, learned, options.tolerance)
     restarts = em.default_restarts() if options.restarts is None else options.restarts
     iterations = DEFAULT_ITERATIONS if options.iterations is None else options.iterations
     best, runs = em.fit(restarts, iterations, options.seed, progress)

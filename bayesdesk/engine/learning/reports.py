@@ -34,9 +34,7 @@ def describe_search(found: Found, problem: Problem, network: Network) -> str:
     if found.optimal:
         text += " No network that is allowed scores better."
     if not problem.cases.complete:
-        text += " No row was dropped: blanks were drawn from the network for the search, and EM fits the tables."
-        if not problem.cases.measured:
-            text += " The search's score counts the drawn values too, so it is above the network's."
+        text += " No row was dropped for its blanks: the arcs come from structural EM, and EM fits the tables."
     if found.left_out:
         dropped = (" → ".join(network.nodes[node].title for node in arc) for arc in sorted(found.left_out))
         text += (

@@ -14,7 +14,7 @@ from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE
 from bayesdesk.engine.learning.search.bootstrap import Confidence, bootstrap
-from bayesdesk.engine.learning.search.methods import search
+from bayesdesk.engine.learning.search.methods import search, with_significance
 from bayesdesk.engine.learning.search.problem import pose
 from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.knowledge import Knowledge
@@ -80,12 +80,13 @@ def learn_structure(
     data: Dataset, method: str = "auto", score: str | float = DEFAULT_SCORE, seed: int = 0, *,
     prior: float | None = None, required: NamedArcs = (), forbidden: NamedArcs = (),
     tiers: Sequence[Sequence[str]] = (), max_parents: int | None = None, start: Network | None = None,
-    seconds: float | None = None, progress: Progress = silent,
+    seconds: float | None = None, significance: float | None = None, progress: Progress = silent,
 ) -> Network:  # fmt: skip
-    """A network with a node per column, the arcs that a search finds, and fitted tables."""
+    """A network with a node per column, the arcs that a search finds, and fitted tables. `significance` is PC's."""
     options = FitOptions(Prior.named(prior), seed)
     network, knowledge = named_knowledge(data, required, forbidden, tiers, max_parents, start)
-    found = search(pose(network, data, score, knowledge), method, seed, progress, seconds)
+    problem = with_significance(pose(network, data, score, knowledge), method, significance)
+    found = search(problem, method, seed, progress, seconds)
     return fit_arcs(network, data, found.arcs, options, progress=progress).network
 
 
@@ -116,10 +117,12 @@ def named_confidence(confidence: Confidence) -> dict[tuple[str, str], tuple[floa
 def arc_confidence(
     data: Dataset, resamples: int = 100, method: str = "hill-climb", score: str | float = DEFAULT_SCORE,
     seed: int = 0, *, required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
-    max_parents: int | None = None, executor: Executor | None = None, progress: Progress = silent,
+    max_parents: int | None = None, significance: float | None = None, executor: Executor | None = None,
+    progress: Progress = silent,
 ) -> ArcConfidence:  # fmt: skip
     """Search resampled rows many times, on threads or on the given executor."""
     network, knowledge = named_knowledge(data, required, forbidden, tiers, max_parents)
+    problem = with_significance(pose(network, data, score, knowledge), method, significance)
     with nullcontext(executor) if executor else thread_pool() as pool:
-        confidence = bootstrap(pose(network, data, score, knowledge), resamples, method, seed, pool, progress)
+        confidence = bootstrap(problem, resamples, method, seed, pool, progress)
     return ArcConfidence(named_confidence(confidence), confidence, data)

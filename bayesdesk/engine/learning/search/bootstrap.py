@@ -10,14 +10,19 @@ from functools import partial
 
 import numpy as np
 
+from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.search.methods import check_method, completed, search
+from bayesdesk.engine.learning.search.methods import check_method, explorer, search
+from bayesdesk.engine.learning.search.name_order import in_name_order
+from bayesdesk.engine.learning.search.optimum import check_size
 from bayesdesk.engine.learning.search.orienting import oriented
 from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.remote import remote_result, submit_remote
+from bayesdesk.engine.learning.search.structural_em import StructuralEm
+from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update, silent
-from bayesdesk.engine.seeds import check_seed
+from bayesdesk.engine.seeds import check_seed, generators
 
 MAX_RESAMPLES = 100_000
 _DECIDED = 0.7  # the share of one direction from which the data is taken to favour it
@@ -66,7 +71,14 @@ def bootstrap(
     check_seed(seed)
     if not 1 <= resamples <= MAX_RESAMPLES:
         raise BayesDeskError(f"The number of resamples must be from 1 to {MAX_RESAMPLES:,}.")
-    problem, here = completed(problem, seed, progress), isinstance(pool, ThreadPoolExecutor)
+    if method == "exact":
+        check_size(problem)
+    sampled, ids = in_name_order(problem) if method == "pc" else (problem, None)
+    here, outset = isinstance(pool, ThreadPoolExecutor), None
+    if not problem.cases.complete:
+        em = StructuralEm(sampled, generators(seed, 2)[1], lambda update: progress(Update(update.text)))
+        em.converge(explorer(method))
+        outset = em.arcs, em.drawn.cases
     votes: Counter[Arc] = Counter()
     done = 0
 
@@ -77,7 +89,7 @@ def bootstrap(
     tasks = resamples if here else min(resamples, 16 * (os.cpu_count() or 1))
     shares = [range(first, resamples, tasks) for first in range(tasks)]
     submit = pool.submit if here else partial(submit_remote, pool)
-    futures = [submit(_resample, problem, method, seed, share, report if here else silent) for share in shares]
+    futures = [submit(_resample, sampled, outset, method, seed, share, report if here else silent) for share in shares]
     try:
         with suppress(Stopped):
             for share, future in zip(shares, futures):
@@ -89,15 +101,26 @@ def bootstrap(
             future.cancel()
     if not done:
         raise Stopped
+    if ids:
+        votes = Counter({(ids[parent], ids[child]): share for (parent, child), share in votes.items()})
     return Confidence(problem, votes, done)
 
 
-def _resample(problem: Problem, method: str, seed: int, numbers: Sequence[int], progress: Progress) -> dict[Arc, float]:
+def _resample(
+    problem: Problem, outset: tuple[Flags, Cases] | None, method: str, seed: int, numbers: Sequence[int],
+    progress: Progress,
+) -> dict[Arc, float]:  # fmt: skip
+    """Rows are drawn with their blanks. `outset` is then the graph and the draw that structural EM starts from."""
     votes: dict[Arc, float] = {}
     for number in numbers:
         generator = np.random.default_rng([seed, number])
-        drawn = problem.cases.resampled(generator)
-        found = search(replace(problem, cases=drawn), method, int(generator.integers(2**32)), progress)
+        resample = replace(problem, cases=problem.cases.resampled(generator))
+        if outset:
+            same_rows = outset[1].resampled(np.random.default_rng([seed, number]))
+            em = StructuralEm(resample, generator, progress, same_rows)
+            em.forget(outset[0], explorer(method))
+            resample = replace(em.drawn, start=em.arcs)
+        found = search(resample, method, int(generator.integers(2**32)), progress)
         if found.stopped:
             raise Stopped
         free = problem.undecided(arcs := found.arcs)

@@ -1,5 +1,7 @@
 """The search methods by name: the title, and module:function. A new method is a module and a line here."""
 
+DEFAULT_SIGNIFICANCE = 0.01
+
 METHODS = {
     "auto": ("Auto", "methods:auto"),
     "hill-climb": ("Hill climbing", "hill_climbing:hill_climb"),

@@ -3,7 +3,7 @@
 import math
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 
 from bayesdesk.engine.errors import BayesDeskError
@@ -12,11 +12,13 @@ from bayesdesk.engine.learning.search.hill_climbing import hill_climb
 from bayesdesk.engine.learning.search.linear_search import gaussian_orders, straight_start
 from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
 from bayesdesk.engine.learning.search.method_names import METHODS
-from bayesdesk.engine.learning.search.optimum import is_quick, optimum
+from bayesdesk.engine.learning.search.name_order import in_name_order
+from bayesdesk.engine.learning.search.optimum import check_size, is_quick, optimum
 from bayesdesk.engine.learning.search.orders import search_orders
-from bayesdesk.engine.learning.search.problem import Problem
+from bayesdesk.engine.learning.search.problem import Problem, matrix_of
 from bayesdesk.engine.learning.search.run import Run
-from bayesdesk.engine.learning.search.trail import Trail
+from bayesdesk.engine.learning.search.structural_em import Method, StructuralEm
+from bayesdesk.engine.learning.search.trail import Trail, renumbered
 from bayesdesk.engine.learning.search.trimming import trimmed
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.network import Arc
@@ -24,7 +26,7 @@ from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators
 from bayesdesk.engine.wording import listed
 
-_FILLING_ROUNDS = 4
+_BY_OWN_RULE = ("chow-liu", "pc")  # they do not seek the best score, so a better one does not overrule them
 _LEAST_COST = 0.5  # of an arc, below which nearly all are kept, and the search for linear models has no scale
 # Columns in ranges: from the first number on, a search starts from straight lines; past the second it then only climbs.
 _FEWEST_STARTED, _MOST_REORDERED = 10, 60
@@ -32,7 +34,7 @@ _FEWEST_STARTED, _MOST_REORDERED = 10, 60
 
 @dataclass(frozen=True)
 class Found:
-    """The result is step `step` of the trail. Its score is on the data as the search saw it, with blanks drawn."""
+    """The result is step `step` of the trail. With blanks, its score is as `StructuralEm.score` has it."""
 
     trail: Trail
     step: int
@@ -69,34 +71,77 @@ def check_method(method: str) -> None:
         raise BayesDeskError(f"“{method}” is not a search method. Choose {listed(METHODS, 'or')}.")
 
 
+def with_significance(problem: Problem, method: str, level: float | None) -> Problem:
+    """None keeps the default."""
+    if level is None:
+        return problem
+    if method != "pc":
+        raise BayesDeskError("Only the pc search has a significance level.")
+    if not 0 < level < 1:
+        raise BayesDeskError(f"The significance level must be above 0 and below 1, such as 0.05, and not {level:g}.")
+    return replace(problem, significance=level)
+
+
+def explorer(method: str) -> Method:
+    """What structural EM searches each cycle's draw with, on the way to this method's result."""
+    return _named(method) if method in ("hill-climb", "tabu") else auto
+
+
+def _named(method: str) -> Method:
+    return resolve_name(f"{__package__}.{METHODS[method][1]}")
+
+
 def search(problem: Problem, method: str, seed: int, progress: Progress, seconds: float | None = None) -> Found:
     """If `progress` stops the work, the best graph so far is returned."""
     check_method(method)
     if seconds is not None and not (0 < seconds < math.inf and method == "auto"):
         raise BayesDeskError("Only the auto search can be given more time, and that must be more than zero seconds.")
-    deadline = None if seconds is None else time.monotonic() + seconds
-    run = Run(completed(problem, seed, progress), generators(seed, 1)[0], progress, deadline)
+    if method == "exact":
+        check_size(problem)
+    if method != "pc":
+        return _search(problem, method, seed, progress, None if seconds is None else time.monotonic() + seconds)
+    ordered, ids = in_name_order(problem)
+    found = _search(ordered, method, seed, lambda update: progress(Update(update.text, update.fraction)), None)
+    return replace(found, trail=found.trail.changed(ids=ids), left_out=renumbered(found.left_out, ids))
+
+
+def _search(problem: Problem, method: str, seed: int, progress: Progress, deadline: float | None) -> Found:
+    searching, drawing = generators(seed, 2)
+    if problem.cases.complete:
+        run = Run(problem, searching, progress, deadline)
+        with suppress(Stopped):
+            _named(method)(run)
+            return _result(run, stopped=False)
+        return _result(run, stopped=True)
+    em, settled = StructuralEm(problem, drawing, progress), False
     with suppress(Stopped):
-        resolve_name(f"{__package__}.{METHODS[method][1]}")(run)
-        step, left_out = trimmed(run, len(run.trail.moves) - 1)
-        return Found(run.trail, step, False, run.optimal and problem.cases.complete and not left_out, left_out)
+        em.converge(explorer(method), deadline)
+        settled = True
+    keep_own = method in _BY_OWN_RULE
+    if not settled and (keep_own or not em.drawn.cases.complete):
+        raise Stopped
+    run = Run(em.drawn, searching, progress, deadline)
+    with suppress(Stopped):
+        if settled:
+            _named(method)(run)
+            return _judged(run, em, keep_own)
+    if not keep_own:
+        run.reach(em.arcs)
+    return _result(run, stopped=True)
+
+
+def _judged(run: Run, em: StructuralEm, keep_own: bool) -> Found:
+    """The better of the method's graph and EM's, with the trail shifted to end at the observed-data score."""
+    arcs = matrix_of(run.problem.nodes, run.trail.arcs_at(len(run.trail.moves) - 1))
+    if not keep_own and em.score(em.arcs) < em.score(arcs):
+        run.reach(arcs := em.arcs)
+    shift = em.score(arcs) - run.trail.moves[-1].score
+    found = replace(_result(run, stopped=False), optimal=False)
+    return replace(found, trail=found.trail.changed(shift)) if math.isfinite(shift) else found
+
+
+def _result(run: Run, stopped: bool) -> Found:
     if not run.trail.moves:
         raise Stopped
-    step, left_out = trimmed(run, run.trail.best)
-    return Found(run.trail, step, True, False, left_out)
-
-
-def completed(problem: Problem, seed: int, progress: Progress) -> Problem:
-    """Structural EM (Friedman 1997), with a draw for its E-step: blanks are drawn, arcs climbed, and so on in turn."""
-    if problem.cases.complete:
-        return problem
-    generator, filled, arcs = generators(seed, 2)[1], problem, problem.start
-
-    def quietly(update: Update) -> None:
-        progress(Update("Finding a network to draw the blanks from"))
-
-    blanks = max(problem.cases.is_blank(node).mean() for node in problem.nodes)
-    for _ in range(min(1 + int(10 * blanks), _FILLING_ROUNDS) if problem.cases.measured else _FILLING_ROUNDS):
-        filled = problem.filled(arcs, filled.cases, generator, quietly)
-        arcs = hill_climb(Run(filled, generator, quietly), arcs)
-    return problem.filled(arcs, filled.cases, generator, quietly)
+    step, left_out = trimmed(run, run.trail.best if stopped else len(run.trail.moves) - 1)
+    return Found(run.trail, step, stopped, run.optimal and not stopped and not left_out, left_out)

@@ -16,6 +16,7 @@ from bayesdesk.engine.learning.scores import count_term
 from bayesdesk.engine.learning.search.bit_counts import MAX_FAMILY_CELLS, table_score
 from bayesdesk.engine.learning.search.hill_climbing import hill_climb
 from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
+from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.seeds import thread_pool
@@ -42,10 +43,14 @@ def _family_work(run: Run) -> float:
     return 20_000 + len(cases) * (3 if numbers.model.scores.normal.all() else 30 * max(run.problem.sizes) ** 2)
 
 
+def check_size(problem: Problem) -> None:
+    if (count := len(problem.nodes)) > MAX_EXACT:
+        raise BayesDeskError(f"The exact search takes at most {MAX_EXACT} columns, and there are {count}. Use auto.")
+
+
 def optimum(run: Run) -> Flags:
     problem, count = run.problem, len(run.problem.nodes)
-    if count > MAX_EXACT:
-        raise BayesDeskError(f"The exact search takes at most {MAX_EXACT} columns, and there are {count}. Use auto.")
+    check_size(problem)
     hill_climb(run)  # so that Stop has something to keep
     sets, bits = np.arange(2**count), 1 << np.arange(count)
     family_scores = partial(_one_by_one, run) if run.scorer.numbers else _counted(run)

@@ -1,85 +1,100 @@
-"""PC-stable (Colombo and Maathuis 2014): edges go by tests of independence, and what is left gets directions."""
+"""PC-stable (Colombo and Maathuis 2014): edges go by tests of independence, and what is left gets directions.
 
-import math
+Colliders follow the separating set with the largest p-value (Ramsey 2016), and not the first that was met, which would
+depend on the order of the columns.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import combinations
 
+import networkx as nx
 import numpy as np
 
-from bayesdesk.engine.data.counting import count
+from bayesdesk.engine.learning.search.independence import IndependenceTests, Outcome
 from bayesdesk.engine.learning.search.orienting import oriented
-from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.run import Run
-from bayesdesk.engine.model.arrays import Flags, Floats
+from bayesdesk.engine.model.arrays import Flags
 
-SIGNIFICANCE = 0.01
 _MOST_GIVEN = 4
-_ROWS_PER_CELL = 2  # with fewer, a test could not find a dependence, so it is not made
+_REMEMBERED = 2**18
+_UNTESTED = Outcome(0.0, 0.0)
 
-Separators = dict[frozenset[int], tuple[int, ...]]
+Pair = tuple[int, int]
+Given = tuple[int, ...]
+Test = Callable[[Pair, Given], Outcome]
 
 
 def pc_stable(run: Run) -> Flags:
-    problem = run.problem
-    problem.need_states("PC")
+    problem, tests = run.problem, IndependenceTests(run.problem)
     run.reach(problem.required)
-    joined, separators = _skeleton(run)
-    edges = [(a, b) for a, b in np.argwhere(np.tril(joined)).tolist()]
-    edges.sort(key=lambda edge: -g_test(_counts(problem, edge[0], edge[1], ()))[0])
-    arcs = oriented(problem, joined, _directions(problem, joined, separators), edges)
+
+    @lru_cache(_REMEMBERED)
+    def test(pair: Pair, given: Given) -> Outcome:
+        return tests.test(*pair, given) or _UNTESTED
+
+    joined, depths = _skeleton(run, test)
+    edges = sorted(_edges(joined), key=lambda edge: -test(edge, ()).statistic)
+    arcs = oriented(problem, joined, _directions(run, joined, _colliders(run, test, joined, depths)), edges)
     run.reach(arcs)
     return arcs
 
 
-def g_test(counts: Floats) -> tuple[float, float]:
-    """The statistic and p-value for independence of the last two axes, in each layer of the first."""
-    rows, columns = counts.sum(axis=2, keepdims=True), counts.sum(axis=1, keepdims=True)
-    seen, totals = counts > 0, np.maximum(rows.sum(axis=1, keepdims=True), 1e-300)
-    statistic = max(2 * float(counts[seen] @ np.log(counts[seen] / (rows * columns / totals)[seen])), 0.0)
-    freedom = len(counts) * (counts.shape[1] - 1) * (counts.shape[2] - 1)
-    return statistic, chi_square_tail(statistic, freedom)
+def _edges(joined: Flags) -> list[Pair]:
+    return [(a, b) for a, b in np.argwhere(np.triu(joined)).tolist()]
 
 
-def chi_square_tail(statistic: float, freedom: int) -> float:
-    if not statistic or not freedom:
-        return 1.0
-    half = statistic / 2
-    steps = (math.exp(a * math.log(half) - half - math.lgamma(a + 1)) for a in np.arange(freedom % 2 / 2, freedom / 2))
-    return math.erfc(math.sqrt(half)) * (freedom % 2) + sum(steps)
+def _neighbours(joined: Flags) -> list[list[int]]:
+    return [np.flatnonzero(row).tolist() for row in joined]
 
 
-def _counts(problem: Problem, a: int, b: int, given: tuple[int, ...]) -> Floats:
-    sizes = [problem.sizes[variable] for variable in (*given, a, b)]
-    return count(problem.cases.codes, [*given, a, b], sizes, problem.cases.weights).reshape(-1, *sizes[-2:])
+def _given_sets(neighbours: list[list[int]], pair: Pair, size: int) -> Iterator[Given]:
+    for end in pair:
+        yield from combinations([each for each in neighbours[end] if each not in pair], size)
 
 
-def _skeleton(run: Run) -> tuple[Flags, Separators]:
-    problem = run.problem
-    joined, separators = problem.allowed | problem.allowed.T | problem.required | problem.required.T, {}
+def _skeleton(run: Run, test: Test) -> tuple[Flags, dict[Pair, int]]:
+    """The edges that stay, and for each that went, how many variables it took to separate its ends."""
+    problem, depths = run.problem, {}
+    required = problem.required | problem.required.T
+    joined = problem.allowed | problem.allowed.T | required
     for depth in range(_MOST_GIVEN + 1):
-        neighbours = [np.flatnonzero(row).tolist() for row in joined]  # fixed for the round, so the order is no matter
-        edges = np.argwhere(np.tril(joined) & ~problem.required & ~problem.required.T).tolist()
-        for done, (a, b) in enumerate(edges):
-            sets = (
-                each
-                for one, other in ((a, b), (b, a))
-                for each in combinations([n for n in neighbours[one] if n != other], depth)
-            )
-            for given in dict.fromkeys(sets) if depth < 2 else sets:
+        neighbours, edges = _neighbours(joined), _edges(joined & ~required)  # fixed, so that their order is no matter
+        for done, pair in enumerate(edges):
+            for given in _given_sets(neighbours, pair, depth):
                 run.report(f"Testing pairs, given {depth}", done / len(edges))
-                cells = math.prod(problem.sizes[variable] for variable in (*given, a, b))
-                testable = not depth or cells * _ROWS_PER_CELL <= min(problem.cases.total, 2**22)
-                if testable and g_test(_counts(problem, a, b, given))[1] > SIGNIFICANCE:
-                    joined[a, b] = joined[b, a] = False
-                    separators[frozenset((a, b))] = given
+                if test(pair, given).p_value > problem.significance:
+                    joined[pair] = joined[pair[::-1]] = False
+                    depths[pair] = depth
                     break
-    return joined, separators
+    return joined, depths
 
 
-def _directions(problem: Problem, joined: Flags, separators: Separators) -> Flags:
-    """Those that knowledge gives, and then those of V-structures that contradict none before them."""
+def _colliders(run: Run, test: Test, joined: Flags, depths: dict[Pair, int]) -> list[tuple[int, Pair]]:
+    """Each with its middle and its ends, the clearest first."""
+    neighbours, found = _neighbours(joined), []
+    pairs = sorted(depths.keys() & {ends for around in neighbours for ends in combinations(around, 2)})
+    for done, pair in enumerate(pairs):
+        p_values = {}
+        for size in range(min(depths[pair] + 1, _MOST_GIVEN) + 1):
+            for given in _given_sets(neighbours, pair, size):
+                run.report("Looking for colliders", done / len(pairs))
+                p_values[given] = test(pair, given).p_value
+        for middle in np.flatnonzero(joined[pair[0]] & joined[pair[1]]).tolist():
+            without = max(p for given, p in p_values.items() if middle not in given)
+            within = max(p for given, p in p_values.items() if middle in given)
+            if without > max(within + 1e-9, run.problem.significance):
+                found.append((within / without, -without, middle, pair))
+    return [(middle, pair) for *_, middle, pair in sorted(found)]
+
+
+def _directions(run: Run, joined: Flags, colliders: list[tuple[int, Pair]]) -> Flags:
+    """Those that knowledge gives, and then those of each collider that makes no cycle with the ones before it."""
+    problem = run.problem
     directed = joined & (problem.required | (problem.allowed & ~problem.allowed.T))
-    for middle, row in enumerate(joined):
-        for ends in combinations(np.flatnonzero(row).tolist(), 2):
-            if middle not in separators.get(frozenset(ends), (middle,)) and not directed[ends, middle].any():
-                directed[middle, ends] = True
+    graph = nx.from_numpy_array(directed.T, create_using=nx.DiGraph)
+    for middle, ends in colliders:
+        if nx.descendants(graph, middle).isdisjoint(ends):
+            directed[middle, ends] = True
+            graph.add_edges_from((end, middle) for end in ends)
     return directed

@@ -18,6 +18,7 @@ from bayesdesk.engine.learning.search.families import Scorer, new_scorer
 from bayesdesk.engine.learning.search.gaussian_gains import GaussianScores, number_data
 from bayesdesk.engine.learning.search.imputing import any_donors, likely_donors, with_donated
 from bayesdesk.engine.learning.search.measured_scores import MeasuredScores, most_rows
+from bayesdesk.engine.learning.search.method_names import DEFAULT_SIGNIFICANCE
 from bayesdesk.engine.learning.search.normal_scores import normal_scores
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.comparing import reversible_arcs
@@ -42,6 +43,7 @@ class Problem:
     required: Flags
     start: Flags
     most_parents: int
+    significance: float = DEFAULT_SIGNIFICANCE  # of PC's tests
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -89,22 +91,28 @@ class Problem:
         is_thin = self.cases.measured and parents.sum() > 1 and rows > most_rows(self.cases.total, self.sizes[child])
         return not is_thin and self.fits(parents, child)
 
-    def need_states(self, method: str) -> None:
-        if len(self.cases.numbers):
-            raise BayesDeskError(f"{method} needs every column to have states. Cut the continuous ones into ranges.")
+    def filled(
+        self,
+        matrix: Flags,
+        latest: Cases,
+        generator: np.random.Generator,
+        progress: Progress,
+        sweeps: int | None = None,
+    ) -> "Problem":
+        """With the blanks drawn from the network with these arcs, fitted to the latest filling.
 
-    def filled(self, matrix: Flags, latest: Cases, generator: np.random.Generator, progress: Progress) -> "Problem":
-        """With the blanks drawn from the network with these arcs, fitted to the latest filling."""
+        Numbers are drawn in Gibbs sweeps. A caller that will draw again and again can ask for few.
+        """
         from bayesdesk.engine.inference.rows import with_blanks_drawn  # complete data needs no inference
 
         if self.cases.measured:
-            return self._filled_on_numbers(matrix, latest, generator, progress)
+            return self._filled_on_numbers(matrix, latest, generator, progress, sweeps)
         network = with_only_arcs(self.nodes, self.arcs_of(matrix))
         network = fit(network, latest, FitOptions(iterations=1, restarts=1), None, progress).network
         return replace(self, cases=with_blanks_drawn(network, self.cases, generator, progress))
 
     def _filled_on_numbers(
-        self, matrix: Flags, latest: Cases, generator: np.random.Generator, progress: Progress
+        self, matrix: Flags, latest: Cases, generator: np.random.Generator, progress: Progress, sweeps: int | None
     ) -> "Problem":
         """Stochastic EM, from values drawn at random if there is no filling yet. More blanks need more rounds."""
         blanks = {
@@ -116,7 +124,7 @@ class Problem:
                 with_donated(self.nodes, latest, any_donors(len(latest), blanks, generator)),
                 2 * rounds - 1,
             )
-        for _ in range(rounds * matrix.any()):
+        for _ in range((sweeps or rounds) * matrix.any()):
             progress(Update("Drawing the blanks"))
             scores = replace(self, cases=latest).scorer().numbers
             assert isinstance(scores, MeasuredScores)

@@ -1,5 +1,6 @@
 """The graphs that a search went through, for watching and replaying it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bayesdesk.engine.model.network import Arc
@@ -34,11 +35,22 @@ class Trail:
             arcs ^= move.toggled
         return frozenset(arcs)
 
+    def changed(self, shift: float = 0.0, ids: Sequence[int] | None = None) -> "Trail":
+        """A copy with `shift` added to each score and, if given, `ids[n]` for each node n."""
+        trail = Trail()
+        for move in self.moves:
+            trail.toggle(move.toggled if ids is None else renumbered(move.toggled, ids), move.score + shift)
+        return trail
+
     @property
     def best(self) -> int:
         """The step with the lowest score; of equals, the last."""
         lowest = min(move.score for move in self.moves[:])
         return max(at for at, move in enumerate(self.moves[:]) if move.score <= lowest + tolerance(lowest))
+
+
+def renumbered(arcs: frozenset[Arc], ids: Sequence[int]) -> frozenset[Arc]:
+    return frozenset((ids[parent], ids[child]) for parent, child in arcs)
 
 
 def tolerance(score: float) -> float:
