@@ -115,7 +115,7 @@ def test_a_table_past_the_limit_is_refused_before_memory_is_taken(tmp_path, suff
 @pytest.mark.parametrize("suffix", [".bif", ".xml", ".net", ".dne"])
 def test_a_small_file_cannot_ask_for_many_large_tables(tmp_path, suffix, monkeypatch):
     monkeypatch.setattr("bayesdesk.formats.networks.common.importing.MAX_CELLS", 2**16)
-    assert peak_while_refused(tmp_path, suffix, many_parents(suffix, 14, 200), r"line \d+: with c\d, the file") < 2**23
+    assert peak_while_refused(tmp_path, suffix, many_parents(suffix, 14, 200), r"line \d+: With c\d, the file") < 2**23
 
 
 @pytest.mark.timeout(20)
