@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.model.edits import new_node
+from bayesdesk.engine.model.table import Table
 from bayesdesk.project.edits import knowledge_edits, network_edits
-from tests.reference import EXAMPLES
+from tests.reference import EXAMPLES, noisy_or
 from tests.user import CONTROL, SHIFT
 
 
@@ -111,3 +115,19 @@ def test_the_prior_on_record_is_the_one_that_was_used(commuters):
     assert "no present tables" in user.message
     assert user.document.project.learned["tables"] == default.learned["tables"]
     assert all((user.network.table(name) == default.network.table(name)).all() for name in user.network.names)
+
+
+def test_a_search_leaves_a_noisy_node_its_parents_and_finds_its_child(user, tmp_path):
+    noisy = noisy_or([0.6] * 26, 0.05, 0.05)
+    sign = new_node(27, "Sign")
+    truth = noisy.with_nodes(replace(sign, parents=(26,), distribution=Table([[0.9, 0.1], [0.2, 0.8]])))
+    bd.write_data(bd.simulate(truth, 500, seed=1), tmp_path / "rows.csv")
+    user.open_network(noisy.with_nodes(sign), tmp_path)
+    user.drop(tmp_path / "rows.csv")
+    user.accept()
+    page = user.page("Arcs")
+    user.press(page.search)
+    assert "keep their parents: Effect" in page.proposal.summary.text() and "table" not in page.proposal.summary.text()
+    user.press(page.proposal.accept)
+    assert set(user.network.arcs) >= set(truth.arcs)
+    assert user.network.node("Effect").distribution.counts.shape == (53, 2)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from bayesdesk.engine.learning.noisy_max import noisy_nodes, staying_noisy
 from bayesdesk.engine.learning.parameters import Fit
 from bayesdesk.engine.learning.search.methods import Found
 from bayesdesk.engine.learning.search.problem import Problem
@@ -44,9 +43,6 @@ def describe_search(found: Found, problem: Problem, network: Network) -> str:
         f"{network.nodes[a].title} – {network.nodes[b].title}" for a, b in sorted(problem.undecided(found.arcs))
     ]:
         text += f" The data cannot decide the direction of {listed(undecided, most=4)}."
-    if tabled := (noisy_nodes(network).keys() & problem.nodes.nodes) - staying_noisy(network, found.arcs):
-        names = listed((network.nodes[node].title for node in sorted(tabled)), most=4)
-        text += f" With other parents, a noisy node becomes a table: {names}."
     if outside := [node.title for node in network if node.id not in problem.nodes.nodes]:
         text += f" Without a column, {listed(outside, most=4)} took no part."
     return text + _unknown(problem.cases.describe_unknown())

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.held_arcs import held_arcs
 from bayesdesk.engine.model.comparing import difference
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
@@ -83,6 +84,7 @@ class Proposal(QWidget):
         self.arcs: frozenset[Arc] | None = None
         self._text = self.method = ""  # the page says how it searched
         self._undecided: Collection[Arc] = ()
+        self._held: set[Arc] = set()
         self._ghosts: Mapping[Arc, Ghost] | None = None
         self.summary = label(wrap=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -99,9 +101,18 @@ class Proposal(QWidget):
         text: str,
         ghosts: Mapping[Arc, Ghost] | None = None,
         undecided: Collection[Arc] = (),
+        searched: bool = True,
     ) -> None:
-        """`ghosts` are drawn in place of the difference. Arcs whose direction is `undecided` get two heads."""
-        self.arcs, self._text, self._ghosts, self._undecided = arcs, text, ghosts, undecided
+        """`ghosts` are drawn in place of the difference. Arcs whose direction is `undecided` get two heads.
+
+        Arcs that were `searched` for are joined by those that a search leaves alone.
+        """
+        network = self._document.network
+        self._held = held_arcs(network, self._document.project.knowledge) if searched else set()
+        if self._held:
+            names = listed((network.nodes[node].title for node in sorted({child for _, child in self._held})), most=4)
+            text += f" Noisy nodes keep their parents: {names}."
+        self.arcs, self._text, self._ghosts, self._undecided = arcs | self._held, text, ghosts, undecided
         self._show()
 
     def withdraw(self, text: str = "") -> None:
@@ -146,7 +157,7 @@ class Proposal(QWidget):
             overlay = (
                 Overlay(ghosts=ghosts, hidden=hidden, two_way=self._undecided)
                 if self._ghosts is None
-                else Overlay(ghosts=self._ghosts, hidden=set(present))
+                else Overlay(ghosts=self._ghosts, hidden=set(present) - self._held)
             )
             text += f" Against the present graph: {changes}." * bool(present)
         self.summary.setText(text or (self._hint if project.dataset is not None else "Import data to learn from."))

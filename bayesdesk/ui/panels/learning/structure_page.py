@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.held_arcs import around_held_arcs, held_nodes
 from bayesdesk.engine.learning.score_names import SCORES
 from bayesdesk.engine.learning.search import method_names
 from bayesdesk.engine.learning.search.trail import Trail
@@ -191,7 +192,7 @@ class SearchPage(Page):
             self._replaying.hide()
             self.bench.show_network(False)
             self.proposal.method = ""
-            self.proposal.offer(arcs, f"The arcs of {path.name}. {text}")
+            self.proposal.offer(arcs, f"The arcs of {path.name}. {text}", searched=False)
 
         if path:
             self.document.run("Comparing", lambda _: read_project(path).network, show)
@@ -201,4 +202,6 @@ def posed(project: Project, score: str | float) -> Any:
     from bayesdesk.engine.learning.search.problem import pose
 
     assert project.data and project.dataset
-    return pose(project.network, project.dataset, score, project.knowledge, project.data.links, project.locked)
+    network, knowledge = project.network, project.knowledge
+    locked = project.locked - held_nodes(network, knowledge)
+    return pose(network, project.dataset, score, around_held_arcs(network, knowledge), project.data.links, locked)
