@@ -64,6 +64,11 @@ class Project:
         """The network that the evidence is put to: without the arcs into nodes that are intervened on."""
         return intervened_on(self.network, self.evidence, self.intervened)
 
+    @property
+    def visible(self) -> Network:
+        """The graph that views draw. Edits and questions go to `network`, whatever is on show."""
+        return self.network
+
     @cached_property
     def observed(self) -> set[int]:
         return observed_ids(self.evidence)

@@ -44,13 +44,14 @@ def worth_of_observing(situation: Situation, target: int, left_out: Collection[i
     uncertainty, skipped, found = entropy(shares), {target, *left_out, *observed_ids(situation.evidence)}, []
     for other in (other for other in situation.network if other.id not in skipped):
         given = [beliefs.of(other.id) for beliefs in supposed]
-        joint = (_on_a_grid(given) if other.continuous else np.array(given)).T * shares
+        exact = not other.continuous
+        joint = (np.array(given) if exact else _on_a_grid(given)).T * shares
         information, saved = _information(joint), None
         if loss is not None:
             saved = float(risks(loss, shares).min() - risks(loss, joint).min(axis=1).sum())
             saved *= saved > _NOISE * np.abs(loss).max()
         share = min(information / uncertainty, 1.0) if information else 0.0
-        found.append(Worth(other.name, information, share, saved, not other.continuous))
+        found.append(Worth(other.name, information, share, saved, exact))
     return sorted(found, key=lambda worth: (-round(worth.loss_saved or 0, 12), -worth.information))
 
 

@@ -18,7 +18,7 @@ def least_risk(network: Network, target: int, seen: Sequence[int], loss: Floats,
     if target in seen:
         raise BayesDeskError(f"{network.nodes[target].name} is what is to be decided, so it cannot be seen.")
     nodes = [*dict.fromkeys(seen), target]
-    if continuous := [network.nodes[node].name for node in nodes if network.nodes[node].continuous]:
+    if continuous := network.names_of(network.continuous_among(nodes)):
         raise BayesDeskError(f"The Bayes risk is summed over states, and {listed(continuous)} has none.")
     if math.prod(network.sizes_of(nodes)) > MAX_CELLS // 4 or len(nodes) > 60:
         raise BayesDeskError(f"Those nodes have more than {MAX_CELLS // 4:,} combinations of states. Choose fewer.")

@@ -155,7 +155,7 @@ class Counted(Classifier):
         return self._network(self._gaussian_nodes())
 
     def _gaussian_nodes(self) -> list[Node]:
-        nodes, densities, target = self.layout.continuous, self.densities, self.frame.class_node
+        nodes, densities, target = self.layout.gaussian_nodes, self.densities, self.frame.class_node
         if nodes and densities.together:
             Gaussian.check_size(nodes[-1].name, [target.size, *[CONTINUOUS] * len(nodes)])
         made = []
@@ -181,7 +181,7 @@ class Counted(Classifier):
         known = self.layout.known(case)
         together = self.densities.together
         network, target = self._network([] if together else self._gaussian_nodes()), self.frame.target
-        constant = {node.id for node, varies in zip(self.layout.continuous, self.densities.varies) if not varies}
+        constant = {node.id for node, varies in zip(self.layout.gaussian_nodes, self.densities.varies) if not varies}
         constant |= {node.id for node in self.layout.uncut if node.name != self.super_parent}
         shown = [node for node in network if node.id == target or node.id in known.keys() - constant]
         orphans = [node for node in shown if not known.keys() >= set(node.parents) - {target}]
@@ -191,7 +191,7 @@ class Counted(Classifier):
             lines[target] = self._with_class(int(known[centre.id]), said(centre, known))
             del lines[centre.id]
         found = list(lines.values())
-        if together and (numbers := [said(node, known) for node in self.layout.continuous if node.id in known]):
+        if together and (numbers := [said(node, known) for node in self.layout.gaussian_nodes if node.id in known]):
             title = f"p({', '.join(numbers[:4])}{', …' * (len(numbers) > 4)} | {self.frame.class_node.title})"
             found.append(factor(title, self.densities.log_all(self.layout.numbers(case))[0]))
         if self.design.kind == "aode":

@@ -22,10 +22,9 @@ class Layout:
 
     def __init__(self, frame: Frame, cuts: Cuts | None) -> None:
         self._frame, self.cuts = frame, cuts
-        numeric = [node for node in frame.network if node.continuous]
-        self.nodes = [node for node in frame.network if not node.continuous]
+        self.nodes, numeric = frame.network.discrete_nodes, frame.network.continuous_nodes
         self.nodes += (new_node(node.id, node.name, range_names(at), at) for node, at in zip(numeric, cuts or ()))
-        self.continuous = numeric if cuts is None else []
+        self.gaussian_nodes = numeric if cuts is None else []
         self.uncut = [node for node, at in zip(numeric, cuts or ()) if not at]
         self.sizes = [node.size for node in self.nodes]
 
@@ -51,10 +50,10 @@ class Layout:
         return np.vstack([cases.codes, *map(range_codes, cases.numbers, self.cuts)]) if self.cuts else cases.codes
 
     def numbers(self, cases: Cases) -> Floats:
-        return cases.numbers[: len(self.continuous)]
+        return cases.numbers[: len(self.gaussian_nodes)]
 
     def known(self, case: Cases) -> dict[int, float]:
         """The attributes that one row shows, by node."""
         codes, numbers = self.codes(case)[1:, 0].tolist(), self.numbers(case)[:, 0].tolist()
         known = {node.id: code for node, code in zip(self.nodes[1:], codes) if code != MISSING}
-        return known | {node.id: value for node, value in zip(self.continuous, numbers) if not np.isnan(value)}
+        return known | {node.id: value for node, value in zip(self.gaussian_nodes, numbers) if not np.isnan(value)}

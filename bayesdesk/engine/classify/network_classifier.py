@@ -77,9 +77,7 @@ class Drawn(Classifier):
     def working(self, case: Cases) -> list[Line]:
         network, target = self.frame.network, self.frame.target
         known = {
-            node.id: float((case.numbers if node.continuous else case.codes)[case.lines[node.id], 0])
-            for node in self.frame.attributes
-            if not np.any(case.is_blank(node))
+            node.id: float(case.values(node)[0]) for node in self.frame.attributes if not np.any(case.is_blank(node))
         }
         involved = map(network.nodes.__getitem__, sorted(with_ancestors(network, [target, *known])))
         lines, rest, uncounted = [], [], {*self.frame.locked, *factored_nodes(network)}

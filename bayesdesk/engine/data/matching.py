@@ -81,9 +81,12 @@ class Cases:
         tallies = generator.multinomial(max(round(self.total), 1), self.weights / self.total)
         return replace(self, weights=tallies.astype(np.float64))
 
+    def values(self, node: Node) -> Floats | Integers:
+        """A view of the node's line: its codes or its numbers."""
+        return (self.numbers if node.continuous else self.codes)[self.lines[node.id]]
+
     def is_blank(self, node: Node) -> Flags:
-        line = self.lines[node.id]
-        return np.isnan(self.numbers[line]) if node.continuous else self.codes[line] == MISSING
+        return np.isnan(self.values(node)) if node.continuous else self.values(node) == MISSING
 
     def describe_unknown(self) -> list[str]:
         return [
@@ -124,7 +127,7 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
                 nodes=listed(network.names, most=5),
             )
         )
-    discrete, continuous = [n for n in network if not n.continuous], [n for n in network if n.continuous]
+    discrete, continuous = network.discrete_nodes, network.continuous_nodes
     codes = np.full((len(discrete), len(data)), MISSING, code_type(max((n.size for n in discrete), default=0)))
     numbers = np.full((len(continuous), len(data)), np.nan)
     lines = {node.id: line for nodes in (discrete, continuous) for line, node in enumerate(nodes)}

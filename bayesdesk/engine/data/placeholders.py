@@ -48,7 +48,7 @@ def describe_replaced(before: Network, after: Network) -> list[str]:
 def with_column_states(network: Network, node: Node, column: Column) -> Network:
     """For an untouched node; its children keep their numbers. Nothing changes if the tables or arcs cannot take it."""
     children = [network.nodes[child] for child in network.children[node.id]]
-    if isinstance(column, Numbers) and column.cuts and not all(child.continuous for child in children):
+    if isinstance(column, Numbers) and column.cuts and network.discrete_among(child.id for child in children):
         column = replace(column, gaussian=False)
     with suppress(BayesDeskError):
         model = column.new_node(node.id)

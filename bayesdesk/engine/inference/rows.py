@@ -62,7 +62,7 @@ class RowInference:
         self.rows = np.full((codes.shape[1], len(factors.ids)), -1, np.int16)  # helper nodes are never seen
         self.rows[:, : len(codes)] = codes.T
         self.weights = np.ones(len(self.rows)) if weights is None else weights
-        self._numbers = dict(zip((node.id for node in network if node.continuous), numbers))
+        self._numbers = dict(zip(network.continuous_among(network.nodes), numbers))
         self._always_known = {node for node, line in self._numbers.items() if not np.isnan(line).any()}
         self._asked = len(asked)
         own = [(node,) for node in asked] + [cluster.scope for cluster in clusters(network, self._always_known)]

@@ -78,7 +78,7 @@ def completed_columns(
     linked = link_columns(network, data, links)
     cases = match(network, data, links, strict=False)
     filled, exact = most_probable_rows(network, cases, progress)
-    hidden = [node.id for node in network if node.id not in linked and not node.continuous]
+    hidden = [node.id for node in network.discrete_nodes if node.id not in linked]
     probabilities = dict(zip(hidden, state_posteriors(network, cases, hidden, progress)))
     columns: list[Column] = []
     for node in (n for n in network if n.id not in linked or data.columns[linked[n.id]].blanks):

@@ -16,10 +16,9 @@ class Regression:
     """One Gaussian node's family. Moments are of (1, continuous parents, node), each standardised for accuracy."""
 
     def __init__(self, network: Network, node: Node, cases: Cases) -> None:
-        assert isinstance(node.distribution, Gaussian)
-        self.node, self.present = node, node.distribution
-        self.lines = [cases.lines[n] for n in (*node.parents, node.id) if network.nodes[n].continuous]
-        self.discrete = [network.nodes[n] for n in node.parents if not network.nodes[n].continuous]
+        self.node, self.present = node, Gaussian.of(node.distribution)
+        self.lines = [cases.lines[n] for n in network.continuous_among([*node.parents, node.id])]
+        self.discrete = [network.nodes[n] for n in network.discrete_among(node.parents)]
         self.centres, self.scales = cases.centres_and_scales.take(self.lines, axis=1)
 
     def zero_moments(self) -> Floats:

@@ -17,7 +17,7 @@ def one_line(text: str) -> str:
 
 def captions(project: Project) -> tuple[dict[int, str], tuple[str, ...]]:
     """Each node's title on one line, and notes on those that were cut short."""
-    titles = {node.id: one_line(node.title) for node in project.network}
+    titles = {node.id: one_line(node.title) for node in project.visible}
     cut = {node: title[: LONGEST_CAPTION - 3] + "..." for node, title in titles.items() if len(title) > LONGEST_CAPTION}
     return titles | cut, tuple(
         tr("“{title}…” was cut to {limit} characters.", title=title[:40], limit=LONGEST_CAPTION)
@@ -27,5 +27,5 @@ def captions(project: Project) -> tuple[dict[int, str], tuple[str, ...]]:
 
 def centres(project: Project) -> dict[int, Point]:
     """The middle of each card, in the canvas's pixels. Its y runs downwards."""
-    cards = Obstacles(project.network, project.diagram)
-    return {node: cards.centre(node) for node in project.network.nodes}
+    cards = Obstacles(project.visible, project.diagram)
+    return {node: cards.centre(node) for node in project.visible.nodes}

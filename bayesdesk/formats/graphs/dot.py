@@ -14,7 +14,7 @@ _TINT = "4d"  # the opacity with which the canvas shows a card's colour
 
 
 def write_dot(project: Project) -> Written:
-    network, places, hidden = project.network, centres(project), unseen_nodes(project)
+    network, places, hidden = project.visible, centres(project), unseen_nodes(project)
     names = dict(zip(network.nodes, identifiers(network.names, "node", (), _IDENTIFIER)))
     titles, notes = captions(project)
     lines = ['node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica]']

@@ -19,7 +19,7 @@ _OPENING = r"""% Needs \usepackage{tikz}. Scripts other than Latin need XeLaTeX 
 
 
 def write_tikz(project: Project) -> Written:
-    network, places, hidden = project.network, centres(project), unseen_nodes(project)
+    network, places, hidden = project.visible, centres(project), unseen_nodes(project)
     xs, ys = zip(*places.values()) if places else ((0,), (0,))
     left, top = min(xs), min(ys)
     per_cm = max(_PIXELS_PER_CM, (max(xs) - left) / _LONGEST_CM, (max(ys) - top) / _LONGEST_CM)

@@ -25,7 +25,7 @@ from bayesdesk.project.project import Case, Project
 def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> Project:
     """The new node's id is the old project's `next_id`. A child of a continuous node is continuous."""
     network = project.network
-    states = () if any(network.nodes[parent].continuous for parent in parents) else PLACEHOLDERS
+    states = () if network.continuous_among(parents) else PLACEHOLDERS
     node = edits.new_node(project.next_id, unused("Node", network.ids), states)
     network = edits.add_arcs(network.with_nodes(node), [(parent, node.id) for parent in parents])
     return replace(project, network=network, diagram=project.diagram.moved({node.id: position}))
@@ -86,8 +86,8 @@ def set_continuous(project: Project, node_id: int, continuous: bool) -> Project:
     network, node = project.network, project.network.nodes[node_id]
     if node.continuous == continuous:
         return project
-    neighbours = network.children[node_id] if continuous else node.parents
-    if clashing := [network.nodes[n].name for n in neighbours if network.nodes[n].continuous != continuous]:
+    others = network.discrete_among(network.children[node_id]) if continuous else network.continuous_among(node.parents)
+    if clashing := network.names_of(others):
         raise BayesDeskError(
             f"A continuous node cannot be a parent of one with states, so first change or unlink {listed(clashing)}."
         )

@@ -41,6 +41,6 @@ def take_row(project: Project, row: int, left_out: int) -> Project:
     case = match(project.network, Dataset(columns, 1), project.data.links, strict=False)
     evidence: dict[int, Finding] = {}
     for node in (node for node in project.network if node.id != left_out and not np.any(case.is_blank(node))):
-        value = (case.numbers if node.continuous else case.codes)[case.lines[node.id], 0]
+        value = case.values(node)[0]
         evidence[node.id] = float(value) if node.continuous else Likelihood.among([int(value)], node.size)
     return project.with_case(Case(evidence))

@@ -28,13 +28,13 @@ class OverlayArcs:
 
     def show(self, ghosts: Mapping[Arc, Ghost], project: Project, far: bool) -> None:
         """Only those that differ are made again, unless the cards or the theme have changed."""
-        drawn_for = (project.diagram, project.network, theme.colours, far)
+        drawn_for = (project.diagram, project.visible, theme.colours, far)
         old, same = self._wanted, drawn_for == self._drawn_for
         changed = [arc for arc in {**old, **ghosts} if not same or old.get(arc) != ghosts.get(arc)]
         self._wanted, self._drawn_for, self._far = ghosts, drawn_for, far
         if changed or not same:
             routed = 0 < len(ghosts) <= _MOST_ROUTED
-            self._obstacles = Obstacles(project.network, project.diagram) if routed else None
+            self._obstacles = Obstacles(project.visible, project.diagram) if routed else None
             self._backlog.add(self._draw, changed)
 
     def _draw(self, arc: Arc) -> None:

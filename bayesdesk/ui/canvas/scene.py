@@ -51,7 +51,7 @@ class NetworkScene(QGraphicsScene):
         self._cycle: Overlay | None = None
         self._specks: DistantCards | None = None
         self._unjoined: set[Arc] = set()
-        self._obstacles = Obstacles(document.network, document.project.diagram)
+        self._obstacles = Obstacles(document.project.visible, document.project.diagram)
         self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
         self._cycle_timer.timeout.connect(self.show_cycle)
         document.changed.connect(self._follow)
@@ -156,7 +156,7 @@ class NetworkScene(QGraphicsScene):
             self.backlog.add(self._update_arc, list(self._unjoined))
         for node, at in positions.items():
             self.cards[node].place(at)
-        network = self.document.network
+        network = self.document.project.visible
         arcs = {
             arc
             for n in positions
@@ -167,12 +167,13 @@ class NetworkScene(QGraphicsScene):
 
     def _follow(self, change: Change) -> None:
         before, project = change.before, change.after
-        network, diagram = project.network, project.diagram
+        network, diagram = project.visible, project.diagram
         self._cycle = None
         self._outdate_specks()
-        for node_id in change.removed:
+        added = network.nodes.keys() - self.cards.keys() if change.network else set()
+        for node_id in self.cards.keys() - network.nodes.keys() if change.network else ():
             self.removeItem(self.cards.pop(node_id))
-        for node_id in sorted(change.added):
+        for node_id in sorted(added):
             self.cards[node_id] = NodeItem(network.nodes[node_id])
             self.addItem(self.cards[node_id])
         hides = change.network or change.data or before.unmeasured != project.unmeasured
@@ -196,7 +197,7 @@ class NetworkScene(QGraphicsScene):
             moved |= {arc[1] for arc, _ in old.routes.items() ^ diagram.routes.items() if arc[1] in self.cards}
             for arc in self.arcs.keys() - set(network.arc_ids):
                 self.removeItem(self.arcs.pop(arc))
-            self._place(moved | change.added | change.edited)
+            self._place(moved | added | change.edited)
         if redrawn or change.network or cut:
             self._restyle()
         if change.network:  # a quick answer may have come before the cards were changed
@@ -213,10 +214,10 @@ class NetworkScene(QGraphicsScene):
         project = self._as_drawn()
         for node in nodes:
             self.cards[node].place(project.diagram.positions[node])
-        arcs = project.network.arc_ids
+        arcs = project.visible.arc_ids
         moved = (arc for arc in arcs if len(arcs) <= _FEW_ARCS or not nodes.isdisjoint(arc) or arc not in self.arcs)
         self._unjoined = self._unjoined.intersection(arcs).union(moved)
-        self._obstacles = Obstacles(project.network, project.diagram)
+        self._obstacles = Obstacles(project.visible, project.diagram)
 
     def _restyle(self) -> None:
         selection, project = self.document.selection, self._as_drawn()
@@ -224,7 +225,7 @@ class NetworkScene(QGraphicsScene):
         self._styling = Styling(self.overlay, project.intervened, nodes, arcs, self._far, self._very_far)
         self._show_ghosts(project)
         self.backlog.add(self._update_card, self.cards)
-        self.backlog.add(self._update_arc, project.network.arc_ids)
+        self.backlog.add(self._update_arc, project.visible.arc_ids)
 
     def _update_card(self, node: int) -> None:
         self._outdate_specks()
@@ -247,7 +248,7 @@ class NetworkScene(QGraphicsScene):
             )
 
     def _show_ghosts(self, project: Project) -> None:
-        overlay, nodes = self.overlay, project.network.nodes
+        overlay, nodes = self.overlay, project.visible.nodes
         moral = {
             e: Ghost("other", dashed=True, heads=0, faded=any(n in overlay.faded for n in e))
             for e in overlay.extra_edges

@@ -51,7 +51,7 @@ class Canvas(Viewport):
     def present(self) -> None:
         """Show the whole network if its names can then be read, and otherwise its busiest part."""
         self.fit_all()
-        network, bounds = self._document.network, self.network_scene.bounds()
+        network, bounds = self._document.project.visible, self.network_scene.bounds()
         # By the window's size, since the canvas may not have been laid out yet.
         if bounds.width() > 2.6 * self.window().width() or bounds.height() > 1.8 * self.window().height():
             busiest = max(network, key=lambda node: len(node.parents) + len(network.children[node.id]))

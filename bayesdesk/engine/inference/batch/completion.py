@@ -71,7 +71,7 @@ def _likeliest_states(network: Network, cases: Cases, progress: Progress) -> tup
     # Otherwise each row takes the likelier of that maximum and its blanks' own likeliest states, which for a single
     # blank is the answer.
     together, apart = _maximised(chained, cases, progress), cases.codes.copy()
-    nodes = [node.id for node in network if not node.continuous and cases.is_blank(node).any()]
+    nodes = [node.id for node in network.discrete_nodes if cases.is_blank(node).any()]
     for node, posterior in zip(nodes, state_posteriors(network, cases, nodes, progress)):
         np.copyto(apart[cases.lines[node]], posterior.argmax(axis=1), "unsafe", ~np.isnan(posterior[:, 0]))
     scores = [_log_likelihoods(network, codes, cases.numbers, progress) for codes in (together, apart)]

@@ -71,8 +71,8 @@ def _completed(
     """The other nodes are drawn forwards."""
     states = dict(fitting)
     network = target.factors.unrolled
-    for node in map(network.nodes.__getitem__, network.order):
-        if node.id not in states and not node.continuous:
+    for node in map(network.nodes.__getitem__, network.discrete_among(network.order)):
+        if node.id not in states:
             weights = node.table.values[tuple(states[parent] for parent in node.parents)]
             if avoided:
                 weights = np.sign(weights) * np.where(np.arange(node.size) == avoided[node.id], AVOIDED, 1)

@@ -48,7 +48,7 @@ class SampledBeliefs(Beliefs):
 
     def __init__(self, target: Target, means: Floats, found: Spread, verdict: Verdict, sweeps: int) -> None:
         factors = target.factors
-        mixtures = target.continuous.mixtures([means[cells] for cells in target.continuous_cells])
+        mixtures = target.gaussian_factors.mixtures([means[cells] for cells in target.continuous_cells])
         probabilities = factors.normalised(means[: factors.state_starts[-1]])
         super().__init__(factors, probabilities, mixtures, math.nan if target.evidence else 0.0)
         self.verdict, self.sweeps = verdict, sweeps

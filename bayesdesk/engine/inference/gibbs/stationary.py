@@ -31,11 +31,8 @@ class Target:
     ) -> None:
         self.network, self.evidence = network, evidence
         self.factors = factors = network.derived(Factors)
-        self.continuous = ContinuousPart(factors, evidence)
-        if (
-            any(network.nodes[node].continuous for node in joint)
-            or math.prod(network.sizes_of(joint)) > MAX_JOINT_CELLS
-        ):
+        self.gaussian_factors = ContinuousPart(factors, evidence)
+        if network.continuous_among(joint) or math.prod(network.sizes_of(joint)) > MAX_JOINT_CELLS:
             raise BayesDeskError(
                 f"A joint query needs nodes with states, and at most {MAX_JOINT_CELLS:,} combinations."
             )
@@ -52,15 +49,18 @@ class Target:
         self.free = self._core_free + rest
 
         soft = {factors.variables[n]: f for n, f in evidence.items() if isinstance(f, Likelihood) and n not in observed}
-        scopes = [*self.continuous.scopes, *((v,) for v in soft)]
-        logs = [*self.continuous.log_factors, *(to_logs(np.array(f.weights) / max(f.weights)) for f in soft.values())]
+        scopes = [*self.gaussian_factors.scopes, *((v,) for v in soft)]
+        logs = [
+            *self.gaussian_factors.log_factors,
+            *(to_logs(np.array(f.weights) / max(f.weights)) for f in soft.values()),
+        ]
         self._core_count = len(scopes) + len(core)
         self._table_numbers = {variable: number for number, variable in enumerate(core + rest, len(scopes))}
         scopes += [factors.scopes[v] for v in core + rest]
         logs += [to_logs(factors.tables[v]).reshape(-1) for v in core + rest]
         self._counted = len(scopes)
         self.joint_scope = factors.scope(joint)
-        self.scopes = [*scopes, self.joint_scope, *self.continuous.scopes]
+        self.scopes = [*scopes, self.joint_scope, *self.gaussian_factors.scopes]
         self.graph = incidence(factors.sizes, self.scopes)
         self._log_table = np.concatenate([np.empty(0), *logs])
         self._table = from_logs(self._log_table)

@@ -33,8 +33,10 @@ def _lines(export: Export) -> Iterator[str]:
     yield from _strings(export, network.name, network.note, export.network_extras())
     yield "}"
     for node in network:
-        yield f"\n{'continuous node' if node.continuous else 'node'} {export.names[node.id]}\n{{"
-        if not node.continuous:
+        if node.continuous:
+            yield f"\ncontinuous node {export.names[node.id]}\n{{"
+        else:
+            yield f"\nnode {export.names[node.id]}\n{{"
             yield f"  states = ({' '.join(map(quoted, export.states[node.id]))});"
         yield f"  position = ({positions[node.id][0]} {bottom - positions[node.id][1]});"
         yield from _strings(export, node.title, node.note, export.extras(node))
@@ -52,7 +54,7 @@ def _strings(export: Export, label: str, note: str, extras: Mapping[str, str]) -
 
 
 def _normals(export: Export, node: Node) -> list[str]:
-    parents = [export.names[parent] for parent in node.parents if export.network.nodes[parent].continuous]
+    parents = [export.names[parent] for parent in export.network.continuous_among(node.parents)]
     normals = []
     for intercept, *weights, variance in node.distribution.rows.tolist():
         terms = (f" {'-' if weight < 0 else '+'} {abs(weight)!r} * {name}" for weight, name in zip(weights, parents))

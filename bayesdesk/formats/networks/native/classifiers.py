@@ -90,7 +90,7 @@ def _counted(design: Design, record: CountsRecord) -> Counted:
     families = Families(layout.sizes, parents)
     for line, counts in enumerate(given):
         families.view(line)[:] = counts
-    count = len(layout.continuous)
+    count = len(layout.gaussian_nodes)
     sums = restored(record.sums, [3, classes, *[count] * (1 + (design.kind == "gaussian"))])
     pairs = None
     if design.kind in ("tan", "aode"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
@@ -24,11 +24,19 @@ Work = Callable[[Situation, Progress], Any]
 
 @dataclass(frozen=True)
 class Target:
+    """What an analysis follows: the probability of one state."""
+
     node: Node
     state: int
 
+    is_probability: ClassVar[bool] = True
+
+    @staticmethod
+    def of(node: Node, state: int) -> "Target":
+        return (MeanTarget if node.continuous else Target)(node, state)
+
     def __str__(self) -> str:
-        return f"the mean of {self.node.title}" if self.node.continuous else f"P({self.named})"
+        return f"P({self.named})"
 
     @property
     def named(self) -> str:
@@ -39,16 +47,30 @@ class Target:
         return {self.node.id: Mark("accent", "target")}
 
     def value(self, belief: Any) -> float:
-        return float(belief.mean if self.node.continuous else belief[self.state])
+        return float(belief[self.state])
 
     def text(self, belief: Any) -> str:
-        if belief is None:
-            return "impossible"
-        value = self.value(belief)
-        if self.node.continuous:
-            return Rounded(decimal(round(value, 12)), value)
-        others = belief[: self.state].sum() + belief[self.state + 1 :].sum()
-        return Rounded(percentages([value, others])[0], value)
+        return "impossible" if belief is None else Rounded(self._digits(belief), self.value(belief))
+
+    def _digits(self, belief: Any) -> str:
+        return percentages([self.value(belief), belief[: self.state].sum() + belief[self.state + 1 :].sum()])[0]
+
+
+class MeanTarget(Target):
+    is_probability = False
+
+    def __str__(self) -> str:
+        return f"the mean of {self.node.title}"
+
+    @property
+    def named(self) -> str:
+        return f"Mean of {self.node.title}"
+
+    def value(self, belief: Any) -> float:
+        return float(belief.mean)
+
+    def _digits(self, belief: Any) -> str:
+        return decimal(round(self.value(belief), 12))
 
 
 class View(QWidget):

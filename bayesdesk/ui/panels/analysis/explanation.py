@@ -70,7 +70,7 @@ class FindingsView(View):
 
 
 def _signed(change: float, target: Target) -> str:
-    size = decimal(abs(change)) if target.node.continuous else f"{significant(100 * abs(change), 3)} points"
+    size = f"{significant(100 * abs(change), 3)} points" if target.is_probability else decimal(abs(change))
     return f"{'+' if change > 0 else '−'}{size}" if change else "none"
 
 
@@ -89,10 +89,11 @@ class ExplanationView(View):
         project, found = self.document.project, []
         for node in (node for node in project.network if node.id not in project.observed):
             value = explanation[node.name]
-            state = 0 if node.continuous else node.states.index(value)
-            share = 1.0 if node.continuous else float(beliefs.of(node.id)[state])
-            alone = "" if node.continuous else Target(node, state).text(beliefs.of(node.id))
-            found.append((share, node, decimal(value) if node.continuous else value, alone))
+            if node.continuous:
+                found.append((1.0, node, decimal(value), ""))
+            else:
+                state, belief = Target(node, node.states.index(value)), beliefs.of(node.id)
+                found.append((state.value(belief), node, value, state.text(belief)))
         found.sort(key=lambda each: each[0])
         start = (
             "The likeliest states of all nodes together"
@@ -106,7 +107,7 @@ class ExplanationView(View):
                 ["Node", "State", "Its own probability", ""],
                 [[node.title, value, alone] for _, node, value, alone in found],
                 words=2,
-                bars=lambda at: [Bar(0, found[at][0], "accent")] * (not found[at][1].continuous),
+                bars=lambda at: [Bar(0, found[at][0], "accent")] * bool(found[at][3]),
             ),
             [[node.name] for _, node, _, _ in found],
         )

@@ -124,7 +124,7 @@ class AnalysisPanel(Panel):
             select(self.target, likely.id)
         node = network.nodes[self.target.currentData()]
         refill(self.state, ((state, state) for state in node.states))
-        return Target(node, max(self.state.currentIndex(), 0))
+        return Target.of(node, max(self.state.currentIndex(), 0))
 
     def _turn(self, page: int) -> None:
         own = list(PAGES.values())[page]

@@ -93,21 +93,21 @@ class CasesView(View):
             self.document.network,
             key=lambda node: (node is not target.node, -distance(*(each.of(node.id) for each in answer))),
         )
-        lines = [Target(node, state) for node in nodes for state in range(node.size or 1)]
+        lines = [Target.of(node, state) for node in nodes for state in range(node.size or 1)]
 
         def text(at: int, field: int) -> str:
             line = lines[at]
             if field in (0, 3):
-                return "" if field else f"Mean of {line.node.title}" if line.node.continuous else line.named
+                return "" if field else line.named
             beliefs = answer[field - 1]
-            if beliefs.exact or line.node.continuous:
+            if beliefs.exact or not line.is_probability:
                 return "≈" * (not beliefs.exact) + line.text(beliefs.of(line.node.id))
             return percentages([line.value(beliefs.of(line.node.id))], approximate=True)[0]
 
         def bars(at: int) -> list[Bar]:
             line = lines[at]
             one, other = (line.value(beliefs.of(line.node.id)) for beliefs in answer)
-            return [] if line.node.continuous else [Bar(one, other, "accent" if other > one else "finding")]
+            return [Bar(one, other, "accent" if other > one else "finding")] if line.is_probability else []
 
         columns = ["State", self.first.currentText(), self.second.currentText(), ""]
         cells = Cells(columns, text=text, count=len(lines), words=1, bars=bars)

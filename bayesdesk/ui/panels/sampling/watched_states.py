@@ -56,7 +56,7 @@ class Watch(QWidget):
 
     def follow(self, network: Network, observed: set[int]) -> None:
         self._network = network
-        choices = [(node.title, node.id) for node in network if not node.continuous and node.id not in observed]
+        choices = [(node.title, node.id) for node in network.discrete_nodes if node.id not in observed]
         if choices != self._choices:
             self._choices = choices
             chosen = self.node.currentData()
