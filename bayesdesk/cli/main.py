@@ -10,20 +10,25 @@ from pkgutil import resolve_name
 from bayesdesk.cli.options import COMMANDS, parser
 from bayesdesk.cli.terminal import printable, progress_line
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():
+    from bayesdesk.project import isolated
+    from bayesdesk.ui.shell.app import run
+    from bayesdesk.ui.shell.system_libraries import obstacle
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if getattr(sys, "frozen", False) and words == [isolated.SERVE]:
+        isolated.serve()
+        return 0
     if not words or (words[0] not in COMMANDS and not words[0].startswith("-")):
         if missing := [word for word in words if not Path(word).exists()]:
             parser().error(f"“{missing[0]}” is neither a file nor one of the commands {', '.join(COMMANDS)}")
-        from bayesdesk.ui.shell.system_libraries import obstacle
-
         if problem := obstacle():
             print(f"bayesdesk: {problem}", file=sys.stderr)
             return 1
-        from bayesdesk.ui.shell.app import run
-
         return run([Path(word) for word in words])
     options = parser().parse_args(words)
     try:

@@ -1,8 +1,8 @@
 """The one way a hot loop is compiled."""
 
 import hashlib
-import inspect
 from collections.abc import Callable
+from importlib.abc import InspectLoader
 from types import ModuleType
 from typing import TypeVar, cast
 
@@ -31,10 +31,14 @@ def kernel_calling(*modules: ModuleType, allocates: bool = True) -> Callable[[Fu
     """A kernel that calls kernels of other modules.
 
     numba notices changes only to a kernel's own file. It files the cache under the kernel's name, so the name takes
-    on a digest of the others. One that `allocates` no array and returns none keeps no counts of references, which
+    on a digest of the others.
+
+    A bundle has no source, and there numba dates the cache by the program itself.
+    One that `allocates` no array and returns none keeps no counts of references, which
     can take longer than the work of a small kernel.
     """
-    digest = hashlib.sha256("".join(map(inspect.getsource, modules)).encode()).hexdigest()[:12]
+    sources = (cast(InspectLoader, module.__loader__).get_source(module.__name__) or "" for module in modules)
+    digest = hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
 
     def compile_named(function: Function) -> Function:
         function.__qualname__ += f"_{digest}"

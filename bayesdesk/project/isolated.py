@@ -13,6 +13,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
 
 Result = TypeVar("Result")
+# A frozen bundle has no interpreter to start, so it starts itself with this argument, and `main` calls `serve`.
+# Not multiprocessing, whose new process runs a user's script again.
+SERVE = "--isolated-call"
 
 
 class Crashed(BayesDeskError):
@@ -26,7 +29,8 @@ def isolated(call: Callable[[], Result], doing: str, progress: Progress) -> Resu
         pickle.dump(call, request)
         request.seek(0)
         # -P keeps the working folder, which may be anybody's, off the path that modules are loaded from.
-        process = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=request, stdout=PIPE, stderr=PIPE)
+        words = [SERVE] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
+        process = subprocess.Popen([sys.executable, *words], stdin=request, stdout=PIPE, stderr=PIPE)
     with process:
         try:
             while process.returncode is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdesk.engine.analysis.derivation import Derivation, Factor, Step
+from bayesdesk.engine.analysis.elimination_steps import Elimination, Factor, Step
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
@@ -34,7 +34,7 @@ class Section:
 
 
 class _Notation:
-    def __init__(self, derivation: Derivation, is_latex: bool) -> None:
+    def __init__(self, derivation: Elimination, is_latex: bool) -> None:
         self._findings, self._target, self._is_latex = derivation.findings, derivation.target, is_latex
         self.bar, self.like = (r" \mid ", r" &\propto ") if is_latex else (" | ", " ∝ ")
         self.equals = " &= " if is_latex else " = "
@@ -71,7 +71,7 @@ class _Notation:
         return f"P({', '.join(self.word(node.title) for node in nodes)}{given})"
 
 
-def sections(derivation: Derivation, is_latex: bool = False) -> list[Section]:
+def sections(derivation: Elimination, is_latex: bool = False) -> list[Section]:
     """Only the formulas differ between the two notations."""
     write, (*steps, last) = _Notation(derivation, is_latex), derivation.steps
     summed = [step.node for step in steps if step.node]
@@ -96,7 +96,7 @@ def sections(derivation: Derivation, is_latex: bool = False) -> list[Section]:
     return [*found, _conclusion(derivation, write)]
 
 
-def _irrelevant(derivation: Derivation) -> Section:
+def _irrelevant(derivation: Elimination) -> Section:
     groups = (derivation.barren, derivation.separated, derivation.constant)
     barren, separated, constant = (listed((node.title for node in each), most=12) for each in groups)
     remarks = [
@@ -124,7 +124,7 @@ def _step(write: _Notation, step: Step) -> Section:
     )
 
 
-def _conclusion(derivation: Derivation, write: _Notation) -> Section:
+def _conclusion(derivation: Elimination, write: _Notation) -> Section:
     result, posterior, target = derivation.steps[-1].result, derivation.posterior, derivation.target
     remark = "These are the numbers on the card."
     if isinstance(posterior, Mixture):
@@ -148,7 +148,7 @@ def _conclusion(derivation: Derivation, write: _Notation) -> Section:
     )
 
 
-def latex(derivation: Derivation) -> str:
+def latex(derivation: Elimination) -> str:
     """For a document that loads amsmath."""
     parts = []
     for section in sections(derivation, is_latex=True):

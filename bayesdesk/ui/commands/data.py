@@ -5,12 +5,21 @@ from pathlib import Path
 
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.export.export_job import spare_own_data
 from bayesdesk.ui.widgets import dialogs
+
+with lazy_imports():
+    from bayesdesk.engine.inference.forward_sampling import simulate as forward_sample
+    from bayesdesk.engine.learning.hidden import completed_columns
+    from bayesdesk.formats.data.reading import as_source
+    from bayesdesk.formats.data.writing import write_cells, write_data
+    from bayesdesk.ui.panels.data.import_dialog import ImportDialog
+    from bayesdesk.ui.panels.data.match_dialog import MatchDialog
 
 
 def choose_and_import(context: Context) -> None:
@@ -19,8 +28,6 @@ def choose_and_import(context: Context) -> None:
 
 
 def preview(context: Context, origin: Path | bytes) -> None:
-    from bayesdesk.ui.panels.data.import_dialog import ImportDialog
-
     origin = origin.absolute() if isinstance(origin, Path) else origin
     ImportDialog(context.parent, origin, context.document.project.data, lambda source: attach(context, source)).open()
 
@@ -43,8 +50,6 @@ def attach(context: Context, source: DataSource, confirm: bool = True) -> None:
 
 
 def match(context: Context) -> None:
-    from bayesdesk.ui.panels.data.match_dialog import MatchDialog
-
     MatchDialog(context.parent, context.document).open()
 
 
@@ -56,11 +61,8 @@ def simulate(context: Context) -> None:
     network, asked = context.document.network, dialogs.simulation(context.parent)
 
     def work(progress: Progress) -> DataSource:
-        from bayesdesk.engine.inference.forward_sampling import simulate
-        from bayesdesk.formats.data.reading import as_source
-
         assert asked
-        return as_source(simulate(network, *asked, progress=progress))
+        return as_source(forward_sample(network, *asked, progress=progress))
 
     def done(source: DataSource) -> None:
         attach(context, replace(source, links={node.id: node.name for node in network}), confirm=False)
@@ -78,15 +80,11 @@ def export(context: Context, completed: bool = False) -> None:
     path = dialogs.file_to_write(context.parent, "Export data", Path(stem), TEXT_TABLE) if document.is_free() else None
 
     def work(progress: Progress) -> list[str]:
-        from bayesdesk.formats.data.writing import write_cells, write_data
-
         assert path and source and source.cells and source.dataset
         spare_own_data(source.path, path)
         if not completed:
             write_data(source.dataset, path)
             return []
-        from bayesdesk.engine.learning.hidden import completed_columns
-
         columns, notes = completed_columns(project.network, source.dataset, links=source.links, progress=progress)
         write_cells(source.cells, path, columns)
         return notes

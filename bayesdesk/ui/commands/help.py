@@ -1,8 +1,14 @@
 """The Help menu."""
 
+from importlib.metadata import version
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands.context import Context
+from bayesdesk.ui.help.log import log_file
 from bayesdesk.ui.help.manual import Manual
 
 
@@ -12,9 +18,12 @@ def manual(context: Context) -> None:
     shown.activateWindow()
 
 
-def about(context: Context) -> None:
-    from importlib.metadata import version
+def log(context: Context) -> None:
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(log_file())):
+        context.document.told.emit(tr("No program opened the log. Its file is {path}.", path=log_file()))
 
+
+def about(context: Context) -> None:
     text = f"BayesDesk {version('bayesdesk')}\n\nA desktop editor for Bayesian networks. It uses Qt, under the LGPL."
     box = QMessageBox(QMessageBox.Icon.NoIcon, "About BayesDesk", text, parent=context.parent)
     box.setIconPixmap(context.parent.windowIcon().pixmap(56, 56))

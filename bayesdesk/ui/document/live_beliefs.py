@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.progress import Progress
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Change
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import BLINK, Job, Lane
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.engine.inference.beliefs import Beliefs
     from bayesdesk.engine.inference.exact.posteriors import ExactInference
+    from bayesdesk.engine.inference.query import best_beliefs
 
 
 class LiveBeliefs(QObject):
@@ -70,9 +72,6 @@ class LiveBeliefs(QObject):
         project = self._document.project
 
         def work(progress: Progress) -> Beliefs:
-            from bayesdesk.engine.inference.exact.posteriors import ExactInference
-            from bayesdesk.engine.inference.query import best_beliefs
-
             self._inference = self._inference or ExactInference()
             return best_beliefs(self._inference, project.acting, project.evidence, progress)
 

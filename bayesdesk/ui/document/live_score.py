@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, score_title
 from bayesdesk.engine.model.network import Arc, Node
 from bayesdesk.engine.progress import Progress
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.jobs.lanes import Job, Lane
 
-if TYPE_CHECKING:
+with lazy_imports():
+    from bayesdesk.engine.learning.network_scores import score_parts
+    from bayesdesk.engine.learning.parameters import FitOptions
+    from bayesdesk.engine.learning.priors import Prior
     from bayesdesk.engine.learning.search.advice import Advice, Adviser
+
 
 _EM_ITERATIONS = 30
 
@@ -76,11 +79,6 @@ class LiveScore(QObject):
 
     def _work(self, project: Project, score: str | float, progress: Progress) -> tuple[str, Advice]:
         self._beliefs_first()  # above all on a first launch, when both would be waiting for the compiler
-        from bayesdesk.engine.learning.network_scores import score_parts
-        from bayesdesk.engine.learning.parameters import FitOptions
-        from bayesdesk.engine.learning.priors import Prior
-        from bayesdesk.engine.learning.search.advice import Adviser
-
         network, source, data = project.network, project.data, project.dataset
         assert source and data
         subject = (source, score, [(node.id, node.name, node.states, node.cuts) for node in network])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project import data_edits
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.learned import with_learned
@@ -17,19 +17,15 @@ from bayesdesk.project.project import Project
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import Job
 
-if TYPE_CHECKING:
-    from bayesdesk.engine.learning.parameters import Fit, FitOptions
+with lazy_imports():
+    from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit_tables
+
 
 _REFITTING = "Refitting"
 
 
 def fitted(project: Project, options: FitOptions | None, nodes: Collection[int] | None, progress: Progress) -> Fit:
     """Locked nodes are left alone. Unknown values count as missing, as the matching step says."""
-    from bayesdesk.engine.learning.parameters import (
-        FitOptions,
-        fit_tables,
-    )  # loads the compiler, so not on the window's thread
-
     assert project.data and project.dataset
     only = set(project.network.nodes if nodes is None else nodes) - project.locked
     links = project.data.links

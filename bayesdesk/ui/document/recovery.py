@@ -15,7 +15,13 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.networks import read_project, write_project
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+
+with lazy_imports():
+    from bayesdesk.formats.data.reading import reload
+    from bayesdesk.formats.data.writing import write_cells
+
 
 _PRIVATE = 0o700
 _NAME = re.compile(r"[0-9a-f]{32}")
@@ -39,8 +45,6 @@ def has_unsaved_data(project: Project) -> bool:
 
 
 def with_data_written(project: Project, path: Path) -> Project:
-    from bayesdesk.formats.data.writing import write_cells  # brings in pyarrow
-
     assert project.data and project.data.cells
     return replace(project, data=replace(project.data, path=path, options=write_cells(project.data.cells, path)))
 
@@ -94,8 +98,6 @@ class Copy:
         project = read_project(self.file)
         if not (project.data and project.data.path and project.data.path.parent == self.folder):
             return project
-        from bayesdesk.formats.data.reading import reload
-
         return replace(project, data=replace(reload(project.data, progress), path=None))
 
     def remove(self) -> None:

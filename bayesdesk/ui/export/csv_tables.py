@@ -11,9 +11,14 @@ from PySide6.QtWidgets import QAbstractItemView
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.registry import TEXT_TABLE
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.ui.export.export_job import EXPORT_KEYS, add_to_menu, document_of, export_to
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import ROOT
+
+with lazy_imports():
+    from bayesdesk.formats.data.writing import write_data
+
 
 Tabulate = Callable[[], Dataset]
 
@@ -61,6 +66,4 @@ def tabulated(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> Datas
 
 
 def _write(tabulate: Tabulate, path: Path) -> None:
-    from bayesdesk.formats.data.writing import write_data  # brings in pyarrow
-
     write_data(tabulate(), path)

@@ -1,5 +1,6 @@
 """Work that runs beside the window."""
 
+import logging
 import threading
 import time
 from collections import deque
@@ -125,6 +126,7 @@ class Lane(QObject):
         if job.error is None:
             job.done(job.result)
         elif isinstance(job.error, BayesDeskError):
+            logging.getLogger(__name__).info("%s failed: %s", job.title, job.error)
             job.failed(job.error)
         elif not isinstance(job.error, Stopped):
             raise job.error

@@ -194,6 +194,7 @@ ACTIONS = {
     "manual": Action("&Manual", help.manual, [Keys.HelpContents]),
     "palette": Action("Find a &Command…", keys=["Ctrl+K", "Ctrl+Shift+P"]),
     "shortcuts": Action("&Shortcuts", keys=["Ctrl+/"]),
+    "log": Action("Open the &Log", help.log),
     "about": Action("&About BayesDesk", help.about),
 }
 

@@ -18,6 +18,7 @@ from bayesdesk.ui.widgets.controls import commit_typing
 from bayesdesk.ui.widgets.theme import drawing, theme
 
 with lazy_imports():
+    from bayesdesk.ui.help.log import logger, start_log
     from bayesdesk.ui.shell.warm_up import warm_up
 
 _REPORT = "fault report"
@@ -46,6 +47,7 @@ def run(paths: Sequence[Path]) -> int:
     first.show()
 
     def begin() -> None:
+        start_log()
         first.open_files(list(paths))
         first.offer.look()
         warm_up(first.live)
@@ -75,15 +77,15 @@ def _flush_autosaves() -> None:
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """A fault of our own. The document is a value that a failed step cannot have spoiled, so the work goes on."""
-    details = "".join(traceback.format_exception(kind, error, trace))
-    print(details, file=sys.stderr)
+    start_log()
+    logger.error("Unexpected exception", exc_info=error)
     windows = MainWindow.opened_windows
     if not windows or any(each.objectName() == _REPORT and each.isVisible() for each in QApplication.topLevelWidgets()):
         return
     text = "Something went wrong inside BayesDesk, and the last step may not have been done. Your work is still here."
     box = QMessageBox(QMessageBox.Icon.Warning, "BayesDesk", text, parent=QApplication.activeWindow() or windows[-1])
     box.setObjectName(_REPORT)
-    box.setDetailedText(details)
+    box.setDetailedText("".join(traceback.format_exception(kind, error, trace)))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     for window in windows:  # in case worse is to come

@@ -6,6 +6,12 @@ import sys
 
 from PySide6.QtCore import QObject, QTimer
 
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():
+    from pyarrow import default_memory_pool, system_memory_pool
+
+
 _THRESHOLDS = (700, 5, 100)
 _M_ARENA_MAX = -8
 
@@ -28,7 +34,5 @@ def _collect() -> None:
 def _give_back() -> None:
     """The allocator keeps what jobs have freed, which over hours adds up to hundreds of megabytes."""
     if "bayesdesk.formats.data.reading" in sys.modules:  # or else the window would wait for pyarrow to load
-        import pyarrow
-
-        pyarrow.system_memory_pool().release_unused()
-        pyarrow.default_memory_pool().release_unused()
+        system_memory_pool().release_unused()
+        default_memory_pool().release_unused()

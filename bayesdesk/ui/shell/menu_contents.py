@@ -25,7 +25,7 @@ MENUS = {
         "zoom_in", "zoom_out", "actual_size", "fit", "",
         "blanket", "show_all", "compact", "", "system", "light", "dark",
     ],
-    "&Help": ["manual", "palette", "shortcuts", "", "about"],
+    "&Help": ["manual", "palette", "shortcuts", "", "log", "about"],
 }
 EXPORT_MENU = [*NETWORK_EXPORTS, "", *PICTURE_EXPORTS, "", *GRAPH_EXPORTS]
 CANVAS_MENU = [

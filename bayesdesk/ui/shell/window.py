@@ -17,7 +17,6 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar
 from bayesdesk.lazy import lazy_imports, loaded
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.help.examples import Example
-from bayesdesk.ui.jobs.lanes import Lane
 from bayesdesk.ui.shell.notice import Notice
 from bayesdesk.ui.shell.start_page import StartPage
 from bayesdesk.ui.widgets.controls import column, holder
@@ -35,6 +34,7 @@ with lazy_imports():
     from bayesdesk.ui.document.document import Document
     from bayesdesk.ui.document.live_beliefs import LiveBeliefs
     from bayesdesk.ui.document.live_score import LiveScore
+    from bayesdesk.ui.jobs.lanes import Lane
     from bayesdesk.ui.jobs.status_bar import JobStatus
     from bayesdesk.ui.panels.workspace import Workspace
     from bayesdesk.ui.shell.file_notes import FileNotes
@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
             return
         self.autosave.end()
         self.workspace.save_layout()
-        for lane in self.findChildren(Lane):
+        for lane in self.findChildren(loaded(Lane)):
             lane.discard()
         QSettings().setValue("layout/window", self.saveGeometry())
         self.opened_windows.remove(self)

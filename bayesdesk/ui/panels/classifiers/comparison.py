@@ -5,17 +5,19 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import Progress, Stopped
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.project import Project
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.engine.classify.evaluation import Evaluation
+    from bayesdesk.engine.classify.validation import Trial
+    from bayesdesk.formats.data.scoring import read_like
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,6 @@ class Comparison:
 
 def compare(project: Project, testing: Testing, models: list[Candidate], progress: Progress) -> Comparison:
     """Stop keeps the models that are done. One that fails does not hold up the others."""
-    from bayesdesk.engine.classify.validation import Trial
-    from bayesdesk.formats.data.scoring import read_like
-
     assert project.data
     test = read_like(testing.file, project.data.pinned_recipe, progress).dataset if testing.file else None
     trial = Trial(testing.data, testing.target, testing.folds, testing.seed, test)

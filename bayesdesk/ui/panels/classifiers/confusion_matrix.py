@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
@@ -12,11 +11,12 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.numerals import decimal, tally
 from bayesdesk.engine.wording import counted
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.ui.panels.common.loss_matrix import decision_cells
 from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import OneLine, column, holder, label, row
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.engine.classify.evaluation import Evaluation
 
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.kinds import KINDS
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, choice, column, empty, label, refill, row, select
 from bayesdesk.ui.widgets.theme import SERIES, theme
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.engine.classify.evaluation import Evaluation
+
 
 _AXES = {
     "ROC": ("False positive rate", "True positive rate"),

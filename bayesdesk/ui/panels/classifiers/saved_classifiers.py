@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
@@ -23,8 +23,10 @@ from bayesdesk.ui.panels.common.panel import Workbench
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, label, literal, row, tip
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
+    from bayesdesk.formats.data.scoring import read_like, score_with
+
 
 _HINT = (
     "Save classifier keeps the chosen model, with the present losses, in the project. It can then classify new files."
@@ -116,8 +118,6 @@ class Keeping(QWidget):
         )
 
         def work(progress: Progress) -> list[str]:
-            from bayesdesk.formats.data.scoring import score_with
-
             assert source and output
             return score_with(project, saved, source, output, progress)
 
@@ -129,8 +129,6 @@ class Keeping(QWidget):
         source = self._ask_for("Add the rows of")
 
         def work(progress: Progress) -> Classifier:
-            from bayesdesk.formats.data.scoring import read_like
-
             assert source and saved.model
             return saved.model.updated(read_like(source, saved.reading_recipe, progress).dataset, progress=progress)
 

@@ -12,6 +12,7 @@ from bayesdesk.engine.data.overruling import other_readings, with_role
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
 from bayesdesk.engine.data.remarks import remarks
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import LazyPanel
@@ -30,6 +31,10 @@ from bayesdesk.ui.widgets.controls import (
     select,
 )
 from bayesdesk.ui.widgets.text_fields import LineField
+
+with lazy_imports():
+    from bayesdesk.ui.panels.data.discretisation import RangeEditor
+
 
 Revise = Callable[[str, Callable[[Recipe], Recipe]], bool]
 
@@ -100,8 +105,6 @@ class ColumnEditor(QWidget):
             )
 
     def _range_editor(self) -> QWidget:
-        from bayesdesk.ui.panels.data.discretisation import RangeEditor
-
         return RangeEditor(partial(self._change, "Change Cuts"))
 
     @property

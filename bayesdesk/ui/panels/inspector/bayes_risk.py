@@ -5,12 +5,16 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.progress import Progress
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.panels.common.loss_matrix import LossEditor
 from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import column, holder, label, tip
+
+with lazy_imports():
+    from bayesdesk.engine.classify.bayes_risk import least_risk
 
 
 class DecisionSection(QWidget):
@@ -45,8 +49,6 @@ class DecisionSection(QWidget):
         seen = self.seen.ticked
 
         def work(_: Progress) -> list[float]:
-            from bayesdesk.engine.classify.bayes_risk import least_risk
-
             return [least_risk(network, node.id, each, loss, {}) for each in (seen, [])]
 
         self._asker.ask((network, node.id, seen), work)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSlider
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.seeds import thread_pool
 from bayesdesk.engine.wording import counted
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Ghost
 from bayesdesk.ui.panels.common.listing import Listing
@@ -16,6 +17,10 @@ from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.panels.learning.proposed_arcs import Proposal
 from bayesdesk.ui.panels.learning.structure_page import METHODS, posed
 from bayesdesk.ui.widgets.controls import STRETCH, button, choice, column, configured, form, label, row, select, spinner
+
+with lazy_imports():
+    from bayesdesk.engine.learning.search.bootstrap import bootstrap
+
 
 _HINT = "Searching resampled rows many times shows which arcs the data really supports."
 _KEY = "Thicker arcs were found more often; dashed ones with two heads have no clear direction."
@@ -48,8 +53,6 @@ class ConfidencePage(Page):
         settings, score = (self.resamples.value(), self.method.currentData(), self.seed.value()), self.bench.score.score
 
         def work(project: Project, progress: Progress) -> Any:
-            from bayesdesk.engine.learning.search.bootstrap import bootstrap
-
             with thread_pool() as pool:
                 return bootstrap(posed(project, score), *settings, pool, progress)
 

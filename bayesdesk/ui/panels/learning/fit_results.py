@@ -6,16 +6,14 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import LazyPanel
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, label, restyle, row
 
-
-def _curve_plot() -> QWidget:
+with lazy_imports():
     from bayesdesk.ui.panels.learning.em_curves import Curves
-
-    return Curves()
 
 
 class Results(QWidget):
@@ -26,7 +24,7 @@ class Results(QWidget):
         self._started = Project()
         self.summary = label(wrap=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.curves = LazyPanel(_curve_plot)
+        self.curves = LazyPanel(Curves)
         self.classes = Listing(["States", "Log-likelihood", "Parameters", "BIC"], most_rows=4)
         self.use = button(
             "Use the selected fit", lambda: use_classes(self._started, self._compared, self.classes.current_row)

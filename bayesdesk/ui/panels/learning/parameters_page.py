@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project import data_edits
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.learned import with_learned
@@ -31,9 +32,11 @@ from bayesdesk.ui.widgets.controls import (
     tip,
 )
 
-if TYPE_CHECKING:
-    from bayesdesk.engine.learning.hidden import ClassCount
+with lazy_imports():
+    from bayesdesk.engine.learning.hidden import ClassCount, compare_class_counts
     from bayesdesk.engine.learning.parameters import FitOptions
+    from bayesdesk.engine.learning.reports import describe_fit
+
 
 _PRIORS = {
     "Adaptive smoothing": (PriorKind.ADAPTIVE, ""),
@@ -105,8 +108,6 @@ class TablesPage(Page):
         seed, starts = self.seed.value(), self.starts.value() or None
 
         def options() -> FitOptions:
-            from bayesdesk.engine.learning.parameters import FitOptions
-
             prior = Prior.named(None if kind == PriorKind.ADAPTIVE else parse_number(strength), kind)
             return FitOptions(prior, seed, restarts=starts)
 
@@ -114,8 +115,6 @@ class TablesPage(Page):
 
     def fit_tables(self, nodes: Collection[int] | None = None) -> None:
         def work(project: Project, options: FitOptions, progress: Progress) -> Any:
-            from bayesdesk.engine.learning.reports import describe_fit
-
             fit = fitted(project, options, nodes, progress)
             return fit, describe_fit(fit, project.network, len(project.dataset or ())), options
 
@@ -145,8 +144,6 @@ class TablesPage(Page):
         node_id, counts = self._hidden_node(), range(2, self.most_states.value() + 1)
 
         def work(project: Project, options: FitOptions, progress: Progress) -> Any:
-            from bayesdesk.engine.learning.hidden import compare_class_counts
-
             assert project.data and project.dataset and node_id is not None
             only = project.network.nodes.keys() - project.locked
             return compare_class_counts(

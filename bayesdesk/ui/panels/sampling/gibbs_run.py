@@ -5,18 +5,21 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import thread_pool
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
 from bayesdesk.ui.jobs.lanes import Job, Lane
 
-if TYPE_CHECKING:
+with lazy_imports():
+    from bayesdesk.engine.inference.gibbs.sampler import Sampler
     from bayesdesk.engine.inference.gibbs.traces import Redraw, Snapshot, Stepper, Trace
+
 
 _FRAME = 0.03  # seconds; the first points are slowed to this pace, so that they can be watched
 
@@ -31,9 +34,6 @@ class _Run:
     stepper: Stepper | None = None
 
     def prepared(self) -> Trace:
-        from bayesdesk.engine.inference.gibbs.sampler import Sampler
-        from bayesdesk.engine.inference.gibbs.traces import Trace
-
         if self.trace is None:
             self.trace = Trace(Sampler(self.project.acting, self.project.evidence, **self.settings))
         return self.trace
@@ -48,8 +48,6 @@ class _Run:
                 time.sleep(max(0.0, _FRAME - (time.perf_counter() - started)))
 
     def step(self, progress: Progress) -> Redraw:
-        from bayesdesk.engine.inference.gibbs.traces import Stepper
-
         self.stepper = self.stepper or Stepper(self.prepared().sampler, self.settings["seed"])
         return self.stepper.step()
 

@@ -12,6 +12,7 @@ from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.independence import markov_blanket
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.wording import listed
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.jobs.lanes import Job, Lane
@@ -33,6 +34,10 @@ from bayesdesk.ui.widgets.controls import (
     tip,
 )
 from bayesdesk.ui.widgets.theme import icon, theme
+
+with lazy_imports():
+    from bayesdesk.engine.inference.exact.posteriors import ExactInference
+
 
 _INTRODUCTION = "Run estimates the beliefs by Gibbs sampling. Step shows one update on the canvas."
 _FIGURES = (
@@ -131,8 +136,6 @@ class SamplingPanel(Panel):
         project, asked, self._exact_joint = self.document.project, self._conjunction, None
 
         def work(_: object) -> float:
-            from bayesdesk.engine.inference.exact.posteriors import ExactInference
-
             return float(ExactInference().joint(project.acting, list(asked), project.evidence)[tuple(asked.values())])
 
         def done(probability: float | BayesDeskError) -> None:
