@@ -7,7 +7,7 @@ import numpy as np
 
 import bayesdesk as bd
 from bayesdesk.engine.classify.count_classifier import Counted
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import MAX_CELLS
+from bayesdesk.engine.model.distributions.base import MAX_CELLS
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network

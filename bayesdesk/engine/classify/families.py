@@ -12,7 +12,7 @@ from bayesdesk.engine.classify import laplace
 from bayesdesk.engine.data import counting
 from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, to_logs
-from bayesdesk.engine.model.distribution import check_size
+from bayesdesk.engine.model.distributions.base import check_size
 
 Parents = tuple[tuple[int, ...], ...]
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density, to_logs
-from bayesdesk.engine.model.distribution import MAX_CELLS
+from bayesdesk.engine.model.distributions.base import MAX_CELLS
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.network import Network, Node

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import normalised
-from bayesdesk.engine.model.distribution import Parameters, check_size
+from bayesdesk.engine.model.distributions.base import Parameters, check_size
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.table import Table

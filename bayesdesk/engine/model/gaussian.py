@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen
-from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, Parameters, configurations, regrouped
+from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, Parameters, configurations, regrouped
 
 
 class Gaussian(Distribution):

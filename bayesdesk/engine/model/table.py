@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen, normalised
-from bayesdesk.engine.model.distribution import CONTINUOUS, Distribution, Parameters, configurations, regrouped
 from bayesdesk.engine.model.distributions.array_deltas import Patchable
+from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, Parameters, configurations, regrouped
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.text.translation import tr
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, normalised
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, parse_all
 from bayesdesk.engine.wording import listed

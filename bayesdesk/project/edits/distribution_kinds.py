@@ -1,6 +1,6 @@
 """The registry of the kinds of distribution. Files, the Table panel, the report and the tests all read it."""
 
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Node

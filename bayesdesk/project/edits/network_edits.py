@@ -7,7 +7,7 @@ from typing import Any
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits, elicitation
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, with_finding
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.elicitation import absent_state, as_noisy
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import listed

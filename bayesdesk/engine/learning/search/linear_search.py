@@ -13,7 +13,7 @@ from bayesdesk.engine.learning.search.partial_covariances import FACTORS
 from bayesdesk.engine.learning.search.problem import with_legal_arcs
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
-from bayesdesk.engine.model.distribution import MAX_PARENTS
+from bayesdesk.engine.model.distributions.base import MAX_PARENTS
 
 _REACH = 6.0
 _PATIENCE = 0.7  # shuffling ends after this share of the first descent's work has brought nothing

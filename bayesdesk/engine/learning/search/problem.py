@@ -22,7 +22,7 @@ from bayesdesk.engine.learning.search.method_names import DEFAULT_SIGNIFICANCE
 from bayesdesk.engine.learning.search.normal_scores import normal_scores
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.comparing import reversible_arcs
-from bayesdesk.engine.model.distribution import MAX_PARENTS
+from bayesdesk.engine.model.distributions.base import MAX_PARENTS
 from bayesdesk.engine.model.edits import new_node, with_only_arcs
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Arc, Network

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen
-from bayesdesk.engine.model.distribution import Distribution, Parameters, check_size
+from bayesdesk.engine.model.distributions.base import Distribution, Parameters, check_size
 from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factor, Factored
 from bayesdesk.engine.model.table import BadRow, ParentJoint, Table
 

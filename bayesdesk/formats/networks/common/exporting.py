@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.edits import set_states
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.model.table import Table

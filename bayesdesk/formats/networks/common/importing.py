@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import CONTINUOUS, MAX_CELLS
+from bayesdesk.engine.model.distributions.base import CONTINUOUS, MAX_CELLS
 from bayesdesk.engine.model.evidence import finding
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.table import BadRow, Table

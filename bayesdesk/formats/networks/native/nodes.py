@@ -8,7 +8,7 @@ import msgspec
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.distribution import Distribution, Parameters
+from bayesdesk.engine.model.distributions.base import Distribution, Parameters
 from bayesdesk.engine.model.edits import default_kind
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
 from bayesdesk.engine.model.interventions import check_settings

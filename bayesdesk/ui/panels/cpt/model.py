@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QFont
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.distribution import Distribution
+from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.numerals import decimal, parse_number, tally
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.cpt_editor import CptEditor
