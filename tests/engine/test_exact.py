@@ -10,7 +10,7 @@ from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model import edits
-from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.model.distributions.table import Table
 from tests import reference
 from tests.reference import binary, joint, marginal, random_network, random_weights
 

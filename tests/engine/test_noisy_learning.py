@@ -11,7 +11,7 @@ import bayesdesk as bd
 from bayesdesk.engine.learning.parameters import FitOptions
 from bayesdesk.engine.learning.structure import fit_arcs
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.model.distributions.table import Table
 from tests.reference import noisy_or, weighted, with_blanks
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.knowledge import Knowledge
-from bayesdesk.engine.model.table import Table
 from bayesdesk.formats.networks import read_project
 from bayesdesk.formats.registry import NATIVE, NETWORK_FORMATS
 from bayesdesk.project.data_source import DataSource

@@ -11,8 +11,8 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import set_distribution
-from bayesdesk.engine.model.table import Table
 from bayesdesk.formats import networks
 from bayesdesk.formats.data import writing
 from bayesdesk.formats.networks import read_project, write_project

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Likelihood
-from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.data.scoring import score_with

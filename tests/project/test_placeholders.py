@@ -6,7 +6,7 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.cli.main import main
 from bayesdesk.engine.data.recipe import Role
-from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.project import data_edits

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject
 
 import bayesdesk as bd
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import classifier_edits, clipboard, network_edits
 from bayesdesk.project.learned import with_learned

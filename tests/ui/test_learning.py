@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import new_node
-from bayesdesk.engine.model.table import Table
 from bayesdesk.project.edits import knowledge_edits, network_edits
 from tests.reference import EXAMPLES, noisy_or
 from tests.user import CONTROL, SHIFT

@@ -6,7 +6,7 @@ from bayesdesk.engine.analysis.query_context import Situation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import chained_factors
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.table import Table
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators
 

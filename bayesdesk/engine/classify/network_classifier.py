@@ -17,9 +17,9 @@ from bayesdesk.engine.learning.parameters import FitOptions, fit
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.decomposition import factored_nodes
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.progress import Progress, Update, silent
 
 

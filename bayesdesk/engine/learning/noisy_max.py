@@ -13,10 +13,10 @@ from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.elicitation import absent_state
 from bayesdesk.engine.model.network import Arc, Network, Node
-from bayesdesk.engine.model.table import Table
 
 
 def noisy_nodes(network: Network) -> dict[int, NoisyMax]:

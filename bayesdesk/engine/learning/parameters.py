@@ -15,9 +15,9 @@ from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior
 from bayesdesk.engine.model.arrays import normalised
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.progress import Progress, Update, silent
 
 

@@ -8,8 +8,8 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distributions.base import Parameters, check_size
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.model.table import Table
 
 _ABSENT_WORDS = {"no", "false", "absent", "none", "off", "0", "low", "negative", "normal", "ok", "working", "否", "无"}
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, by_id, observed_ids
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.table import Table
 
 
 def check_settings(network: Network, evidence: Evidence, nodes: Collection[int]) -> None:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution
-from bayesdesk.engine.model.table import Discrete, Table
+from bayesdesk.engine.model.distributions.table import Discrete, Table
 from bayesdesk.engine.wording import listed, suggestion
 
 MAX_NODES = 20_000

@@ -2,9 +2,9 @@
 
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.model.table import Table
 from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.project.edits.gaussian_editor import GaussianEditor
 from bayesdesk.project.edits.noisy_max_editor import NoisyMaxEditor

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.table import Discrete, Table
+from bayesdesk.engine.model.distributions.table import Discrete, Table
 
 SMALL_TABLE = 1024  # cells: up to here a full table is quicker than its factors, and easier to sample
 

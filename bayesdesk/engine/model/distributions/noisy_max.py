@@ -14,7 +14,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen
 from bayesdesk.engine.model.distributions.base import Distribution, Parameters, check_size
 from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factor, Factored
-from bayesdesk.engine.model.table import BadRow, ParentJoint, Table
+from bayesdesk.engine.model.distributions.table import BadRow, ParentJoint, Table
 
 MAX_CAUSES = 1000
 MAX_LEVELS = 100

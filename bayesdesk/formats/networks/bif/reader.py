@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.table import BadRow, Table
+from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.formats.networks.common.bif_properties import describe_network, describe_node, split_property
 from bayesdesk.formats.networks.common.importing import NO_NETWORK, Import, without_dust
 from bayesdesk.formats.networks.common.parsed_network import DraftNode

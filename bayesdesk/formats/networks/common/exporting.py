@@ -8,9 +8,9 @@ from typing import TypeVar
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import Distribution
+from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import set_states
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.model.table import Table
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.identifiers import IDENTIFIER, identifiers

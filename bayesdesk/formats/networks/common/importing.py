@@ -11,9 +11,9 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, MAX_CELLS
+from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.engine.model.evidence import finding
 from bayesdesk.engine.model.graph import reachable
-from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.original_names import restored
 from bayesdesk.formats.networks.common.own_properties import exact_text

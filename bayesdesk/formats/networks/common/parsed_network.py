@@ -8,8 +8,8 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, CycleError, LineError
 from bayesdesk.engine.model.distributions.base import Distribution
+from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.engine.model.network import Network, Node, check_node_count
-from bayesdesk.engine.model.table import BadRow, Table
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr

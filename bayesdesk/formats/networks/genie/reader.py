@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.table import BadRow, Table
+from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.formats.networks.common import own_properties
 from bayesdesk.formats.networks.common.importing import EQUATION, NO_NETWORK, UTILITY, Import, without_dust
 from bayesdesk.formats.networks.common.parsed_network import DraftNode

@@ -9,12 +9,12 @@ import msgspec
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import Distribution, Parameters
+from bayesdesk.engine.model.distributions.table import BadRow
 from bayesdesk.engine.model.edits import default_kind
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
 from bayesdesk.engine.model.interventions import check_settings
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Arc, Node
-from bayesdesk.engine.model.table import BadRow
 from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
 from bayesdesk.formats.networks.native.arrays import restored, stored
 from bayesdesk.formats.networks.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded, encoded
