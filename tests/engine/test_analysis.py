@@ -9,8 +9,8 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.analysis.notation import sections
 from bayesdesk.engine.model import edits, elicitation
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.gaussian import Gaussian
 from tests import reference
 from tests.reference import joint, marginal
 

@@ -21,8 +21,8 @@ from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normalised, to_logs
 from bayesdesk.engine.model.distributions.base import CONTINUOUS
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.wording import listed

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats, normal_log_density, to_logs
-from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, from_log

@@ -5,7 +5,7 @@ import numpy as np
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.kernels import kernel
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.gaussian import Gaussian
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network, Node
 
 COLLINEAR = 1e-12  # a standardised variable with less variance left than this adds nothing to a regression

@@ -11,8 +11,8 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, check_size
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.edits import check_parents
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Arc, Network, Node
 
 

@@ -9,8 +9,8 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model import losses
 from bayesdesk.engine.model.distributions.base import Distribution
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, parents_first
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, by_id, observed_ids
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Network
 
 

@@ -1,9 +1,9 @@
 """The registry of the kinds of distribution. Files, the Table panel, the report and the tests all read it."""
 
 from bayesdesk.engine.model.distributions.base import Distribution
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.engine.model.network import Node
 from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.project.edits.gaussian_editor import GaussianEditor

@@ -8,8 +8,8 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import ROW_SUM_TOLERANCE, Table
-from bayesdesk.engine.model.gaussian import Gaussian
 from bayesdesk.formats.networks.common import own_properties
 from bayesdesk.formats.networks.common.block_grammar import Block, parse
 from bayesdesk.formats.networks.common.importing import (
