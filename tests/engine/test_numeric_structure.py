@@ -122,7 +122,7 @@ def test_tallies_score_as_repeated_rows():
     assert bd.score(network, tallied) == pytest.approx(bd.score(network, repeated))
 
 
-@pytest.mark.parametrize("name", ["category, number, category", "straight chain"])
+@pytest.mark.parametrize("name", ["category, number, category", "straight chain", "U-shaped fork"])
 def test_blank_numbers_bring_no_arc(name):
     (columns, truth), rng = TRIPLES[name], np.random.default_rng(0)
     blanked = {k: np.where(rng.random(5000) < 0.3, np.nan, v) if v.dtype.kind == "f" else v for k, v in columns.items()}

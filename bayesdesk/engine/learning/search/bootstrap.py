@@ -12,7 +12,7 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.search.methods import check_method, explorer, search
+from bayesdesk.engine.learning.search.methods import auto, check_method, explorer, search
 from bayesdesk.engine.learning.search.name_order import in_name_order
 from bayesdesk.engine.learning.search.optimum import check_size
 from bayesdesk.engine.learning.search.orienting import oriented
@@ -77,7 +77,7 @@ def bootstrap(
     here, outset = isinstance(pool, ThreadPoolExecutor), None
     if not problem.cases.complete:
         em = StructuralEm(sampled, generators(seed, 2)[1], lambda update: progress(Update(update.text)))
-        em.converge(explorer(method))
+        em.converge(auto)  # the false arcs of a weaker search would echo in every resample
         outset = em.arcs, em.drawn.cases
     votes: Counter[Arc] = Counter()
     done = 0

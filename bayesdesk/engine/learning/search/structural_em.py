@@ -38,10 +38,10 @@ Method = Callable[[Run], Flags]
 _FEW_IN_ALL, _FEW_IN_COLUMN = 0.06, 0.25  # shares of blanks up to which plain rounds do not stall
 _LOOSE_ROUNDS, _MOST_SETTLING = 4, 8
 _MOST_STRICTNESS = 3.0
-_VARIED = (1.0, 0.6, 1.25, 0.4)  # powers of the strictness, for one cycle after another
+_VARIED = (1.0, 1.5, 1.2, 0.6)  # powers of the strictness, for one cycle after another
 _PATIENCE, _MOST_CYCLES, _UNJUDGED_CYCLES = 2, 30, 2
 _LEAST_GAIN = 1.0
-_MOST_OPENED, _RECOVERING_SWEEPS = 4, 8
+_MOST_OPENED, _RECOVERING_SWEEPS = 4, 12
 _ECHOES = (2, 4, 8, 16, 32)
 _SCORING = FitOptions(Prior(0.0), iterations=100, restarts=1, tolerance=0.2)
 
@@ -153,15 +153,27 @@ class StructuralEm:
         joined = self.arcs | self.arcs.T
         pairs = np.argwhere(self.arcs & self._problem.allowed).tolist()
         bypassed = {(a, b): self._blanks[joined[a] & joined[b]].max(initial=0.0) for a, b in pairs}
-        for pair in sorted(bypassed, key=lambda pair: -bypassed[pair])[:_MOST_OPENED]:
-            if bypassed[pair] <= _FEW_IN_COLUMN or not (self.arcs | self.arcs.T)[pair]:
-                continue
-            if self._is_judged:
+        suspects = [pair for pair, share in bypassed.items() if share > _FEW_IN_COLUMN]
+        if self._is_judged:
+            for pair in sorted(suspects, key=lambda pair: -bypassed[pair])[:_MOST_OPENED]:
                 self._gain_of(partial(self._climb_without, pair))
-            else:  # an arc that is real comes back
-                self._climb_without(pair)
-                self._draw(_RECOVERING_SWEEPS)
-                self.arcs = hill_climb(self._run(), self.arcs)
+        elif suspects:
+            self._drop_weakest(suspects)
+
+    def _drop_weakest(self, pairs: list[tuple[int, int]]) -> None:
+        """Draw without them for a while, but one at most at each node. An arc that is real comes back."""
+        scorer, before, touched = self._run().scorer, self.arcs, set[int]()
+        arcs = before.copy()
+        for pair in sorted(pairs, key=lambda pair: -family_gains(scorer, pair[0], before[pair[0]])[pair[1]]):
+            if touched.isdisjoint(pair):
+                arcs[pair] = False
+                touched.update(pair)
+        try:
+            self.arcs = arcs
+            self._draw(_RECOVERING_SWEEPS)
+        finally:
+            self.arcs = before  # for Stop
+        self.arcs = hill_climb(self._run(), arcs)
 
     def _climb_without(self, pair: tuple[int, int]) -> None:
         others = np.ones_like(self.arcs)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.held_arcs import around_held_arcs, held_nodes
@@ -32,6 +32,7 @@ from bayesdesk.ui.widgets.controls import (
     form,
     holder,
     row,
+    select,
     spinner,
     tip,
 )
@@ -39,12 +40,28 @@ from bayesdesk.ui.widgets.text_fields import LineField
 
 METHODS = {title: name for name, (title, _) in method_names.METHODS.items()}
 _SCORES = {**{title: name for name, (title, _) in SCORES.items()}, "Penalty of": ""}
+_SIGNIFICANCE_LEVELS = (0.1, 0.05, 0.01, 0.005, 0.001, 0.0001)
 
 
 def _score_curve() -> QWidget:
     from bayesdesk.ui.panels.learning.score_curve import ScoreCurve
 
     return ScoreCurve()
+
+
+def significance_choice() -> QComboBox:
+    levels = {f"α = {level:g}": level for level in _SIGNIFICANCE_LEVELS}
+    made = configured(choice(levels), accessibleName="Significance level", visible=False)
+    made.setToolTip(tip("Significance level of PC's tests of independence. A lower one keeps fewer arcs."))
+    select(made, method_names.DEFAULT_SIGNIFICANCE)
+    return made
+
+
+def chosen_significance(method: QComboBox, levels: QComboBox) -> tuple[float | None, str]:
+    """The level if the method has one, and its words for the record."""
+    if method.currentData() != "pc":
+        return None, ""
+    return levels.currentData(), f", at significance level {levels.currentData():g}"
 
 
 class SearchPage(Page):
@@ -58,6 +75,7 @@ class SearchPage(Page):
         self.method.setToolTip(
             tip("Auto finds the optimum where that is quick, and otherwise searches over orders of the nodes.")
         )
+        self.significance = significance_choice()
         self.penalty = configured(LineField(lambda _: self._set_score()), text="2", maximumWidth=56, visible=False)
         self.penalty.setAccessibleName("Penalty")
         self.penalty.setToolTip(tip("For each free parameter"))
@@ -76,7 +94,7 @@ class SearchPage(Page):
         )
         self._replaying.hide()
         settings = form(
-            ("Method", self.method),
+            ("Method", row(self.method, self.significance, grow=self.method)),
             ("Score", row(self.score, self.penalty, grow=self.score)),
             ("Seconds", row(self.seconds, STRETCH, "Seed", self.seed)),
         )
@@ -91,17 +109,19 @@ class SearchPage(Page):
         enable(self.search, has_data, "Import data first.")
         enable(self.compare, len(self.document.network), "The network has no nodes yet.")
         enable(self.seconds, self.method.currentData() == "auto", "Only Auto can use more time.")
+        self.significance.setVisible(self.method.currentData() == "pc")
         self.slider.setEnabled(idle)
 
     def learn(self) -> None:
         method, score, seed = self.method.currentData(), self.bench.score.score, self.seed.value()
         seconds = self.seconds.value() if method == "auto" else 0
+        level, at_level = chosen_significance(self.method, self.significance)
 
         def work(project: Project, progress: Progress) -> Any:
             from bayesdesk.engine.learning.reports import describe_search
-            from bayesdesk.engine.learning.search.methods import search
+            from bayesdesk.engine.learning.search.methods import search, with_significance
 
-            problem = posed(project, score)
+            problem = with_significance(posed(project, score), method, level)
             found = search(problem, method, seed, progress, seconds or None)
             return found, problem.undecided(found.arcs), describe_search(found, problem, project.network)
 
@@ -122,7 +142,7 @@ class SearchPage(Page):
 
         limit, scored = f", for {seconds} s" * bool(seconds), self.score.currentText()
         scored += f" {score}" * (not self.score.currentData())
-        self.proposal.method = f"Method: {self.method.currentText()}{limit}. Score: {scored}. Seed {seed}."
+        self.proposal.method = f"Method: {self.method.currentText()}{limit}{at_level}. Score: {scored}. Seed {seed}."
         self.bench.show_network(False)
         self.run("Searching", work, done)
 
