@@ -82,8 +82,8 @@ class AdditiveModel:
         levels = scores.levels[lines] // (LEVELS // kept)
         for line in levels:
             cell_of, cells = self._split(cell_of, cells, line, kept)
-        counts = np.bincount(cell_of * size + self.codes[child], scores.shares, cells * size).reshape(cells, size)
-        counts *= scores.total
+        counts = np.bincount(cell_of * size + self.codes[child], scores.shares, cells * size).astype(np.float64)
+        counts = scores.total * counts.reshape(cells, size)
         (samples := np.empty(cells, np.int64))[cell_of] = np.arange(rows)
         starts = np.array([0, cells]) if groups is None else groups[samples].searchsorted(np.arange(count + 1))
         terms = scores.coarse_terms(lines, kept)[np.arange(len(lines)), levels[:, samples].T]  # cells × parents × terms

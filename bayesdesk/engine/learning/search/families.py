@@ -28,7 +28,8 @@ Result = TypeVar("Result")
 class NumberScores(Protocol):
     """Scores the families that hold numbers, but for the cost of arcs. `work` grows with the effort that it takes."""
 
-    work: float
+    @property
+    def work(self) -> float: ...
 
     def score(self, child: int, parents: Parents) -> float: ...
 

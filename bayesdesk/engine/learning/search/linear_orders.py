@@ -136,7 +136,7 @@ def _mend(linear: Linear, graph: Graph, node: int, row: int, limit: int, flipped
         graph.wants,
     )
     count, kept, held = len(places), math.exp(-1 / linear.scale), np.int64(0)
-    side = int(row == node or row == count)  # a sliding node keeps its rows from one place to the next
+    side = int(row in (node, count))  # a sliding node keeps its rows from one place to the next
     regression, factored = regressions[side], linear.factored[side]
     for at in range(parents[row, 0], 0, -1):
         if (places[parents[row, at]] < limit) == (parents[row, at] == flipped):
@@ -246,14 +246,14 @@ def _slide(
 def settle(linear: Linear, graph: Graph, queued: Flags, touched: Flags, regressions: Floats, work_limit: float) -> bool:
     """Move queued nodes until none is left, and say so, or until the work is done. Changed families are `touched`."""
     count, changed = len(queued), np.zeros(len(queued), np.bool_)
-    node, idle = np.int64(_draw(linear.random, count)), 0
+    node, idle = _draw(linear.random, count), 0
     while idle < count:
-        node, idle = node + 1 if node + 1 < count else np.int64(0), idle + 1
+        node, idle = (node + 1) % count, idle + 1
         if not queued[node]:
             continue
         if linear.work[0] > work_limit:
             return False
-        best, least, way = graph.places[node], np.inf, np.int64(1)
+        best, least, way = graph.places[node], np.inf, 1
         for step in range(-1, 2, 2):
             place, change = _slide(linear, graph, node, step, (count - 1) * (step > 0), regressions, changed[:0])
             if change < least - _MARGIN or (change <= least + _MARGIN and _draw(linear.random, 2) == 0):

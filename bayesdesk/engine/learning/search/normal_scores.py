@@ -7,7 +7,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
@@ -51,7 +50,7 @@ class NormalScores:
     lines: Integers
     measured: Flags
     normal: Flags
-    levels: NDArray[np.uint16]
+    levels: Integers
     terms: Floats
     masses: Floats
     lengths: Integers
@@ -77,7 +76,7 @@ def normal_scores(nodes: Network, cases: Cases) -> NormalScores:
     places, ids = np.flatnonzero(measured | normal), list(nodes.nodes)
     width = max(min(MOST_TERMS, _ALL_TERMS // len(places), int(cases.total) // _ROWS_PER_TERM), 1)
     levels, series = (
-        np.empty((len(places), len(cases)), np.uint16),
+        np.empty((len(places), len(cases)), np.int16),
         np.tile(_SERIES[:, : width + 1], (len(places), 1, 1)),
     )
     masses = np.empty((len(places), LEVELS))
@@ -108,7 +107,7 @@ def _ranked(values: Floats, shares: Floats) -> tuple[Integers, bool]:
     Ranks add noise of their own, so values that are normal as they stand, or as logarithms, are used themselves.
     """
     distinct, kinds = np.unique(values, return_inverse=True)
-    masses = np.bincount(kinds, shares)
+    masses = np.bincount(kinds, shares).astype(np.float64)
     levels = _EDGES.searchsorted(np.cumsum(masses) - masses / 2)
     if masses.max() > _POINT_MASS:
         return levels[kinds], False
@@ -136,7 +135,7 @@ def _orthonormal(series: Floats, masses: Floats) -> tuple[Floats, Integers]:
     return series @ mixes[:, :, 1:], (mixes.any(axis=1) * np.arange(size)).max(axis=1)
 
 
-def _products(levels: NDArray[np.uint16], terms: Floats, shares: Floats) -> Floats:
+def _products(levels: Integers, terms: Floats, shares: Floats) -> Floats:
     count, width = len(terms), terms.shape[2]
     products, step = np.zeros((count * width, count * width)), max(_CELLS_AT_ONCE // (count * width), 1)
     for start in range(0, len(shares), step):

@@ -7,7 +7,7 @@ import math
 
 from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.learning.regression import COLLINEAR
-from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.arrays import Floats, Whole
 
 # The rows of a regression's array: what the regressors leave of each variable's variance, and of its covariance with
 # the response; and from FACTORS on, a row for each regressor.
@@ -15,7 +15,7 @@ VARIANCE, COVARIANCE, FACTORS = 0, 1, 2
 
 
 @kernel_calling(allocates=False)
-def start_regression(covariance: Floats, variances: Floats, response: int, regression: Floats) -> None:
+def start_regression(covariance: Floats, variances: Floats, response: Whole, regression: Floats) -> None:
     for other in range(len(covariance)):
         regression[VARIANCE, other] = variances[other]
     for other in range(len(covariance)):
@@ -23,7 +23,7 @@ def start_regression(covariance: Floats, variances: Floats, response: int, regre
 
 
 @kernel_calling(allocates=False)
-def add_regressor(covariance: Floats, response: int, regression: Floats, held: int, regressor: int) -> None:
+def add_regressor(covariance: Floats, response: int, regression: Floats, held: Whole, regressor: int) -> None:
     """To the `held` that there are."""
     count, row, left = len(covariance), FACTORS + held, regression[VARIANCE, regressor]
     scale = 1 / math.sqrt(left) if left > COLLINEAR else 0.0
@@ -43,7 +43,7 @@ def add_regressor(covariance: Floats, response: int, regression: Floats, held: i
 
 
 @kernel_calling(allocates=False)
-def count_regressor(response: int, regression: Floats, at: int) -> None:
+def count_regressor(response: int, regression: Floats, at: Whole) -> None:
     """Take what a regressor explains from the variances and covariances. Its row must be there."""
     row = FACTORS + at
     factor = regression[row, response]
