@@ -118,7 +118,7 @@ class RandomUser:
             assert live.sampled is not None or all(card.outdated for card in user.scene.cards.values())
             return
         try:
-            beliefs = ExactInference().beliefs(project.acting, project.evidence)
+            beliefs = ExactInference().beliefs(project.compiled, project.evidence)
         except bd.BayesDeskError:
             assert all(card.belief is None for card in user.scene.cards.values())
             return

@@ -14,7 +14,7 @@ from bayesdesk.engine.inference.gibbs.diagnostics import (
 )
 from bayesdesk.engine.inference.gibbs.sampler import SampledBeliefs, Sampler, run_sampler
 from bayesdesk.engine.inference.query import best_beliefs
-from bayesdesk.engine.model.interventions import named_question
+from bayesdesk.engine.model.compilation import compile_query
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
@@ -28,9 +28,9 @@ def infer(
 
     A network too wide for an exact answer is sampled, or with `exact` refused.
     """
-    acting, findings, _ = named_question(network, evidence, do)
+    compiled, findings, _ = compile_query(network, evidence, do)
     inference = network.derived(_intervening if do else ExactInference.for_network)
-    return inference.beliefs(acting, findings) if exact else best_beliefs(inference, acting, findings, progress)
+    return inference.beliefs(compiled, findings) if exact else best_beliefs(inference, compiled, findings, progress)
 
 
 @public
@@ -45,7 +45,7 @@ def gibbs(
         raise BayesDeskError("The seconds or sweeps to sample for must be more than zero.")
     deadline = None if seconds is None else time.monotonic() + seconds
     ids = [network.node(name).id for name in dict.fromkeys(joint)]
-    network, findings, _ = named_question(network, evidence, do)
+    network, findings, _ = compile_query(network, evidence, do)
     sampler = Sampler(network, findings, seed=seed, blocked=blocked, chains=chains, burn_in=burn_in, joint=ids)
     return run_sampler(sampler, sweeps, deadline, progress)
 

@@ -96,7 +96,7 @@ def _cases(project: Project, progress: Progress) -> str:
         asked = project.with_case(case)
         text = ", ".join(map(asked.describe_finding, case.evidence)) or tr("none")
         try:
-            beliefs = best_beliefs(inference, asked.acting, case.evidence, progress)
+            beliefs = best_beliefs(inference, asked.compiled, case.evidence, progress)
         except BayesDeskError as error:
             described.append([name, text, str(error)])
             continue

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.model.compilation import compile_network
 from bayesdesk.engine.model.evidence import Evidence, describe, following_states, observed_ids
-from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
@@ -60,9 +60,9 @@ class Project:
         return Case(self.evidence, self.intervened)
 
     @cached_property
-    def acting(self) -> Network:
-        """The network that the evidence is put to: without the arcs into nodes that are intervened on."""
-        return intervened_on(self.network, self.evidence, self.intervened)
+    def compiled(self) -> Network:
+        """The network that engines see, and that the evidence is put to."""
+        return compile_network(self.network, self.evidence, self.intervened)
 
     @property
     def visible(self) -> Network:
@@ -75,7 +75,7 @@ class Project:
 
     def drop_caches(self, current: "Project") -> None:
         """For a project that only the history holds. What it shares with the `current` one is kept."""
-        vars(self).pop("acting", None)
+        vars(self).pop("compiled", None)
         if self.network is not current.network:
             self.network.drop_caches()
 

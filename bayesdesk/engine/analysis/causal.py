@@ -101,6 +101,6 @@ def seeing_and_doing(situation: Situation, exposure: int, outcome: int, progress
         progress(Update("Seeing and doing", (does + state / len(states)) / 2))
         evidence = situation.supposing(node, state)
         with suppress(ImpossibleEvidence):
-            acting = intervened_on(network, evidence, [exposure] * does)
-            beliefs[does][state] = situation.inference.beliefs(acting, evidence).of(outcome)
+            mutilated = intervened_on(network, evidence, [exposure] * does)
+            beliefs[does][state] = situation.inference.beliefs(mutilated, evidence).of(outcome)
     return [Contrast(*each) for each in zip(node.states, *beliefs)]

@@ -52,7 +52,7 @@ def derive(situation: Situation, target: int, progress: Progress) -> Derivation:
     used = [factor for factor in factors if any(node.id in linked for node in factor.free)]
     named = {node.id for factor in used for node in (*factor.about, *factor.given)} | {target}
     barren = [node for node in network if node.id not in part.nodes]
-    separated = [node for node in part if node.id not in named and not node.continuous]
+    separated = [node for node in part.discrete_nodes if node.id not in named]
     own = {node.id for factor in used for node in factor.about} | {target}
     constant = [node for node in part if node.id in named - own]
     order = _order(used, kept)
@@ -76,7 +76,7 @@ def _factors(network: Network, evidence: Evidence, known: Mapping[int, int | Non
         rest = np.asarray(shaped[tuple(known.get(node, slice(None)) for node in axes)])
         found.append(Factor(head, about, [nodes[n] for n in given], [nodes[n] for n in axes if n not in known], rest))
 
-    for node in (nodes[node] for node in factors.unrolled.order if not nodes[node].continuous):
+    for node in map(nodes.__getitem__, factors.unrolled.discrete_among(factors.unrolled.order)):
         add("P", [node], node.parents, [*node.parents, node.id], to_logs(node.table.values))
         if isinstance(weights := evidence.get(node.id), Likelihood) and node.id not in known:
             add("L", [node], [], [node.id], to_logs(np.array(weights.weights)))

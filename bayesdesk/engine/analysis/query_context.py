@@ -10,8 +10,8 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
+from bayesdesk.engine.model.compilation import compile_query
 from bayesdesk.engine.model.evidence import Evidence, Likelihood
-from bayesdesk.engine.model.interventions import named_question
 from bayesdesk.engine.model.network import Network, Node
 
 
@@ -28,8 +28,8 @@ class Situation:
     def named(
         cls, network: Network, evidence: Mapping[str, object] | None, do: Mapping[str, object] | None
     ) -> "Situation":
-        acting, findings, intervened = named_question(network, evidence, do)
-        return cls(acting, findings, intervened, acting.derived(ExactInference.for_network))
+        compiled, findings, intervened = compile_query(network, evidence, do)
+        return cls(compiled, findings, intervened, compiled.derived(ExactInference.for_network))
 
     def beliefs(self, evidence: Evidence | None = None) -> Beliefs:
         return self.inference.beliefs(self.network, self.evidence if evidence is None else evidence)

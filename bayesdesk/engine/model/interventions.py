@@ -1,13 +1,13 @@
 """Interventions (Pearl 2009): a node that is set from outside no longer listens to its parents."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.evidence import Evidence, Likelihood, by_id, observed_ids
+from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.network import Network
 
 
@@ -29,16 +29,3 @@ def intervened_on(network: Network, evidence: Evidence, nodes: Collection[int]) 
             certain = Gaussian((), [found, 1 / (2 * math.pi)])  # a density of 1 at the value
         changed.append(replace(network.nodes[node], parents=(), distribution=certain))
     return network.with_nodes(*changed) if changed else network
-
-
-def named_question(
-    network: Network, evidence: Mapping[str, object] | None, do: Mapping[str, object] | None
-) -> tuple[Network, Evidence, Collection[int]]:
-    """The network under the interventions, all the findings, and the nodes that are intervened on."""
-    findings = by_id(network, evidence)
-    if not do:
-        return network, findings, ()
-    settings = by_id(network, do)
-    if both := findings.keys() & settings.keys():
-        raise BayesDeskError(f"{network.nodes[both.pop()].name} cannot be both observed and intervened on.")
-    return intervened_on(network, settings, settings), findings | settings, settings.keys()

@@ -73,7 +73,7 @@ class LiveBeliefs(QObject):
 
         def work(progress: Progress) -> Beliefs:
             self._inference = self._inference or ExactInference()
-            return best_beliefs(self._inference, project.acting, project.evidence, progress)
+            return best_beliefs(self._inference, project.compiled, project.evidence, progress)
 
         self.pending, self.problem = True, None
         self.lane.start(Job("Inference", work, self._answered, self._failed), BLINK)

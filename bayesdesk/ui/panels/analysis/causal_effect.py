@@ -51,9 +51,9 @@ class WhatIfView(View):
         def work(situation: Situation, progress: Progress) -> Any:
             if node is None:
                 raise BayesDeskError("This needs two nodes: an exposure, and the target as its outcome.")
-            graph, contrasts = (others.acting, node.id, outcome), []
+            graph, contrasts = (others.compiled, node.id, outcome), []
             with suppress(TooWide):  # the questions about the graph can still be answered
-                given = Situation(others.acting, others.evidence, others.intervened, situation.inference)
+                given = Situation(others.compiled, others.evidence, others.intervened, situation.inference)
                 contrasts = seeing_and_doing(given, node.id, outcome, progress)
             return node, contrasts, back_door_paths(*graph), adjustment_sets(*graph, project.unmeasured)
 

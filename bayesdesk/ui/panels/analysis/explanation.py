@@ -125,7 +125,7 @@ class ArcsView(View):
         return None, arc_strengths
 
     def present(self, answer: Any, target: Target) -> Overlay:
-        network, arcs, strengths = self.document.project.acting, list(answer), list(answer.values())
+        network, arcs, strengths = self.document.project.compiled, list(answer), list(answer.values())
         place = scaled([0, *strengths])
         widths = {(network.ids[a], network.ids[b]): _WIDEST_ARC * place(answer[a, b]) ** 0.5 for a, b in arcs}
         unmeasured = set(network.arc_ids) - widths.keys()

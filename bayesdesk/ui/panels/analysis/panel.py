@@ -103,7 +103,7 @@ class AnalysisPanel(Panel):
             view.wait("Draw or open a network. This panel then tells why a node is as it is, what if, and what next.")
             return None
         question, work = view.request(target)
-        situation = Situation(project.acting, project.evidence, project.intervened, self._inference)
+        situation = Situation(project.compiled, project.evidence, project.intervened, self._inference)
         self.asker.ask((view, project.network, project.case, question), lambda progress: work(situation, progress))
         busy, answer = self.asker.lane.busy, self.asker.answer
         self.again.setVisible(not busy and answer is None and not self.asker.problem)

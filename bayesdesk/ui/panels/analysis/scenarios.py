@@ -80,8 +80,8 @@ class CasesView(View):
             answers = []
             for name, case in pair:
                 try:
-                    acting = project.with_case(case).acting
-                    answers.append(best_beliefs(situation.inference, acting, case.evidence, progress))
+                    compiled = project.with_case(case).compiled
+                    answers.append(best_beliefs(situation.inference, compiled, case.evidence, progress))
                 except ImpossibleEvidence as error:
                     raise ImpossibleEvidence(f"{name}: {error}") from None
             return answers

@@ -81,7 +81,7 @@ class IndependencePanel(Panel):
             return Question(self.document.network, x, y, z)
         observed = observed_ids(evidence)
         return Question(
-            self.document.project.acting,
+            self.document.project.compiled,
             x,
             y,
             frozenset(observed - x - y),

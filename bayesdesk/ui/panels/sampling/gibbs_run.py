@@ -35,7 +35,7 @@ class _Run:
 
     def prepared(self) -> Trace:
         if self.trace is None:
-            self.trace = Trace(Sampler(self.project.acting, self.project.evidence, **self.settings))
+            self.trace = Trace(Sampler(self.project.compiled, self.project.evidence, **self.settings))
         return self.trace
 
     def sample(self, progress: Progress) -> None:

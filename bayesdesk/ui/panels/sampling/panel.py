@@ -136,7 +136,7 @@ class SamplingPanel(Panel):
         project, asked, self._exact_joint = self.document.project, self._conjunction, None
 
         def work(_: object) -> float:
-            return float(ExactInference().joint(project.acting, list(asked), project.evidence)[tuple(asked.values())])
+            return float(ExactInference().joint(project.compiled, list(asked), project.evidence)[tuple(asked.values())])
 
         def done(probability: float | BayesDeskError) -> None:
             self._exact_joint = probability if isinstance(probability, float) else None
@@ -191,7 +191,7 @@ class SamplingPanel(Panel):
         ]
 
     def _step_overlay(self) -> Overlay | None:
-        redraw, network = self.session.redraw, self.document.project.acting
+        redraw, network = self.session.redraw, self.document.project.compiled
         if redraw is None:
             return None
         blanket, node = markov_blanket(network, [redraw.node]), network.nodes[redraw.node]
@@ -205,7 +205,7 @@ class SamplingPanel(Panel):
         )
 
     def _step_text(self) -> str:
-        redraw, network = self.session.redraw, self.document.project.acting
+        redraw, network = self.session.redraw, self.document.project.compiled
         assert redraw
         node = network.nodes[redraw.node]
         given = [
