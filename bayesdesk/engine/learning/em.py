@@ -26,6 +26,7 @@ from bayesdesk.engine.seeds import generators, thread_pool
 DEFAULT_ITERATIONS = 2000
 MAX_RESTARTS = 1000
 _LEAST_GAIN = 1e-9  # per row
+_LEAST_SMOOTHED_GAIN = 1e-7  # without hidden nodes there are no plateaus, and weak smoothing has a long, idle tail
 # A row's information is measured with the other rows taken as known. This power, set by simulation, allows for them.
 _CONFOUNDING = 1.25
 _PILOT = 4  # iterations that settle an adaptive prior. After them it is fixed, so the objective cannot fall
@@ -50,7 +51,6 @@ class Em:
     def __init__(
         self, network: Network, cases: Cases, prior: Prior, learned: Collection[int], tolerance: float | None = None
     ) -> None:
-        self._tolerance = tolerance or _LEAST_GAIN * cases.total
         self._network, self._cases, self._prior = network, cases, prior
         self._factors = factors = network.derived(chained_factors if noisy_nodes(network).keys() & learned else Factors)
         self._noisy = NoisyParts(factors, learned)
@@ -68,6 +68,8 @@ class Em:
         self._row_of = factors.row_of_cells
         self._uniform = 1 / np.bincount(self._row_of)[self._row_of]
         self.hidden = {node.id for node in network if cases.is_blank(node).all()}
+        least = _LEAST_SMOOTHED_GAIN if prior.adapts and not self.hidden else _LEAST_GAIN
+        self._tolerance = tolerance or least * cases.total
         self._moves, self._pseudo = np.zeros(len(self._row_of), np.bool_), np.zeros(len(self._row_of))
         self._seen: dict[int, Floats] = {}  # the counts of the rows that show a whole family, if any can
         self._smoothing: dict[int, float] = {}
