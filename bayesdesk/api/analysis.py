@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bayesdesk.engine.analysis import causal, credible, explanation, findings, information
 from bayesdesk.engine.analysis.derivation import Derivation, derive
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.bayes_risk import least_risk
@@ -20,35 +20,37 @@ Findings = Mapping[str, object] | None
 
 @public
 def derivation(network: Network, target: str, evidence: Findings = None, *, do: Findings = None) -> Derivation:
-    return derive(Situation.named(network, evidence, do), network.node(target).id, silent)
+    return derive(QueryContext.named(network, evidence, do), network.node(target).id, silent)
 
 
 @public
 def finding_effects(
     network: Network, target: str, evidence: Findings, *, do: Findings = None, progress: Progress = silent
-) -> findings.Effects:
-    return findings.finding_effects(Situation.named(network, evidence, do), network.node(target).id, progress)
+) -> findings.FindingEffects:
+    return findings.finding_effects(QueryContext.named(network, evidence, do), network.node(target).id, progress)
 
 
 @public
 def most_probable(
     network: Network, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
 ) -> explanation.Explanation:
-    return explanation.most_probable(Situation.named(network, evidence, do), progress)
+    return explanation.most_probable(QueryContext.named(network, evidence, do), progress)
 
 
 @public
 def arc_strengths(
     network: Network, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
 ) -> dict[tuple[str, str], float]:
-    return information.arc_strengths(Situation.named(network, evidence, do), progress)
+    return information.arc_strengths(QueryContext.named(network, evidence, do), progress)
 
 
 @public
 def what_next(
     network: Network, target: str, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
-) -> list[information.Worth]:
-    return information.worth_of_observing(Situation.named(network, evidence, do), network.node(target).id, (), progress)
+) -> list[information.InformationValue]:
+    return information.information_values(
+        QueryContext.named(network, evidence, do), network.node(target).id, (), progress
+    )
 
 
 @public
@@ -56,9 +58,9 @@ def sensitivity(
     network: Network, target: str, state: str, evidence: Findings = None, *, do: Findings = None,
     odds: float = DEFAULT_ODDS, most: int = 30, progress: Progress = silent,
 ) -> Tornado:  # fmt: skip
-    situation = Situation.named(network, evidence, do)
-    node = situation.with_states(network.node(target).id)
-    return tornado(situation, node.id, node.state_index(state), odds, most, progress)
+    context = QueryContext.named(network, evidence, do)
+    node = context.with_states(network.node(target).id)
+    return tornado(context, node.id, node.state_index(state), odds, most, progress)
 
 
 @public
@@ -66,7 +68,7 @@ def credible_intervals(
     network: Network, evidence: Findings = None, *, do: Findings = None, level: float = credible.DEFAULT_LEVEL,
     draws: int = credible.DEFAULT_DRAWS, seed: int = 0, progress: Progress = silent,
 ) -> dict[str, Floats]:  # fmt: skip
-    return credible.credible_intervals(Situation.named(network, evidence, do), level, draws, seed, progress)
+    return credible.credible_intervals(QueryContext.named(network, evidence, do), level, draws, seed, progress)
 
 
 @public

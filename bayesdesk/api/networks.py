@@ -11,7 +11,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import add_arcs, set_distribution, with_blank_families
 from bayesdesk.engine.model.elicitation import absent_state, by_rule, ranking_of
-from bayesdesk.engine.model.independence import Question
+from bayesdesk.engine.model.independence import IndependenceQuery
 from bayesdesk.engine.model.network import Network
 
 
@@ -60,4 +60,4 @@ def with_rule(
 def d_separated(network: Network, x: Iterable[str], y: Iterable[str], given: Iterable[str] = ()) -> bool:
     """Whether the graph makes the nodes of x independent of those of y, once the given ones are known."""
     sets = [{network.node(name).id for name in each} for each in (x, y, given)]
-    return Question(network, *sets).separated
+    return IndependenceQuery(network, *sets).separated

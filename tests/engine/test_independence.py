@@ -7,7 +7,7 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.model import independence as graph
 from bayesdesk.engine.model.comparing import reversible_arcs
-from bayesdesk.engine.model.independence import Question
+from bayesdesk.engine.model.independence import IndependenceQuery
 from bayesdesk.engine.model.paths import explain, shortest_paths
 from tests import reference
 from tests.reference import binary, joint, marginal, random_network
@@ -22,7 +22,7 @@ def numerically_independent(network, x, y, z, weights=None):
 def test_a_collider_is_opened_by_itself_or_a_descendant():
     network = binary(P=0.5, Q=0.5, R=("P Q", [0.1] * 4), S=("R", [0.1] * 2), T=("S", [0.1] * 2))
     assert [bd.d_separated(network, ["P"], ["Q"], given) for given in ([], ["R"], ["T"])] == [True, False, False]
-    sentences = [explain(network, shortest_paths(Question(network, {0}, {1}, z))[0]) for z in (set(), {4})]
+    sentences = [explain(network, shortest_paths(IndependenceQuery(network, {0}, {1}, z))[0]) for z in (set(), {4})]
     assert sentences == [
         "Blocked at the collider R: neither it nor a descendant of it is observed.",
         "Open: the collider R has the observed descendant T.",
@@ -38,9 +38,9 @@ def test_verdict_paths_and_proof_agree_with_the_numbers(seed):
         np.random.default_rng(seed),
     )
     nodes = rng.permutation(8).tolist()
-    x, y, z, hinted = nodes[: 1 + seed % 2], nodes[2:3], nodes[3 : 3 + seed % 4], nodes[7 : 7 + (seed % 3 == 0)]
-    weights = {name: rng.random(len(network.states(name))) for name in network.names_of(hinted)}
-    question = Question(network, set(x), set(y), set(z), set(hinted))
+    x, y, z, soft = nodes[: 1 + seed % 2], nodes[2:3], nodes[3 : 3 + seed % 4], nodes[7 : 7 + (seed % 3 == 0)]
+    weights = {name: rng.random(len(network.states(name))) for name in network.names_of(soft)}
+    question = IndependenceQuery(network, set(x), set(y), set(z), set(soft))
     independent = numerically_independent(network, x, y, z, weights)
     paths = shortest_paths(question)
     assert question.separated == graph.moral_proof(question).separated == independent
@@ -80,6 +80,6 @@ def test_reversible_arcs_agree_with_trying_every_direction(seed):
 
 def test_a_big_graph_lists_only_its_shortest_few_paths():
     network = reference.grid(30)
-    paths = shortest_paths(Question(network, {0}, {899}, {31}))
+    paths = shortest_paths(IndependenceQuery(network, {0}, {899}, {31}))
     assert 0 < len(paths) <= 6
     assert paths[0].blocker is None and len(paths[0].nodes) == 59

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
 from bayesdesk.engine.model.graph import reachable, with_ancestors
-from bayesdesk.engine.model.independence import Question
+from bayesdesk.engine.model.independence import IndependenceQuery
 from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.model.paths import Path, shortest_paths
@@ -35,7 +35,9 @@ def _back_doors(network: Network, exposure: int, outcome: int) -> Network:
 
 def back_door_paths(network: Network, exposure: int, outcome: int, most: int = 8) -> list[Path]:
     """The shortest that are open when nothing is adjusted for, and then some that a collider blocks."""
-    return shortest_paths(Question(_back_doors(network, exposure, outcome), {exposure}, {outcome}, set()), most)
+    return shortest_paths(
+        IndependenceQuery(_back_doors(network, exposure, outcome), {exposure}, {outcome}, set()), most
+    )
 
 
 def adjustment_sets(
@@ -92,15 +94,15 @@ class Contrast:
     done: Any
 
 
-def seeing_and_doing(situation: Situation, exposure: int, outcome: int, progress: Progress) -> list[Contrast]:
+def seeing_and_doing(context: QueryContext, exposure: int, outcome: int, progress: Progress) -> list[Contrast]:
     """The situation has no finding on either node."""
-    network, node = situation.network, situation.network.nodes[exposure]
+    network, node = context.network, context.network.nodes[exposure]
     states = range(min(node.size, _MOST_STATES))
     beliefs: list[list[Any]] = [[None] * len(states), [None] * len(states)]
     for does, state in ((does, state) for does in (0, 1) for state in states):
         progress(Update("Seeing and doing", (does + state / len(states)) / 2))
-        evidence = situation.supposing(node, state)
+        evidence = context.with_state(node, state)
         with suppress(ImpossibleEvidence):
             mutilated = intervened_on(network, evidence, [exposure] * does)
-            beliefs[does][state] = situation.inference.beliefs(mutilated, evidence).of(outcome)
+            beliefs[does][state] = context.inference.beliefs(mutilated, evidence).of(outcome)
     return [Contrast(*each) for each in zip(node.states, *beliefs)]

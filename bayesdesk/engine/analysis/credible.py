@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import chained_factors
 from bayesdesk.engine.model.arrays import Floats
@@ -17,7 +17,7 @@ _LEAST_COUNT = 0.5  # Jeffreys' prior, so that what was never seen does not coun
 
 
 def credible_intervals(
-    situation: Situation, level: float, draws: int, seed: int, progress: Progress
+    context: QueryContext, level: float, draws: int, seed: int, progress: Progress
 ) -> dict[str, Floats]:
     """For each node with states, a lower and an upper row. They are estimated from random draws of the tables.
 
@@ -25,7 +25,7 @@ def credible_intervals(
     """
     if not (0 < level < 1 and 10 <= draws <= MAX_DRAWS):
         raise BayesDeskError(f"The level must lie between 0 and 1, and the draws be from 10 to {MAX_DRAWS:,}.")
-    factors = situation.network.derived(chained_factors)
+    factors = context.network.derived(chained_factors)
     tables, shapes = factors.flat_tables.copy(), np.zeros(len(factors.flat_tables))
     for variable, node in enumerate(map(factors.unrolled.nodes.__getitem__, factors.ids)):
         shapes[factors.cells(variable)] = _dirichlet(node.table).reshape(-1)
@@ -38,9 +38,9 @@ def credible_intervals(
         progress(Update("Drawing tables", draw / draws))
         weights = generator.standard_gamma(shapes) + 1e-100
         tables[learned] = weights / np.bincount(rows, weights)[rows]
-        answers[draw] = situation.inference.under_tables(factors, situation.evidence, tables)
+        answers[draw] = context.inference.under_tables(factors, context.evidence, tables)
     bounds = np.quantile(answers, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    return {node.name: bounds[:, factors.slices[node.id]] for node in situation.network.discrete_nodes}
+    return {node.name: bounds[:, factors.slices[node.id]] for node in context.network.discrete_nodes}
 
 
 def _dirichlet(table: Table) -> Floats:

@@ -8,11 +8,11 @@ import numpy as np
 
 from bayesdesk.engine.analysis.elimination_steps import Elimination, Factor, Step
 from bayesdesk.engine.analysis.notation import latex, sections
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.inference.conditional_gaussian import Mixture, clusters
 from bayesdesk.engine.inference.exact.elimination_order import Eliminator
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
-from bayesdesk.engine.inference.factors import ContinuousPart, Factors
+from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.model.arrays import Floats, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.graph import ancestral, reachable
@@ -30,9 +30,9 @@ class Derivation(Elimination):
         return latex(self)
 
 
-def derive(situation: Situation, target: int, progress: Progress) -> Derivation:
-    network, evidence = situation.network, situation.evidence
-    posterior, part = situation.beliefs().of(target), ancestral(network, [target, *evidence])
+def derive(context: QueryContext, target: int, progress: Progress) -> Derivation:
+    network, evidence = context.network, context.evidence
+    posterior, part = context.beliefs().of(target), ancestral(network, [target, *evidence])
     progress(Update("Choosing an order"))
     known = {n: f.observed for n, f in evidence.items() if isinstance(f, Likelihood) and n != target}
     known = {node: state for node, state in known.items() if state is not None}
@@ -80,7 +80,7 @@ def _factors(network: Network, evidence: Evidence, known: Mapping[int, int | Non
         add("P", [node], node.parents, [*node.parents, node.id], to_logs(node.table.values))
         if isinstance(weights := evidence.get(node.id), Likelihood) and node.id not in known:
             add("L", [node], [], [node.id], to_logs(np.array(weights.weights)))
-    continuous = ContinuousPart(factors, evidence)
+    continuous = GaussianFactors(factors, evidence)
     for cluster, logs in zip(continuous.clusters, continuous.log_densities):
         if seen := [node for node in cluster.nodes if node.id in evidence]:
             add("p", seen, cluster.scope, cluster.scope, logs)

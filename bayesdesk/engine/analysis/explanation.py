@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from bayesdesk.engine.analysis.query_context import Situation
-from bayesdesk.engine.inference.factors import ContinuousPart, Factors
+from bayesdesk.engine.analysis.query_context import QueryContext
+from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
@@ -31,13 +31,13 @@ def _factors(network: Network) -> Factors:
     return Factors(network, _EXPANDED)
 
 
-def most_probable(situation: Situation, progress: Progress) -> Explanation:
-    network, evidence = situation.network, situation.evidence
-    log_evidence = situation.beliefs().log_evidence
+def most_probable(context: QueryContext, progress: Progress) -> Explanation:
+    network, evidence = context.network, context.evidence
+    log_evidence = context.beliefs().log_evidence
     progress(Update("Maximising"))
     factors = network.derived(_factors)
-    states = dict(zip(factors.ids, situation.inference.likeliest(factors, evidence)))
-    continuous = ContinuousPart(factors, evidence)
+    states = dict(zip(factors.ids, context.inference.likeliest(factors, evidence)))
+    continuous = GaussianFactors(factors, evidence)
     places = [tuple(states[factors.ids[variable]] for variable in scope) for scope in continuous.scopes]
     logs, chosen = [continuous.log_scale], []
     for scope, place, values in zip(continuous.scopes, places, continuous.log_factors):
@@ -53,5 +53,5 @@ def most_probable(situation: Situation, progress: Progress) -> Explanation:
         result[node.name] = node.states[state]
         logs.append(math.log(node.discrete.row([states[parent] for parent in node.parents])[state]))
         logs.append(math.log(found.weights[state]) if isinstance(found, Likelihood) else 0.0)
-    result.log_probability, result.exact = min(math.fsum(logs) - log_evidence, 0.0), not factors.helpers
+    result.log_probability, result.exact = min(math.fsum(logs) - log_evidence, 0.0), not factors.auxiliaries
     return result

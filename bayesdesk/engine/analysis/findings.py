@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.analysis.query_context import Situation, distance
+from bayesdesk.engine.analysis.query_context import QueryContext, distance
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.model.evidence import Finding, Likelihood, describe
 from bayesdesk.engine.progress import Progress, Update
@@ -15,7 +15,7 @@ CONFLICT = 0.5  # a finding conflicts once the others make it less than this par
 
 
 @dataclass(frozen=True)
-class Effect:
+class FindingEffect:
     """`without` is the target's belief when this finding alone is left out, and `alone` when it is the only one.
 
     `support` is P(finding | the others) / P(finding). `opponent` is the finding that speaks most against it.
@@ -35,35 +35,35 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Effects:
+class FindingEffects:
     """`conflict` is ln(Π P(finding) / P(all findings)): above 0, they are rarer together than apart."""
 
     belief: Any
     prior: Any
-    findings: list[Effect]
+    findings: list[FindingEffect]
     conflict: float
 
 
-def finding_effects(situation: Situation, target: int, progress: Progress) -> Effects:
+def finding_effects(context: QueryContext, target: int, progress: Progress) -> FindingEffects:
     """The largest shift first. Interventions stay in force throughout."""
-    network, evidence = situation.network, situation.evidence
-    fixed = {node: evidence[node] for node in situation.intervened}
+    network, evidence = context.network, context.evidence
+    fixed = {node: evidence[node] for node in context.intervened}
     seen = [node for node in evidence if node not in fixed]
-    every, none = situation.beliefs(), situation.beliefs(fixed)
+    every, none = context.beliefs(), context.beliefs(fixed)
     priors = np.array([_log_chance(none, node, evidence[node]) for node in seen])
     effects = []
     for at, node in enumerate(seen):
         progress(Update("Leaving out each finding", at / len(seen)))
-        without = situation.beliefs({other: found for other, found in evidence.items() if other != node})
-        alone = situation.beliefs({**fixed, node: evidence[node]})
+        without = context.beliefs({other: found for other, found in evidence.items() if other != node})
+        alone = context.beliefs({**fixed, node: evidence[node]})
         lifts = np.array([_log_chance(alone, n, evidence[n]) if n != node else np.inf for n in seen]) - priors
         opponent = network.nodes[seen[lifts.argmin()]].name if lifts.min() < -1e-9 else None
         support = math.exp(min(every.log_evidence - without.log_evidence - priors[at], 700))
         shift = distance(every.of(target), then := without.of(target))
         text = describe(network.nodes[node], evidence[node])
-        effects.append(Effect(network.nodes[node].name, text, then, alone.of(target), shift, support, opponent))
+        effects.append(FindingEffect(network.nodes[node].name, text, then, alone.of(target), shift, support, opponent))
     effects.sort(key=lambda effect: -effect.shift)
-    return Effects(every.of(target), none.of(target), effects, float(priors.sum() - every.log_evidence))
+    return FindingEffects(every.of(target), none.of(target), effects, float(priors.sum() - every.log_evidence))
 
 
 def _log_chance(beliefs: Beliefs, node: int, found: Finding) -> float:

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.data.information import entropy, mutual_information
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.factors import Factors
@@ -19,7 +19,7 @@ _NOISE = 1e-13
 
 
 @dataclass(frozen=True)
-class Worth:
+class InformationValue:
     """Of observing a node. `share` is the part of the target's entropy that it would remove.
 
     `loss_saved` is None if the target has no loss matrix. A continuous node's figures are integrated numerically.
@@ -32,17 +32,19 @@ class Worth:
     exact: bool
 
 
-def worth_of_observing(situation: Situation, target: int, left_out: Collection[int], progress: Progress) -> list[Worth]:
+def information_values(
+    context: QueryContext, target: int, left_out: Collection[int], progress: Progress
+) -> list[InformationValue]:
     """The most useful first. It takes one propagation for each state of the target, however many nodes there are."""
-    node = situation.with_states(target)
-    belief = situation.beliefs().of(target)
+    node = context.with_states(target)
+    belief = context.beliefs().of(target)
     possible, supposed = np.flatnonzero(belief).tolist(), []
     for done, state in enumerate(possible):
         progress(Update("Supposing each state of the target", done / len(possible)))
-        supposed.append(situation.beliefs(situation.supposing(node, state)))
+        supposed.append(context.beliefs(context.with_state(node, state)))
     shares, loss = belief[possible], None if node.loss is None else node.loss[:, possible]
-    uncertainty, skipped, found = entropy(shares), {target, *left_out, *observed_ids(situation.evidence)}, []
-    for other in (other for other in situation.network if other.id not in skipped):
+    uncertainty, skipped, found = entropy(shares), {target, *left_out, *observed_ids(context.evidence)}, []
+    for other in (other for other in context.network if other.id not in skipped):
         given = [beliefs.of(other.id) for beliefs in supposed]
         exact = not other.continuous
         joint = (np.array(given) if exact else _on_a_grid(given)).T * shares
@@ -51,7 +53,7 @@ def worth_of_observing(situation: Situation, target: int, left_out: Collection[i
             saved = float(risks(loss, shares).min() - risks(loss, joint).min(axis=1).sum())
             saved *= saved > _NOISE * np.abs(loss).max()
         share = min(information / uncertainty, 1.0) if information else 0.0
-        found.append(Worth(other.name, information, share, saved, exact))
+        found.append(InformationValue(other.name, information, share, saved, exact))
     return sorted(found, key=lambda worth: (-round(worth.loss_saved or 0, 12), -worth.information))
 
 
@@ -66,16 +68,16 @@ def _information(joint: Floats) -> float:
     return information if information > _NOISE else 0.0
 
 
-def arc_strengths(situation: Situation, progress: Progress) -> dict[tuple[str, str], float]:
+def arc_strengths(context: QueryContext, progress: Progress) -> dict[tuple[str, str], float]:
     """I(parent; child | the child's other parents), the strongest first. Arcs into continuous nodes are left out.
 
     The other parents are as the findings have them, while the parent varies as it does without findings. So an arc
     keeps its strength when its ends are observed, and loses it when another parent overrides it. The other causes of
     a wide noisy node are averaged over.
     """
-    network, factors = situation.network, situation.network.derived(Factors)
-    before = situation.beliefs({node: situation.evidence[node] for node in situation.intervened})
-    now, cells, strengths = situation.beliefs(), situation.inference.cell_posteriors(factors, situation.evidence), {}
+    network, factors = context.network, context.network.derived(Factors)
+    before = context.beliefs({node: context.evidence[node] for node in context.intervened})
+    now, cells, strengths = context.beliefs(), context.inference.cell_posteriors(factors, context.evidence), {}
     for done, node in enumerate(network.discrete_nodes):
         progress(Update("Weighing the arcs", done / len(network)))
         marginals = [now.of(parent) for parent in node.parents]

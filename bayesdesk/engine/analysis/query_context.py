@@ -16,7 +16,7 @@ from bayesdesk.engine.model.network import Network, Node
 
 
 @dataclass(frozen=True)
-class Situation:
+class QueryContext:
     """The arcs into the `intervened` nodes are already cut. Every answer is exact, or refused with TooWide."""
 
     network: Network
@@ -27,14 +27,14 @@ class Situation:
     @classmethod
     def named(
         cls, network: Network, evidence: Mapping[str, object] | None, do: Mapping[str, object] | None
-    ) -> "Situation":
+    ) -> "QueryContext":
         compiled, findings, intervened = compile_query(network, evidence, do)
         return cls(compiled, findings, intervened, compiled.derived(ExactInference.for_network))
 
     def beliefs(self, evidence: Evidence | None = None) -> Beliefs:
         return self.inference.beliefs(self.network, self.evidence if evidence is None else evidence)
 
-    def supposing(self, node: Node, state: int) -> Evidence:
+    def with_state(self, node: Node, state: int) -> Evidence:
         """The findings, and this state too, which they must leave possible."""
         return {**self.evidence, node.id: Likelihood.among([state], node.size)}
 

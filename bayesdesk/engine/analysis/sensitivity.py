@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import Factors, chained_factors
 from bayesdesk.engine.model.arrays import Floats
@@ -18,7 +18,7 @@ DEFAULT_ODDS = 2.0
 
 
 @dataclass(frozen=True)
-class Entry:
+class ParameterSensitivity:
     """The target's probability is `low` when this entry's odds are divided, and `high` when they are multiplied.
 
     `row` and `column` are its place in the node's sheet. `derivative` is that of the probability by the entry.
@@ -37,15 +37,15 @@ class Entry:
 @dataclass(frozen=True)
 class Tornado:
     probability: float
-    entries: list[Entry]
+    entries: list[ParameterSensitivity]
 
 
-def tornado(situation: Situation, target: int, state: int, odds: float, most: int, progress: Progress) -> Tornado:
+def tornado(context: QueryContext, target: int, state: int, odds: float, most: int, progress: Progress) -> Tornado:
     """The widest swings first. Entries of 0 and 1 are definitions, and stay as they are."""
     if not 1 < odds < 1e12:
         raise BayesDeskError("The factor on the odds must be above 1.")
-    node, factors = situation.with_states(target), situation.network.derived(chained_factors)
-    probability = float(situation.beliefs().of(target)[state])
+    node, factors = context.with_states(target), context.network.derived(chained_factors)
+    probability = float(context.beliefs().of(target)[state])
     if probability == 0:
         return Tornado(0.0, [])
     values, rows = factors.flat_tables, factors.row_of_cells
@@ -54,9 +54,9 @@ def tornado(situation: Situation, target: int, state: int, odds: float, most: in
     cells = np.flatnonzero((values > 0) & (rest > 0) & ((entries > 2) | (values <= 0.5)))
     cells = cells[(entries[cells] > 2) | (np.diff(rows[cells], prepend=-1) > 0)]
     masses = []
-    for done, evidence in enumerate((situation.evidence, situation.supposing(node, state))):
+    for done, evidence in enumerate((context.evidence, context.with_state(node, state))):
         progress(Update("Differentiating", done / 2))
-        own = situation.inference.cell_posteriors(factors, evidence)
+        own = context.inference.cell_posteriors(factors, evidence)
         masses.append((own[cells], (np.bincount(rows, own)[rows] - own)[cells]))
     value, other = values[cells], rest[cells]
 
@@ -71,7 +71,7 @@ def tornado(situation: Situation, target: int, state: int, odds: float, most: in
     for at in np.argsort(-swings, kind="stable")[:most].tolist():
         if swings[at] > 1e-12 * probability:
             figures = (value[at], probability * (above[at] - below[at]), low[at], high[at])
-            found.append(Entry(*_named(factors, int(cells[at])), *map(float, figures)))
+            found.append(ParameterSensitivity(*_named(factors, int(cells[at])), *map(float, figures)))
     return Tornado(probability, found)
 
 
@@ -79,7 +79,7 @@ def _named(factors: Factors, cell: int) -> tuple[str, int, int, str]:
     variable = int(np.searchsorted(factors.table_starts, cell, "right")) - 1
     table_node = factors.unrolled.nodes[factors.ids[variable]]
     row, column = divmod(cell - int(factors.table_starts[variable]), table_node.size)
-    owner, first_row = factors.helpers.get(table_node.id, (table_node.id, 0))
+    owner, first_row = factors.auxiliaries.get(table_node.id, (table_node.id, 0))
     node, parents = factors.network.nodes[owner], [factors.network.nodes[parent] for parent in table_node.parents]
     states = np.unravel_index(row, [parent.size for parent in parents]) if parents else ()
     findings = ", ".join(f"{parent.title} = {parent.states[at]}" for parent, at in zip(parents, states))

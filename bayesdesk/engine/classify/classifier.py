@@ -36,7 +36,7 @@ class Classifier(ABC):
         """Rows × classes. The rows' own classes are not looked at."""
 
     @abstractmethod
-    def working(self, case: Cases) -> list[Line]:
+    def calculation(self, case: Cases) -> list[Line]:
         """The factors of the joint for one row."""
 
     @abstractmethod
@@ -72,7 +72,7 @@ class Classifier(ABC):
     def explain(self, values: Mapping[str, object], loss: Loss = None) -> list[Line]:
         """The arithmetic for one row, from the prior to the decision. An attribute that is not given is missing."""
         case = self.frame.typed(values)
-        lines = [Line(f"{text}; taken as missing") for text in case.describe_unknown()] + self.working(case)
+        lines = [Line(f"{text}; taken as missing") for text in case.describe_unknown()] + self.calculation(case)
         posteriors, impossible = self.posteriors(case, silent)
         joint = None if len(impossible) else self.log_joint(case, silent)[0]
         return lines + concluded(self.classes, joint, posteriors[0], loss_matrix(self.classes, loss))

@@ -9,13 +9,13 @@ import numpy as np
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify import dependence
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
-from bayesdesk.engine.classify.densities import Densities
+from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.families import Families, Parents
-from bayesdesk.engine.classify.layout import Layout
-from bayesdesk.engine.classify.pairs import Pairs
+from bayesdesk.engine.classify.families import FamilyCounts, Parents
+from bayesdesk.engine.classify.layout import AttributeCoding
+from bayesdesk.engine.classify.pairs import PairCounts
 from bayesdesk.engine.classify.task import Frame
-from bayesdesk.engine.classify.working import Line, factor, family_factor, fraction, said, with_rest
+from bayesdesk.engine.classify.working import Line, factor, family_factor, finding_text, fraction, with_rest
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
@@ -35,47 +35,49 @@ class Counted(Classifier):
     design: Design
     frame: Frame
     rows: float
-    layout: Layout
-    families: Families
-    densities: Densities
-    pairs: Pairs | None = None  # kept by TAN and AODE
+    coding: AttributeCoding
+    families: FamilyCounts
+    densities: ClassGaussians
+    pairs: PairCounts | None = None  # kept by TAN and AODE
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: Pairs | None) -> "Counted":
+    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: PairCounts | None) -> "Counted":
         """`pairs` are those of these cases, if they have been counted already."""
-        layout = Layout.fit(design, frame, cases, progress)
-        codes, count = layout.codes(cases), len(layout.sizes) - 1
+        coding = AttributeCoding.fit(design, frame, cases, progress)
+        codes, count = coding.codes(cases), len(coding.sizes) - 1
         parents: Parents = ((),) * count
         if design.counts_pairs and not pairs:
-            pairs = Pairs.of(codes, layout.sizes, cases.weights, progress)
+            pairs = PairCounts.of(codes, coding.sizes, cases.weights, progress)
         if pairs and design.kind == "kdb":
             parents = dependence.k_dependence(pairs, cases.total, design.k, progress)
         elif design.kind == "spode" and design.super_parent is not None:
-            parents = dependence.star(layout.attribute(design.super_parent), count)
+            parents = dependence.star(coding.attribute(design.super_parent), count)
         elif pairs and design.kind == "spode":
             best = dependence.best_super_parent(pairs, codes, cases.weights, cases.tallies, design.laplace, progress)
             parents = dependence.star(best, count)
         kept = pairs if design.kind in ("tan", "aode") else None
-        return cls._tallied(design, frame, layout, parents, cases, kept, None, progress)
+        return cls._tallied(design, frame, coding, parents, cases, kept, None, progress)
 
     @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "Counted":
         frame = self.frame.widened(data)
         cases = frame.read(data)
-        cases, layout = cases.take(frame.labelled_rows(cases)), Layout(frame, self.layout.cuts)
-        pairs = self.pairs and self.pairs.plus(Pairs.of(layout.codes(cases), layout.sizes, cases.weights, progress))
-        return self._tallied(self.design, frame, layout, self.parents, cases, pairs, self, progress)
+        cases, coding = cases.take(frame.labelled_rows(cases)), AttributeCoding(frame, self.coding.cuts)
+        pairs = self.pairs and self.pairs.plus(
+            PairCounts.of(coding.codes(cases), coding.sizes, cases.weights, progress)
+        )
+        return self._tallied(self.design, frame, coding, self.parents, cases, pairs, self, progress)
 
     @classmethod
     def _tallied(
-        cls, design: Design, frame: Frame, layout: Layout, parents: Parents, cases: Cases, pairs: Pairs | None,
-        earlier: "Counted | None", progress: Progress,
+        cls, design: Design, frame: Frame, coding: AttributeCoding, parents: Parents, cases: Cases,
+        pairs: PairCounts | None, earlier: "Counted | None", progress: Progress,
     ) -> "Counted":  # fmt: skip
-        codes, weights = layout.codes(cases), cases.weights
+        codes, weights = coding.codes(cases), cases.weights
         progress(Update("Counting"))
-        (families := Families(layout.sizes, parents)).add(codes, weights)
-        densities = Densities.of(
-            layout.numbers(cases), codes[0], weights, layout.sizes[0], design.kind == "gaussian", design.unbiased,
+        (families := FamilyCounts(coding.sizes, parents)).add(codes, weights)
+        densities = ClassGaussians.of(
+            coding.numbers(cases), codes[0], weights, coding.sizes[0], design.kind == "gaussian", design.unbiased,
             earlier.densities.origins if earlier else None,
         )  # fmt: skip
         if earlier:
@@ -84,8 +86,8 @@ class Counted(Classifier):
             densities = earlier.densities.plus(densities)
         rows = float(families.view(0).sum())
         if pairs and design.kind == "tan":
-            families = _from_pairs(layout, families, pairs, dependence.tree(pairs, rows, progress))
-        return cls(design, frame, rows, layout, families, densities, pairs)
+            families = _from_pairs(coding, families, pairs, dependence.tree(pairs, rows, progress))
+        return cls(design, frame, rows, coding, families, densities, pairs)
 
     @property
     def parents(self) -> Parents:
@@ -94,7 +96,7 @@ class Counted(Classifier):
     @property
     def super_parent(self) -> str | None:
         """That of a SPODE."""
-        return self.layout.nodes[1 + self.parents.index(())].name if self.design.kind == "spode" else None
+        return self.coding.nodes[1 + self.parents.index(())].name if self.design.kind == "spode" else None
 
     @cached_property
     def _estimates(self) -> tuple[Floats, dict[int, Flags]]:
@@ -112,13 +114,13 @@ class Counted(Classifier):
         return replace(cases, codes=codes)
 
     def log_joint(self, cases: Cases, progress: Progress) -> Floats:
-        codes = self.layout.codes(cases)
+        codes = self.coding.codes(cases)
         if self.pairs and self.design.kind == "aode":
             logs = self.pairs.spodes(codes[1:], self.design.laplace, self.design.threshold, progress)[0]
             if (none := np.isnan(logs[:, 0])).any():
                 logs[none] = self._looked_up(codes.compress(none, axis=1), progress)
             return logs
-        return self._looked_up(codes, progress) + self.densities.log_all(self.layout.numbers(cases))
+        return self._looked_up(codes, progress) + self.densities.log_all(self.coding.numbers(cases))
 
     def _looked_up(self, codes: Integers, progress: Progress) -> Floats:
         """A blank attribute has no factor. Only a blank parent of a known attribute calls for inference."""
@@ -132,7 +134,7 @@ class Counted(Classifier):
         return logs
 
     def _tabled_nodes(self) -> list[Node]:
-        nodes = self.layout.nodes
+        nodes = self.coding.nodes
         parents = [(), *((nodes[0].id, *(nodes[at + 1].id for at in each)) for each in self.parents)]
         view, made = self.families.view, []
         for line, (node, family) in enumerate(zip(nodes, parents)):
@@ -143,7 +145,7 @@ class Counted(Classifier):
     def spode(self, attribute: int) -> "Counted":
         """One of AODE's."""
         assert self.pairs
-        families = _from_pairs(self.layout, self.families, self.pairs, dependence.star(attribute, len(self.parents)))
+        families = _from_pairs(self.coding, self.families, self.pairs, dependence.star(attribute, len(self.parents)))
         return replace(self, design=replace(self.design, kind="spode"), families=families, pairs=None)
 
     @public
@@ -151,11 +153,11 @@ class Counted(Classifier):
         if self.design.kind == "aode":
             if super_parent is None:
                 raise BayesDeskError("AODE is a sum of networks. Name the super-parent of the one that you want.")
-            return self.spode(self.layout.attribute(super_parent)).network()
+            return self.spode(self.coding.attribute(super_parent)).network()
         return self._network(self._gaussian_nodes())
 
     def _gaussian_nodes(self) -> list[Node]:
-        nodes, densities, target = self.layout.gaussian_nodes, self.densities, self.frame.class_node
+        nodes, densities, target = self.coding.gaussian_nodes, self.densities, self.frame.class_node
         if nodes and densities.together:
             Gaussian.check_size(nodes[-1].name, [target.size, *[CONTINUOUS] * len(nodes)])
         made = []
@@ -170,30 +172,32 @@ class Counted(Classifier):
         nodes = sorted([*self._tabled_nodes(), *gaussians], key=lambda node: node.id)
         return Network(nodes, f"{self.design.title} for {self.frame.class_node.name}")
 
-    def working(self, case: Cases) -> list[Line]:
-        uncut = listed(node.title for node in self.layout.uncut)
+    def calculation(self, case: Cases) -> list[Line]:
+        uncut = listed(node.title for node in self.coding.uncut)
         remark = [Line(f"No cut of {uncut} tells enough about the class. Ask for a number of ranges to use it.")]
         terms = self._spode_terms(case) if self.design.kind == "aode" else []
         total = [Line("The joint value is the sum of these products.")]
         return remark * bool(uncut) + (terms + total if terms else self._factors(case))
 
     def _factors(self, case: Cases) -> list[Line]:
-        known = self.layout.known(case)
+        known = self.coding.known(case)
         together = self.densities.together
         network, target = self._network([] if together else self._gaussian_nodes()), self.frame.target
-        constant = {node.id for node, varies in zip(self.layout.gaussian_nodes, self.densities.varies) if not varies}
-        constant |= {node.id for node in self.layout.uncut if node.name != self.super_parent}
+        constant = {node.id for node, varies in zip(self.coding.gaussian_nodes, self.densities.varies) if not varies}
+        constant |= {node.id for node in self.coding.uncut if node.name != self.super_parent}
         shown = [node for node in network if node.id == target or node.id in known.keys() - constant]
         orphans = [node for node in shown if not known.keys() >= set(node.parents) - {target}]
         laplace = self.design.laplace
         lines = {n.id: family_factor(network, n, target, known, laplace) for n in shown if n not in orphans}
         if self.super_parent and (centre := network.node(self.super_parent)).id in known:
-            lines[target] = self._with_class(int(known[centre.id]), said(centre, known))
+            lines[target] = self._with_class(int(known[centre.id]), finding_text(centre, known))
             del lines[centre.id]
         found = list(lines.values())
-        if together and (numbers := [said(node, known) for node in self.layout.gaussian_nodes if node.id in known]):
+        if together and (
+            numbers := [finding_text(node, known) for node in self.coding.gaussian_nodes if node.id in known]
+        ):
             title = f"p({', '.join(numbers[:4])}{', …' * (len(numbers) > 4)} | {self.frame.class_node.title})"
-            found.append(factor(title, self.densities.log_all(self.layout.numbers(case))[0]))
+            found.append(factor(title, self.densities.log_all(self.coding.numbers(case))[0]))
         if self.design.kind == "aode":
             found.insert(0, Line("No value of this row is frequent enough for a super-parent, so naive Bayes is used."))
         return with_rest(found, self.log_joint(case, silent)[0], orphans)
@@ -206,7 +210,7 @@ class Counted(Classifier):
 
     def _spode_terms(self, case: Cases) -> list[Line]:
         assert self.pairs
-        codes, lines = self.layout.codes(case)[1:, 0], []
+        codes, lines = self.coding.codes(case)[1:, 0], []
         frequent = [
             at for at, code in enumerate(codes) if code >= 0
             and self.families.view(at + 1)[:, code].sum() >= self.design.threshold
@@ -214,15 +218,15 @@ class Counted(Classifier):
         for at in frequent[:_MOST_SPODES_SHOWN]:
             spode = self.spode(at)
             lines += spode._factors(case) if len(codes) <= _MOST_SPODES_SHOWN else []
-            title = f"Product with the super-parent {self.layout.nodes[at + 1].title}"
+            title = f"Product with the super-parent {self.coding.nodes[at + 1].title}"
             lines.append(factor(title, spode.log_joint(case, silent)[0], is_result=True))
         more = len(frequent) - _MOST_SPODES_SHOWN
         return lines + [Line(f"… and likewise for {more:,} more super-parents.")] * (more > 0)
 
 
-def _from_pairs(layout: Layout, plain: Families, pairs: Pairs, parents: Parents) -> Families:
+def _from_pairs(coding: AttributeCoding, plain: FamilyCounts, pairs: PairCounts, parents: Parents) -> FamilyCounts:
     """The counts under other parents, of which each attribute has one at most."""
-    families = Families(layout.sizes, parents)
+    families = FamilyCounts(coding.sizes, parents)
     families.view(0)[:] = plain.view(0)
     for attribute, each in enumerate(parents):
         families.view(attribute + 1)[:] = pairs.family(attribute, each)

@@ -15,7 +15,7 @@ _NO_SPREAD = 1e-9  # a variance below this part of the column's own counts as no
 
 
 @dataclass(frozen=True, eq=False)
-class Densities:
+class ClassGaussians:
     """`sums` holds, for each class, the weight, the sum and the sum of products of the values less their `origins`.
 
     Each has one axis for the attributes or, if they are taken together, two: over the rows that show both.
@@ -29,7 +29,7 @@ class Densities:
     def of(
         cls, numbers: Floats, labels: Integers, weights: Floats | None, classes: int, together: bool, unbiased: bool,
         origins: Floats | None = None,
-    ) -> "Densities":  # fmt: skip
+    ) -> "ClassGaussians":  # fmt: skip
         count = len(numbers)
         if together and classes * count**2 > MAX_CELLS:
             raise BayesDeskError(f"{count:,} columns of numbers are too many for a full covariance. Use naive Bayes.")
@@ -50,11 +50,11 @@ class Densities:
     def together(self) -> bool:
         return self.sums.ndim == 4
 
-    def plus(self, other: "Densities") -> "Densities":
+    def plus(self, other: "ClassGaussians") -> "ClassGaussians":
         """The other has the same origins, and may have further classes."""
         sums = other.sums.copy()
         sums[:, : self.sums.shape[1]] += self.sums
-        return Densities(self.origins, sums, self.unbiased)
+        return ClassGaussians(self.origins, sums, self.unbiased)
 
     @cached_property
     def _own(self) -> Floats:

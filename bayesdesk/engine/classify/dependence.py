@@ -6,10 +6,10 @@ import numpy as np
 
 from bayesdesk.engine.classify.families import Parents
 from bayesdesk.engine.classify.folds import stratified_folds
-from bayesdesk.engine.classify.pairs import Pairs
+from bayesdesk.engine.classify.pairs import PairCounts
 from bayesdesk.engine.data.information import mutual_information
 from bayesdesk.engine.model.arrays import Floats, Integers, normalised
-from bayesdesk.engine.model.graph import heaviest_forest
+from bayesdesk.engine.model.graph import maximum_spanning_forest
 from bayesdesk.engine.progress import Progress
 
 _MOST_CELLS = 2**20  # of a k-dependence table: beyond this nearly every row would be without data
@@ -17,16 +17,16 @@ _INNER_FOLDS, _MOST_INNER_FOLDS = 5, 200
 _INNER_ROWS = 1000  # tested in each inner fold, which is plenty to rank the super-parents
 
 
-def tree(pairs: Pairs, rows: float, progress: Progress) -> Parents:
+def tree(pairs: PairCounts, rows: float, progress: Progress) -> Parents:
     """The maximum spanning tree (Friedman, Geiger and Goldszmidt 1997), grown from the most telling attribute."""
     weights = pairs.dependence(rows, progress).round(12)  # so that a tie does not hang on the order of additions
     parents: list[tuple[int, ...]] = [()] * len(weights)
-    for parent, child in heaviest_forest(np.maximum(weights, 0), int(_relevance(pairs).argmax())):
+    for parent, child in maximum_spanning_forest(np.maximum(weights, 0), int(_relevance(pairs).argmax())):
         parents[child] = (parent,)
     return tuple(parents)
 
 
-def k_dependence(pairs: Pairs, rows: float, k: int, progress: Progress) -> Parents:
+def k_dependence(pairs: PairCounts, rows: float, k: int, progress: Progress) -> Parents:
     """Each attribute takes its k closest among those that tell more about the class than it does (Sahami 1996)."""
     weights, order = pairs.dependence(rows, progress), np.argsort(-_relevance(pairs), kind="stable")
     parents: list[tuple[int, ...]] = [()] * len(order)
@@ -43,7 +43,7 @@ def star(centre: int, count: int) -> Parents:
 
 
 def best_super_parent(
-    whole: Pairs, codes: Integers, weights: Floats | None, tallies: bool, laplace: float, progress: Progress
+    whole: PairCounts, codes: Integers, weights: Floats | None, tallies: bool, laplace: float, progress: Progress
 ) -> int:
     """The one with the least log loss in a cross-validation within these rows. Line 0 of `codes` is the class."""
     generator = np.random.default_rng(0)
@@ -59,6 +59,6 @@ def best_super_parent(
     return int(losses.argmin())
 
 
-def _relevance(pairs: Pairs) -> Floats:
+def _relevance(pairs: PairCounts) -> Floats:
     """I(xᵢ; class) for each attribute, times its rows."""
     return np.round([mutual_information(pairs.family(attribute)) for attribute in range(len(pairs.sizes))], 9)

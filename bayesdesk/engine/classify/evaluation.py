@@ -20,7 +20,7 @@ _CURVE_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Tested:
+class HeldOutRows:
     """The test rows: their positions in the data, their classes, their weights and their folds.
 
     The rows of a test file all met `one_model`, and their folds serve only to measure a spread.
@@ -45,7 +45,7 @@ class Figure(NamedTuple):
 class Evaluation:
     """`probabilities` has a row for each tested row. Accuracy is that of the Bayes decisions under the loss."""
 
-    tested: Tested
+    tested: HeldOutRows
     probabilities: Floats
     notes: Sequence[str] = ()
     loss: Floats | None = None

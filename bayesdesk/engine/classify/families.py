@@ -40,7 +40,7 @@ def _shapes(sizes: tuple[int, ...], parents: Parents) -> Shapes:
     return Shapes(*(np.array(each, np.int64) for each in (*flat, *sums)))
 
 
-class Families:
+class FamilyCounts:
     """`sizes` are those of the class and the attributes. `parents` number the attributes from 0."""
 
     def __init__(self, sizes: Sequence[int], parents: Parents) -> None:

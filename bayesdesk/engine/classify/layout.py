@@ -17,11 +17,11 @@ from bayesdesk.engine.progress import Progress, Update
 Cuts = Sequence[tuple[float, ...]]
 
 
-class Layout:
+class AttributeCoding:
     """`nodes` are the class, the attributes that have states, and those that were cut. Without `cuts` none are."""
 
     def __init__(self, frame: Frame, cuts: Cuts | None) -> None:
-        self._frame, self.cuts = frame, cuts
+        self._task, self.cuts = frame, cuts
         self.nodes, numeric = frame.network.discrete_nodes, frame.network.continuous_nodes
         self.nodes += (new_node(node.id, node.name, range_names(at), at) for node, at in zip(numeric, cuts or ()))
         self.gaussian_nodes = numeric if cuts is None else []
@@ -29,7 +29,7 @@ class Layout:
         self.sizes = [node.size for node in self.nodes]
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "Layout":
+    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "AttributeCoding":
         cuts: list[tuple[float, ...]] = []
         for values in cases.numbers if design.cuts_numbers else ():
             progress(Update("Cutting numbers into ranges", len(cuts) / len(cases.numbers)))
@@ -40,8 +40,8 @@ class Layout:
         return cls(frame, cuts if design.cuts_numbers else None)
 
     def attribute(self, name: str) -> int:
-        node = self._frame.network.node(name)
-        if node.id == self._frame.target:
+        node = self._task.network.node(name)
+        if node.id == self._task.target:
             raise BayesDeskError(f"{name} is the class, so it cannot be the super-parent.")
         return [each.id for each in self.nodes].index(node.id) - 1
 

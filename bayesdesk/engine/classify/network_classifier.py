@@ -24,7 +24,7 @@ from bayesdesk.engine.progress import Progress, Update, silent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Drawn(Classifier):
+class NetworkClassifier(Classifier):
     """`is_counted` says that every table that was fitted is plain counts, to which more can be added."""
 
     design: Design
@@ -33,7 +33,7 @@ class Drawn(Classifier):
     is_counted: bool
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "Drawn":
+    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "NetworkClassifier":
         network = frame.network
         if free := network.nodes.keys() - frame.locked:
             # Tables that were learned have seen the test rows, so EM must not start from them.
@@ -45,7 +45,7 @@ class Drawn(Classifier):
         return cls(design, replace(frame, network=network), cases.total, is_counted)
 
     @public
-    def updated(self, data: Dataset, *, progress: Progress = silent) -> "Drawn":
+    def updated(self, data: Dataset, *, progress: Progress = silent) -> "NetworkClassifier":
         frame = self.frame.widened(data)
         cases = frame.read(data)
         cases = cases.take(frame.labelled_rows(cases))
@@ -74,7 +74,7 @@ class Drawn(Classifier):
     def network(self, super_parent: str | None = None) -> Network:
         return self.frame.network
 
-    def working(self, case: Cases) -> list[Line]:
+    def calculation(self, case: Cases) -> list[Line]:
         network, target = self.frame.network, self.frame.target
         known = {
             node.id: float(case.values(node)[0]) for node in self.frame.attributes if not np.any(case.is_blank(node))

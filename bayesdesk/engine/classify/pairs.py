@@ -23,7 +23,7 @@ _GROUP = 4  # attributes whose factors are multiplied in one pass over the class
 _NO_TRUTH = np.empty(0, np.int64)
 
 
-class Pairs:
+class PairCounts:
     def __init__(self, sizes: Sequence[int], classes: int, counts: Floats | None = None) -> None:
         self.sizes = np.array(sizes, np.int64)
         self.starts = np.concatenate([[0], np.cumsum(self.sizes)])
@@ -36,15 +36,15 @@ class Pairs:
         self.counts = (np.zeros(cells) if counts is None else counts).reshape(cells // classes, classes)
 
     @classmethod
-    def of(cls, codes: Integers, sizes: Sequence[int], weights: Floats | None, progress: Progress) -> "Pairs":
+    def of(cls, codes: Integers, sizes: Sequence[int], weights: Floats | None, progress: Progress) -> "PairCounts":
         """Line 0 of `codes`, and the first size, are the class's."""
         pairs = cls(sizes[1:], sizes[0])
         pairs._add(codes, np.empty(0) if weights is None else weights, progress)
         return pairs
 
-    def without(self, codes: Integers, weights: Floats | None, progress: Progress) -> "Pairs":
+    def without(self, codes: Integers, weights: Floats | None, progress: Progress) -> "PairCounts":
         """Less some of the rows that were counted."""
-        rest = Pairs(self.sizes.tolist(), self.counts.shape[1], self.counts.copy())
+        rest = PairCounts(self.sizes.tolist(), self.counts.shape[1], self.counts.copy())
         rest._add(codes, np.full(codes.shape[1], -1.0) if weights is None else -weights, progress)
         if weights is not None:
             np.maximum(rest.counts, 0, out=rest.counts)  # rounding errors
@@ -55,9 +55,9 @@ class Pairs:
             progress(Update("Counting pairs", attribute / len(self.sizes)))
             _count_with_earlier(codes, attribute, self.starts, weights, self.counts)
 
-    def plus(self, other: "Pairs") -> "Pairs":
+    def plus(self, other: "PairCounts") -> "PairCounts":
         """The other may have further states and classes after the ones that these have."""
-        total = Pairs(other.sizes.tolist(), other.counts.shape[1], other.counts.copy())
+        total = PairCounts(other.sizes.tolist(), other.counts.shape[1], other.counts.copy())
         if total.counts.shape == self.counts.shape:
             total.counts += self.counts
         else:

@@ -90,7 +90,7 @@ class Frame:
         return replace(self, network=network)
 
 
-def class_frame(data: Dataset, target: str) -> Frame:
+def class_task(data: Dataset, target: str) -> Frame:
     return Frame(Network([checked_class(data.column(target).new_node(0))]), 0)
 
 
@@ -100,7 +100,7 @@ def data_frame(data: Dataset, target: str, attributes: Sequence[str] | None = No
     Ranges that the user typed are the attribute's states.
     """
     names = [name for name in dict.fromkeys(data.names if attributes is None else attributes) if name != target]
-    nodes = list(class_frame(data, target).network)
+    nodes = list(class_task(data, target).network)
     for number, column in enumerate(map(data.column, names), 1):
         has_states = isinstance(column, Categories) or (column.typed_cuts and column.cuts)
         nodes.append(column.new_node(number) if has_states else new_node(number, column.name, ()))

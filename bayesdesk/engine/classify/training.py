@@ -8,8 +8,8 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier
 from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.network_classifier import Drawn
-from bayesdesk.engine.classify.pairs import Pairs
+from bayesdesk.engine.classify.network_classifier import NetworkClassifier
+from bayesdesk.engine.classify.pairs import PairCounts
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.classify.working import Line
 from bayesdesk.engine.data.dataset import Dataset
@@ -19,10 +19,12 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 
 
-def train(design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: Pairs | None = None) -> Classifier:
+def train(
+    design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: PairCounts | None = None
+) -> Classifier:
     """Every row must have its class."""
     if design.kind == "network":
-        return Drawn.fit(design, frame, cases, progress)
+        return NetworkClassifier.fit(design, frame, cases, progress)
     return Counted.fit(design, frame, cases, progress, pairs)
 
 
@@ -54,8 +56,8 @@ class Lazy(Classifier):
     def log_joint(self, cases: Cases, progress: Progress) -> Floats:
         return train(self.design, self.frame, self.cases, progress).log_joint(cases, progress)
 
-    def working(self, case: Cases) -> list[Line]:
-        return train(self.design, self.frame, self.cases, silent).working(case)
+    def calculation(self, case: Cases) -> list[Line]:
+        return train(self.design, self.frame, self.cases, silent).calculation(case)
 
     @public
     def network(self, super_parent: str | None = None) -> Network:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.evaluation import Evaluation, Tested
+from bayesdesk.engine.classify.evaluation import Evaluation, HeldOutRows
 from bayesdesk.engine.classify.folds import stratified_folds
-from bayesdesk.engine.classify.pairs import Pairs
-from bayesdesk.engine.classify.task import Frame, class_frame
+from bayesdesk.engine.classify.pairs import PairCounts
+from bayesdesk.engine.classify.task import Frame, class_task
 from bayesdesk.engine.classify.training import train
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases, state_places
@@ -30,7 +30,7 @@ class Trial:
 
     def __init__(self, data: Dataset, target: str, folds: int = 10, seed: int = 0, test: Dataset | None = None) -> None:
         self._data, self._test = data, test
-        frame = class_frame(data, target)
+        frame = class_task(data, target)
         learning = frame.read(data)
         testing = learning if test is None else frame.read(test)
         self._usable, rows = frame.labelled_rows(learning), frame.labelled_rows(testing)
@@ -45,7 +45,9 @@ class Trial:
         if test is None and self._splits < 2:
             raise BayesDeskError("Folds need at least two rows that have a class.")
         weights = np.ones(len(places)) if self._weights is None else self._weights
-        self.tested = Tested(frame.class_node.states, rows[places], truth[places], weights, parts, test is not None)
+        self.tested = HeldOutRows(
+            frame.class_node.states, rows[places], truth[places], weights, parts, test is not None
+        )
         left_out, self._classes = len(testing) - len(rows), learning
         self.notes = [f"Left out, for want of a known class: {counted(left_out, 'row')}."] * bool(left_out)
         if testing.weights is not None and not testing.tallies:
@@ -99,12 +101,12 @@ class Trial:
             notes.append(f"{design.title} finds {rows} impossible in every class, and gives the prior there.")
         return Evaluation(self.tested, answers, notes)
 
-    def _pairs_of_all(self, frame: Frame, learning: Cases, progress: Progress) -> Pairs | None:
+    def _pairs_of_all(self, frame: Frame, learning: Cases, progress: Progress) -> PairCounts | None:
         """To take each fold's rows from, where that is exact: with whole weights, and no ranges that folds cut anew."""
         if self._test is not None or len(learning.numbers) or (self._weights is not None and np.any(self._weights % 1)):
             return None
         sizes = [node.size for node in frame.network]
-        return Pairs.of(learning.codes.take(self.tested.rows, axis=1), sizes, self._weights, progress)
+        return PairCounts.of(learning.codes.take(self.tested.rows, axis=1), sizes, self._weights, progress)
 
     def _split(self, learning: Cases, split: int) -> tuple[Cases, Integers]:
         """The rows to train on, and the places among the tested rows of those to test on."""

@@ -43,7 +43,7 @@ def fraction(count: float, total: float, laplace: float, cells: int) -> str:
     return f"({decimal(count, 8)} + {decimal(laplace)})/({decimal(total, 8)} + {decimal(laplace * cells, 8)})"
 
 
-def said(node: Node, known: Known) -> str:
+def finding_text(node: Node, known: Known) -> str:
     if node.id not in known:
         return node.title
     return f"{node.title} = {decimal(known[node.id], 8) if node.continuous else node.states[int(known[node.id])]}"
@@ -52,8 +52,8 @@ def said(node: Node, known: Known) -> str:
 def family_factor(network: Network, node: Node, target: int, known: Known, laplace: float | None) -> Line:
     """The node's own factor, whose whole family is known but for the class. `laplace` is the one its counts had."""
     classes = network.nodes[target].size
-    given = ", ".join(said(network.nodes[parent], known) for parent in node.parents)
-    event = f"({said(node, known)}{' | ' * bool(given)}{given})"
+    given = ", ".join(finding_text(network.nodes[parent], known) for parent in node.parents)
+    event = f"({finding_text(node, known)}{' | ' * bool(given)}{given})"
     place = tuple(
         np.arange(classes) if each == target else np.full(classes, int(known[each]))
         for each in network.discrete_among([*node.parents, node.id])

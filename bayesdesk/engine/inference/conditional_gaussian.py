@@ -70,7 +70,7 @@ class Conditioned:
     covariances: Floats  # configurations × members × members
 
 
-class Cluster:
+class GaussianCluster:
     """The densities of continuous nodes that unobserved ones tie together.
 
     `members` are those nodes and their continuous parents; `scope` their discrete parents.
@@ -133,7 +133,7 @@ class Cluster:
         return Conditioned(log_scale - 0.5 * (residuals**2).sum(axis=2), means, covariances)
 
 
-def clusters(network: Network, observed: Collection[int]) -> list[Cluster]:
+def clusters(network: Network, observed: Collection[int]) -> list[GaussianCluster]:
     """Every continuous node's density in exactly one cluster, each as small as the observed nodes allow."""
     nodes = network.nodes
 
@@ -141,11 +141,11 @@ def clusters(network: Network, observed: Collection[int]) -> list[Cluster]:
         hidden_parents = [p for p in network.continuous_among(nodes[node].parents) if p not in observed]
         return hidden_parents + ([] if node in observed else list(network.children[node]))
 
-    found: list[Cluster] = []
+    found: list[GaussianCluster] = []
     placed: set[int] = set()
     for node in network.continuous_nodes:
         if node.id not in placed:
             group = reachable([node.id], tied)
             placed |= group
-            found.append(Cluster(network, [nodes[member] for member in sorted(group)]))
+            found.append(GaussianCluster(network, [nodes[member] for member in sorted(group)]))
     return found

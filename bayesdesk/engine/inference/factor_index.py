@@ -13,7 +13,7 @@ from bayesdesk.engine.inference.exact.elimination_order import Scope
 Indices = NDArray[np.uint64]
 
 
-class Incidence(NamedTuple):
+class FactorIndex(NamedTuple):
     """Variable v lies in the factors `factors[link_starts[v]:link_starts[v + 1]]`, with those `strides`.
 
     Factor f starts at cell `factor_starts[f]`, and has the variables `members[member_starts[f]:member_starts[f + 1]]`.
@@ -36,13 +36,13 @@ def strides_of(scope: Scope, sizes: Sequence[int]) -> dict[int, int]:
     return {variable: math.prod(sizes[v] for v in scope[at + 1 :]) for at, variable in enumerate(scope)}
 
 
-def incidence(sizes: Sequence[int], scopes: Sequence[Scope]) -> Incidence:
+def index_factors(sizes: Sequence[int], scopes: Sequence[Scope]) -> FactorIndex:
     """Each variable's factors are listed in the order of `scopes`."""
     links: list[list[tuple[int, int]]] = [[] for _ in sizes]
     for factor, scope in enumerate(scopes):
         for variable, stride in strides_of(scope, sizes).items():
             links[variable].append((factor, stride))
-    return Incidence(
+    return FactorIndex(
         indices(sizes),
         indices([0, *accumulate(map(len, links))]),
         indices([factor for each in links for factor, _ in each]),

@@ -21,7 +21,7 @@ class Factors:
 
     def __init__(self, network: Network, most_cells: int = SMALL_TABLE) -> None:
         self.network = network
-        self.unrolled, self.helpers = decompose(network, most_cells)
+        self.unrolled, self.auxiliaries = decompose(network, most_cells)
         nodes = self.unrolled.discrete_nodes
         self.has_continuous = len(nodes) < len(self.unrolled)
         self.ids = [node.id for node in nodes]
@@ -77,7 +77,7 @@ def chained_factors(network: Network) -> Factors:
     return Factors(network, 0)
 
 
-class ContinuousPart:
+class GaussianFactors:
     """The factors that the continuous nodes lay on their discrete parents, under given evidence."""
 
     def __init__(self, factors: Factors, evidence: Evidence) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.engine.inference.conditional_gaussian import Cluster
+from bayesdesk.engine.inference.conditional_gaussian import GaussianCluster
 from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
@@ -66,7 +66,7 @@ def _matched_gaussian(network: Network, node: Node, parents: Sequence[int]) -> G
     nodes = network.nodes
     family = network.continuous_among([*parents, node.id])
     ancestors = reachable(family, lambda member: network.continuous_among(nodes[member].parents))
-    cluster = Cluster(network, [nodes[member] for member in sorted(ancestors)])
+    cluster = GaussianCluster(network, [nodes[member] for member in sorted(ancestors)])
     prior = cluster.condition(np.zeros((1, len(ancestors))), np.ones(len(ancestors), np.bool_))
     weights = prior_joint(network, cluster.scope).reshape(-1) + 1e-300 if cluster.scope else np.ones(1)
     columns = [cluster.members.index(member) for member in family]

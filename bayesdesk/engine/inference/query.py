@@ -11,6 +11,13 @@ from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():  # most runs never need to sample
+    from bayesdesk.engine.data.counting import count
+    from bayesdesk.engine.data.matching import match
+    from bayesdesk.engine.inference.forward_sampling import simulate
+    from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler
 
 
 def best_beliefs(
@@ -18,8 +25,6 @@ def best_beliefs(
 ) -> Beliefs:
     with suppress(TooWide):
         return inference.beliefs(network, evidence)
-    from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler  # most runs never need the sampler
-
     beliefs = run_sampler(Sampler(network, evidence), None, None, progress)
     with suppress(TooWide):  # P(evidence) depends on the findings' ancestors alone, which may be narrow enough
         beliefs.log_evidence = ExactInference().beliefs(ancestral(network, evidence), evidence).log_evidence
@@ -30,10 +35,6 @@ def prior_joint(network: Network, node_ids: Sequence[int]) -> Floats:
     """The distribution of some discrete nodes together, without evidence. Simulated if it cannot be had exactly."""
     with suppress(TooWide):
         return ExactInference().joint(network, node_ids, {})
-    from bayesdesk.engine.data.counting import count
-    from bayesdesk.engine.data.matching import match
-    from bayesdesk.engine.inference.forward_sampling import simulate
-
     part = ancestral(network, node_ids)
     cases = match(part, simulate(part, 20_000))
     return count(cases.codes, [cases.lines[node] for node in node_ids], part.sizes_of(node_ids)) / len(cases)

@@ -10,11 +10,11 @@ import numpy as np
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.batch import kernels
-from bayesdesk.engine.inference.conditional_gaussian import Cluster, clusters
+from bayesdesk.engine.inference.conditional_gaussian import GaussianCluster, clusters
 from bayesdesk.engine.inference.exact.elimination_order import Scope
 from bayesdesk.engine.inference.exact.junction_tree import JunctionTree
 from bayesdesk.engine.inference.exact.propagation import NO_STEPS
-from bayesdesk.engine.inference.factor_index import incidence, indices
+from bayesdesk.engine.inference.factor_index import index_factors, indices
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
@@ -28,7 +28,7 @@ _SLICE_WORK = 2e7
 class ClusterRows:
     """A cluster of continuous nodes in some rows with the same blanks. `weights` is rows × configurations."""
 
-    cluster: Cluster
+    cluster: GaussianCluster
     rows: Integers
     weights: Floats
     means: Floats
@@ -67,7 +67,7 @@ class RowInference:
         self._asked = len(asked)
         own = [(node,) for node in asked] + [cluster.scope for cluster in clusters(network, self._always_known)]
         scopes = factors.scopes + [factors.scope(scope) for scope in own]
-        self._graph, self._shared = incidence(factors.sizes, scopes), len(factors.scopes)
+        self._graph, self._shared = index_factors(factors.sizes, scopes), len(factors.scopes)
         self.table_starts = self._graph.factor_starts[: self._shared + 1].astype(np.int64)
         self._own_starts = self._graph.factor_starts[self._shared :].astype(np.int64) - self.table_starts[-1]
         self._tree: JunctionTree | None = None

@@ -64,7 +64,7 @@ class NoisyParts:
     def __init__(self, factors: Factors, learned: Collection[int]) -> None:
         self._factors = factors
         self._noisy = {node: noisy for node, noisy in noisy_nodes(factors.network).items() if node in learned}
-        held = sorted((row, helper, node) for helper, (node, row) in factors.helpers.items() if row is not None)
+        held = sorted((row, helper, node) for helper, (node, row) in factors.auxiliaries.items() if row is not None)
         self.parts = {node: [helper for _, helper, owner in held if owner == node] or [node] for node in self._noisy}
         self.owners = {part: node for node, parts in self.parts.items() for part in parts}
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from bayesdesk.engine.model.network import Arc, Network, parents_first
+from bayesdesk.engine.model.network import Arc, Network, topological_order
 from bayesdesk.engine.wording import counted, listed
 
 
@@ -58,7 +58,7 @@ def reversible_arcs(arcs: Collection[Arc]) -> set[Arc]:
     families: dict[int, set[int]] = {node: set() for arc in arcs for node in arc}
     for parent, child in arcs:
         families[child].add(parent)
-    place = {node: at for at, node in enumerate(parents_first(families, str))}
+    place = {node: at for at, node in enumerate(topological_order(families, str))}
     compelled: dict[int, set[int]] = {}
     for node in place:
         parents, compelled[node] = families[node], set()

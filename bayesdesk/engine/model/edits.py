@@ -11,7 +11,7 @@ from bayesdesk.engine.model import losses
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, parents_first
+from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, topological_order
 
 
 def default_kind(sizes: Sequence[int]) -> type[Distribution]:
@@ -34,7 +34,9 @@ def class_names(count: int) -> list[str]:
 
 def check_parents(network: Network, parents: Mapping[int, Sequence[int]]) -> None:
     """Refuse new parent lists that make a cycle, too large a table, or a discrete child of a continuous node."""
-    parents_first({node.id: parents.get(node.id, node.parents) for node in network}, lambda n: network.nodes[n].name)
+    topological_order(
+        {node.id: parents.get(node.id, node.parents) for node in network}, lambda n: network.nodes[n].name
+    )
     _check_families(network, parents, keeps_kind=True)
 
 

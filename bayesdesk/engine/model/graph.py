@@ -29,7 +29,7 @@ def ancestral(network: Network, nodes: Iterable[int]) -> Network:
     return Network(node for node in network if node.id in kept)
 
 
-def heaviest_forest(weights: Floats, root: int = 0) -> list[tuple[int, int]]:
+def maximum_spanning_forest(weights: Floats, root: int = 0) -> list[tuple[int, int]]:
     """The parent and child of each arc of a maximum spanning forest (Prim 1957). A negative weight is no link."""
     best, nearest, outside = np.full(len(weights), -1.0), np.zeros(len(weights), int), np.ones(len(weights), bool)
     latest, arcs = root, []

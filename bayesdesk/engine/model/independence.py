@@ -9,17 +9,21 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.graph import reachable, with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():
+    from networkx import DiGraph, find_minimal_d_separator
 
 
 @dataclass(frozen=True)
-class Question:
-    """Is X independent of Y given Z? `hinted` nodes have partial evidence, which acts like an observed child."""
+class IndependenceQuery:
+    """Is X independent of Y given Z? `soft` nodes have partial evidence, which acts like an observed child."""
 
     network: Network
     x: Set[int]
     y: Set[int]
     z: Set[int]
-    hinted: Set[int] = frozenset()
+    soft: Set[int] = frozenset()
 
     def __post_init__(self) -> None:
         if shared := (self.x & self.y) | (self.z & (self.x | self.y)):
@@ -51,7 +55,7 @@ class Question:
         return steps
 
     def opened_colliders(self) -> set[int]:
-        return with_ancestors(self.network, self.z | self.hinted)
+        return with_ancestors(self.network, self.z | self.soft)
 
 
 def markov_blanket(network: Network, nodes: Collection[int]) -> set[int]:
@@ -60,16 +64,14 @@ def markov_blanket(network: Network, nodes: Collection[int]) -> set[int]:
     return children.union(*(network.nodes[member].parents for member in (*nodes, *children))) - set(nodes)
 
 
-def minimal_separator(question: Question) -> set[int] | None:
+def minimal_separator(question: IndependenceQuery) -> set[int] | None:
     """A set that separates X from Y and from which no node can be spared, whatever Z is. None if there is none."""
-    import networkx as nx  # slow to import, and needed only here
-
-    graph = nx.DiGraph(question.network.arc_ids)
+    graph = DiGraph(question.network.arc_ids)
     graph.add_nodes_from(question.network.nodes)
-    return nx.find_minimal_d_separator(graph, set(question.x), set(question.y))
+    return find_minimal_d_separator(graph, set(question.x), set(question.y))
 
 
-def marriages(network: Network, among: Iterable[int]) -> list[Arc]:
+def moral_edges(network: Network, among: Iterable[int]) -> list[Arc]:
     """The edges that moralising adds: between parents of one of these nodes that no arc joins."""
     nodes = network.nodes
     pairs = {pair for child in among for pair in combinations(sorted(nodes[child].parents), 2)}
@@ -78,7 +80,7 @@ def marriages(network: Network, among: Iterable[int]) -> list[Arc]:
 
 def v_structures(network: Network) -> list[tuple[int, int, int]]:
     """Each (parent, collider, parent) whose parents no arc joins."""
-    return [(a, node, b) for node in network.nodes for a, b in marriages(network, [node])]
+    return [(a, node, b) for node in network.nodes for a, b in moral_edges(network, [node])]
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,10 @@ class MoralProof:
         return self.with_x.isdisjoint(self.with_y)
 
 
-def moral_proof(question: Question) -> MoralProof:
+def moral_proof(question: IndependenceQuery) -> MoralProof:
     network = question.network
-    kept = with_ancestors(network, {*question.x, *question.y, *question.z, *question.hinted})
-    added = marriages(network, kept)
+    kept = with_ancestors(network, {*question.x, *question.y, *question.z, *question.soft})
+    added = moral_edges(network, kept)
     neighbours: dict[int, list[int]] = {node: [] for node in kept}
     for a, b in [*added, *(arc for arc in network.arc_ids if arc[1] in kept)]:
         if a not in question.z and b not in question.z:

@@ -231,10 +231,10 @@ class Network:
 
     def _sorted(self) -> tuple[int, ...]:
         """The ids with every parent before its children."""
-        return parents_first({node.id: node.parents for node in self}, lambda node: self.nodes[node].name)
+        return topological_order({node.id: node.parents for node in self}, lambda node: self.nodes[node].name)
 
 
-def parents_first(parents: Mapping[int, Collection[int]], name_of: Callable[[int], str]) -> tuple[int, ...]:
+def topological_order(parents: Mapping[int, Collection[int]], name_of: Callable[[int], str]) -> tuple[int, ...]:
     if not any(parents.values()):
         return tuple(parents)
     try:

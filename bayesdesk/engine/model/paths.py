@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import islice, pairwise
 
-from bayesdesk.engine.model.independence import Question
+from bayesdesk.engine.model.independence import IndependenceQuery
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
 
@@ -41,7 +41,7 @@ class Path:
         return next((junction for junction in self.junctions if junction.blocks), None)
 
 
-def shortest_paths(question: Question, most: int = 6) -> list[Path]:
+def shortest_paths(question: IndependenceQuery, most: int = 6) -> list[Path]:
     """The shortest open paths, then the shortest blocked ones. If any path is open, at least one is listed."""
     network, opened = question.network, question.opened_colliders()
     open_paths = [_path(question, nodes, opened) for nodes in islice(_open_walks(question, opened), most)]
@@ -59,7 +59,7 @@ def shortest_paths(question: Question, most: int = 6) -> list[Path]:
     return open_paths[: most - len(blocked_paths)] + blocked_paths
 
 
-def _open_walks(question: Question, opened: Set[int]) -> Iterator[tuple[int, ...]]:
+def _open_walks(question: IndependenceQuery, opened: Set[int]) -> Iterator[tuple[int, ...]]:
     nodes, children, from_y = question.network.nodes, question.network.children, question.distances(question.y)
 
     def passes(node: int, entered: bool, leaves_upward: bool) -> bool:
@@ -80,7 +80,7 @@ def _open_walks(question: Question, opened: Set[int]) -> Iterator[tuple[int, ...
 
 
 def _walks(
-    question: Question, onward: Callable[[tuple[int, ...]], Iterable[tuple[int, int]]]
+    question: IndependenceQuery, onward: Callable[[tuple[int, ...]], Iterable[tuple[int, int]]]
 ) -> Iterator[tuple[int, ...]]:
     """Paths from X to Y, shortest first, by a search of bounded length. `onward` gives next nodes and steps to go."""
     heap: list[tuple[int, int, tuple[int, ...]]] = [(0, 0, (start,)) for start in sorted(question.x)]
@@ -96,7 +96,7 @@ def _walks(
                 heapq.heappush(heap, (len(path) + to_go, to_go, (*path, node)))
 
 
-def _path(question: Question, nodes: tuple[int, ...], opened: Set[int]) -> Path:
+def _path(question: IndependenceQuery, nodes: tuple[int, ...], opened: Set[int]) -> Path:
     network = question.network
     arcs = tuple((a, b) if a in network.nodes[b].parents else (b, a) for a, b in pairwise(nodes))
     junctions = []
@@ -109,14 +109,14 @@ def _path(question: Question, nodes: tuple[int, ...], opened: Set[int]) -> Path:
     return Path(nodes, arcs, tuple(junctions))
 
 
-def _witness(question: Question, node: int, opened: Set[int]) -> int | None:
-    while node in opened and node not in question.z and node not in question.hinted:
+def _witness(question: IndependenceQuery, node: int, opened: Set[int]) -> int | None:
+    while node in opened and node not in question.z and node not in question.soft:
         below = [child for child in question.network.children[node] if child in opened]
         node = next((child for child in below if child in question.z), below[0])
     return node if node in opened else None
 
 
-def spelled(network: Network, path: Path) -> str:
+def path_text(network: Network, path: Path) -> str:
     titles = [network.nodes[node].title for node in path.nodes]
     return titles[0] + "".join(
         f" {'→' if arc == step else '←'} {title}"

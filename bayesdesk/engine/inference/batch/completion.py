@@ -60,10 +60,10 @@ def _likeliest_states(network: Network, cases: Cases, progress: Progress) -> tup
     if cases.codes.min(initial=0) >= 0:
         return cases.codes, True
     chained = network.derived(Factors)
-    if not chained.helpers:
+    if not chained.auxiliaries:
         return _maximised(chained, cases, progress), True
     # A chain's maximum also picks which cause was at work, so noisy nodes are spelled out where they can be.
-    cells = sum(math.prod(network.nodes[n].distribution.sizes) for n in {n for n, _ in chained.helpers.values()})
+    cells = sum(math.prod(network.nodes[n].distribution.sizes) for n in {n for n, _ in chained.auxiliaries.values()})
     if cells <= _EXPANDED:
         with suppress(TooWide):
             return _maximised(Factors(network, _EXPANDED), cases, progress), True

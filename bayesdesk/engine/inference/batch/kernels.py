@@ -11,7 +11,7 @@ import numpy as np
 
 from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.inference.exact.propagation import Offsets, Steps
-from bayesdesk.engine.inference.factor_index import Incidence, Indices
+from bayesdesk.engine.inference.factor_index import FactorIndex, Indices
 from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.distributions import categorical
@@ -56,7 +56,7 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def _find_groups(graph: Incidence, row: Integers, scratch: Scratch) -> tuple[int, float]:
+def _find_groups(graph: FactorIndex, row: Integers, scratch: Scratch) -> tuple[int, float]:
     """Return how many groups there are, and the work of listing the largest."""
     sizes, link_starts, link_factors = graph.sizes, graph.link_starts, graph.factors
     member_starts, members = graph.member_starts, graph.members
@@ -87,7 +87,7 @@ def _find_groups(graph: Incidence, row: Integers, scratch: Scratch) -> tuple[int
 
 @kernel_calling(propagation, categorical)
 def _list_group(
-    group: int, graph: Incidence, log_table: Floats, weight: float, scratch: Scratch, masses: Floats, row: Integers,
+    group: int, graph: FactorIndex, log_table: Floats, weight: float, scratch: Scratch, masses: Floats, row: Integers,
     uniform: float, maximise: bool,
 ) -> float:  # fmt: skip
     """Add the group's posterior to `masses`, draw it into `row` unless `uniform` is negative; return its log total.
@@ -183,7 +183,7 @@ def _propagate_row(
 
 @kernel
 def _measure_row(
-    graph: Incidence, shared: int, table: Floats, row: Integers, weight: float, masses: Floats, spots: Indices,
+    graph: FactorIndex, shared: int, table: Floats, row: Integers, weight: float, masses: Floats, spots: Indices,
     measured: Floats,
 ) -> None:  # fmt: skip
     """Take one row's posteriors out of `masses`.
@@ -222,7 +222,7 @@ def _measure_row(
 
 @kernel_calling(propagation, categorical)
 def expect(
-    graph: Incidence, shared: int, table: Floats, log_table: Floats, rows: Integers, weights: Floats, tree: Tree,
+    graph: FactorIndex, shared: int, table: Floats, log_table: Floats, rows: Integers, weights: Floats, tree: Tree,
     slicing: Slicing, scratch: Scratch, most_work: float, generator: np.random.Generator, task: int, masses: Floats,
     log_totals: Floats, measured: Floats,
 ) -> None:  # fmt: skip

@@ -9,7 +9,7 @@ from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.exact.conflicts import Constraints
 from bayesdesk.engine.inference.exact.elimination_order import Scope
 from bayesdesk.engine.inference.exact.junction_tree import JunctionTree, Workspace
-from bayesdesk.engine.inference.factors import ContinuousPart, Factors
+from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.graph import ancestral
@@ -32,7 +32,7 @@ class ExactInference:
 
     def beliefs(self, network: Network, evidence: Evidence) -> Beliefs:
         factors = network.derived(Factors)
-        continuous = ContinuousPart(factors, evidence)
+        continuous = GaussianFactors(factors, evidence)
         with self._lock:
             work, log_evidence = self._run(factors, continuous, evidence)
             probabilities = factors.normalised(work.slopes[: len(work.evidence)])
@@ -42,14 +42,14 @@ class ExactInference:
     def joint(self, network: Network, node_ids: Sequence[int], evidence: Evidence) -> Floats:
         """The posterior of several discrete nodes together, with an axis for each."""
         factors = Factors(ancestral(network, [*node_ids, *evidence]))
-        continuous = ContinuousPart(factors, evidence)
+        continuous = GaussianFactors(factors, evidence)
         with self._lock:
             work, _ = self._run(factors, continuous, evidence, [factors.scope(node_ids)])
             return work.posterior(len(continuous.scopes))
 
     def cell_posteriors(self, factors: Factors, evidence: Evidence) -> Floats:
         """The posterior of every cell of every table, end to end."""
-        continuous = ContinuousPart(factors, evidence)
+        continuous = GaussianFactors(factors, evidence)
         with self._lock:
             work, _ = self._run(factors, continuous, evidence, every_cell=True)
             return work.slopes[work.tree.factor_starts[len(continuous.scopes)] : work.tree.factor_starts[-1]].copy()
@@ -57,17 +57,17 @@ class ExactInference:
     def under_tables(self, factors: Factors, evidence: Evidence, tables: Floats) -> Floats:
         """Every state's posterior, were the tables these and not the network's."""
         with self._lock:
-            work, _ = self._run(factors, ContinuousPart(factors, evidence), evidence, tables=tables)
+            work, _ = self._run(factors, GaussianFactors(factors, evidence), evidence, tables=tables)
             return factors.normalised(work.slopes[: len(work.evidence)])
 
     def likeliest(self, factors: Factors, evidence: Evidence) -> list[int]:
         """The states of all variables that are most probable together. The evidence must be possible."""
         with self._lock:
-            work, _ = self._load(factors, ContinuousPart(factors, evidence), evidence, (), None)
+            work, _ = self._load(factors, GaussianFactors(factors, evidence), evidence, (), None)
             return work.draw(np.random.default_rng(0), likeliest=True)
 
     def _run(
-        self, factors: Factors, continuous: ContinuousPart, evidence: Evidence, asked: Sequence[Scope] = (),
+        self, factors: Factors, continuous: GaussianFactors, evidence: Evidence, asked: Sequence[Scope] = (),
         every_cell: bool = False, tables: Floats | None = None,
     ) -> tuple[Workspace, float]:  # fmt: skip
         work, log_scale = self._load(factors, continuous, evidence, asked, tables)
@@ -77,7 +77,7 @@ class ExactInference:
         return work, log_total + log_scale
 
     def _load(
-        self, factors: Factors, continuous: ContinuousPart, evidence: Evidence, asked: Sequence[Scope],
+        self, factors: Factors, continuous: GaussianFactors, evidence: Evidence, asked: Sequence[Scope],
         tables: Floats | None,
     ) -> tuple[Workspace, float]:  # fmt: skip
         """Also returns the logarithm of what the factors were divided by."""

@@ -18,7 +18,7 @@ FEWEST_SWEEPS = 256  # per chain
 _MOST_BATCHES = 32
 
 
-class Batches:
+class BatchMeans:
     """Each chain's tallies in consecutive batches of equal length. When there are many, neighbours merge."""
 
     def __init__(self, chains: int, width: int) -> None:
@@ -53,7 +53,7 @@ class Batches:
 
 
 @dataclass(frozen=True)
-class Spread:
+class ChainStatistics:
     """For each state: the standard error of its estimate, split R-hat, and the effective sample size."""
 
     errors: Floats
@@ -61,11 +61,11 @@ class Spread:
     effective_sizes: Floats
 
 
-def spread(batches: Batches) -> Spread:
+def chain_statistics(batches: BatchMeans) -> ChainStatistics:
     """Batch means give the error (Geyer 1992); long batches are used too, so that slow drift shows in it."""
     means = batches.chain_means().mean(axis=0)
     if batches.sweeps < 8:
-        return Spread(np.full_like(means, 0.5), np.full_like(means, np.inf), np.zeros_like(means))
+        return ChainStatistics(np.full_like(means, 0.5), np.full_like(means, np.inf), np.zeros_like(means))
     halves, eighths = batches.part_means(2), batches.part_means(8)
     between = halves.var(axis=0, ddof=1)
     errors = np.sqrt(np.maximum(eighths.var(axis=0, ddof=1) / len(eighths), 0.5 * between / len(halves)))
@@ -73,7 +73,7 @@ def spread(batches: Batches) -> Spread:
     with np.errstate(divide="ignore", invalid="ignore"):
         r_hats = np.where(between > 1e-12, np.sqrt(1 + between / within), 1.0)
         sizes = np.where(errors > 1e-9, means * (1 - means) / errors**2, np.inf)
-    return Spread(errors, r_hats, np.minimum(sizes, batches.sweeps * len(halves) / 2))
+    return ChainStatistics(errors, r_hats, np.minimum(sizes, batches.sweeps * len(halves) / 2))
 
 
 class Status(StrEnum):
@@ -100,7 +100,7 @@ class Verdict:
         return min(3 * self.standard_error, 1.0)
 
 
-def judge(found: Spread, sweeps: int, worst_node: str, barriers: list[str], blocked: bool) -> Verdict:
+def judge(found: ChainStatistics, sweeps: int, worst_node: str, barriers: list[str], blocked: bool) -> Verdict:
     """`barriers` are the nodes whose tables may cut the states apart, the likeliest first."""
     error, r_hat = float(found.errors.max(initial=0)), float(found.r_hats.max(initial=1))
     figures = (error, r_hat, float(found.effective_sizes.min()))

@@ -12,7 +12,7 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.inference.exact.conflicts import AVOIDED, Constraints
 from bayesdesk.engine.inference.gibbs.kernels import Chain, sweep
-from bayesdesk.engine.inference.gibbs.stationary import Target
+from bayesdesk.engine.inference.gibbs.stationary import TargetDistribution
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.graph import with_ancestors
 
@@ -23,7 +23,7 @@ _ROUNDS = (1, 4, 16, 64)
 
 
 def start_chains(
-    target: Target, blocked: bool, count: int, burn_in: int, generator: np.random.Generator
+    target: TargetDistribution, blocked: bool, count: int, burn_in: int, generator: np.random.Generator
 ) -> list[Chain]:
     """Chains that have settled as far apart as was found. With no burn-in they are not given time to settle."""
     constraints = None
@@ -58,7 +58,7 @@ def _far_apart(places: Floats, count: int) -> list[int]:
     return chosen
 
 
-def _forwards(target: Target, generator: np.random.Generator) -> Chain | None:
+def _forwards(target: TargetDistribution, generator: np.random.Generator) -> Chain | None:
     """Drawn from the prior with the findings put in, or None if that is impossible."""
     known = {target.factors.ids[variable]: state for variable, state in target.known.items()}
     chain = _completed(target, known, generator, {})
@@ -66,7 +66,7 @@ def _forwards(target: Target, generator: np.random.Generator) -> Chain | None:
 
 
 def _completed(
-    target: Target, fitting: dict[int, int], generator: np.random.Generator, avoided: Mapping[int, int]
+    target: TargetDistribution, fitting: dict[int, int], generator: np.random.Generator, avoided: Mapping[int, int]
 ) -> Chain:
     """The other nodes are drawn forwards."""
     states = dict(fitting)
@@ -81,7 +81,7 @@ def _completed(
     return target.chain_at([states[node] for node in target.factors.ids])
 
 
-def _searched(target: Target, generator: np.random.Generator, avoided: Mapping[int, int]) -> dict[int, int]:
+def _searched(target: TargetDistribution, generator: np.random.Generator, avoided: Mapping[int, int]) -> dict[int, int]:
     """For constraints too wide to solve: blocked sweeps in which a zero costs more and more, until none is hit."""
     graph, schedule, blocks, table, _ = target.runner(blocked=True)
     schedule = schedule._replace(needs_logs=np.ones_like(schedule.needs_logs))

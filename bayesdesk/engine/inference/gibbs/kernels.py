@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.inference.exact.propagation import Offsets
-from bayesdesk.engine.inference.factor_index import Incidence, Indices
+from bayesdesk.engine.inference.factor_index import FactorIndex, Indices
 from bayesdesk.engine.inference.gibbs.blocks import OFFSETS, PLACES, SOURCES, STEPS, Blocks
 from bayesdesk.engine.kernels import inlined, kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats
@@ -59,7 +59,7 @@ def _move(
 
 @kernel_calling(propagation, categorical)
 def _draw_block(
-    block: int, graph: Incidence, blocks: Blocks, table: Floats, log_table: Floats, chain: Chain,
+    block: int, graph: FactorIndex, blocks: Blocks, table: Floats, log_table: Floats, chain: Chain,
     generator: np.random.Generator,
 ) -> None:  # fmt: skip
     start, end = blocks.bounds[block], blocks.bounds[block + 1]
@@ -85,7 +85,7 @@ def _draw_block(
 
 @kernel_calling(propagation, categorical)
 def sweep(
-    first: int, count: int, graph: Incidence, schedule: Schedule, blocks: Blocks, table: Floats, log_table: Floats,
+    first: int, count: int, graph: FactorIndex, schedule: Schedule, blocks: Blocks, table: Floats, log_table: Floats,
     chain: Chain, generator: np.random.Generator, tally: Floats,
 ) -> None:  # fmt: skip
     """Run `count` sweeps, numbered from `first`. Each draws one block, if there are any, and then each variable."""

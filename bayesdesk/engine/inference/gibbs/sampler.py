@@ -19,17 +19,17 @@ from bayesdesk.engine.inference.gibbs.diagnostics import (
     DEFAULT_CHAINS,
     FEWEST_SWEEPS,
     MAX_CHAINS,
-    Batches,
-    Spread,
+    BatchMeans,
+    ChainStatistics,
     Status,
     Verdict,
+    chain_statistics,
     corrected,
     judge,
-    spread,
 )
 from bayesdesk.engine.inference.gibbs.initial_states import start_chains
 from bayesdesk.engine.inference.gibbs.kernels import sweep
-from bayesdesk.engine.inference.gibbs.stationary import Target
+from bayesdesk.engine.inference.gibbs.stationary import TargetDistribution
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.network import Network
@@ -46,7 +46,9 @@ class SampledBeliefs(Beliefs):
 
     exact = False
 
-    def __init__(self, target: Target, means: Floats, found: Spread, verdict: Verdict, sweeps: int) -> None:
+    def __init__(
+        self, target: TargetDistribution, means: Floats, found: ChainStatistics, verdict: Verdict, sweeps: int
+    ) -> None:
         factors = target.factors
         mixtures = target.gaussian_factors.mixtures([means[cells] for cells in target.continuous_cells])
         probabilities = factors.normalised(means[: factors.state_starts[-1]])
@@ -100,10 +102,10 @@ class Sampler:
         if burn_in < 0:
             raise BayesDeskError("The burn-in cannot be negative.")
         planner, *self._generators = generators(seed, chains + 1)
-        self.target = target = Target(network, evidence, joint, planner)
+        self.target = target = TargetDistribution(network, evidence, joint, planner)
         self.blocked, self.burn_in_left = blocked, burn_in
         self.chains = start_chains(target, blocked, chains, burn_in, planner)
-        self.batches = Batches(chains, target.width)
+        self.batches = BatchMeans(chains, target.width)
         self._runner = target.runner(blocked)
         self._done = 0
         self._certain = np.zeros(target.width)
@@ -138,7 +140,7 @@ class Sampler:
         """Each chain's estimate of every state, and then of every counted cell."""
         return self.batches.chain_means() + self._certain
 
-    def verdict(self, found: Spread) -> Verdict:
+    def verdict(self, found: ChainStatistics) -> Verdict:
         target, factors = self.target, self.target.factors
         states = int(factors.state_starts[-1])
         unsettled = found.r_hats if found.r_hats.max() > 1.5 else found.errors
@@ -152,7 +154,7 @@ class Sampler:
         return judge(found, self.sweeps, names[-1] if names else "", names[:-1], self.blocked)
 
     def beliefs(self) -> SampledBeliefs:
-        found = spread(self.batches)
+        found = chain_statistics(self.batches)
         means = self.chain_means().mean(axis=0)
         return SampledBeliefs(self.target, means, found, self.verdict(found), self.sweeps * len(self.chains))
 
@@ -175,7 +177,7 @@ def run_sampler(sampler: Sampler, sweeps: int | None, deadline: float | None, pr
                     break
             progress(Update(f"Sampling: {sampler.sweeps * chains:,} sweeps", None if automatic else min(fraction, 1)))
             if automatic and sampler.sweeps >= 4 * FEWEST_SWEEPS and sampler.batches.room == sampler.batches.length:
-                found = spread(sampler.batches)
+                found = chain_statistics(sampler.batches)
                 if found.errors.max() <= _DEFAULT_ERROR and found.r_hats.max() <= 1.005:
                     break
     return sampler.beliefs()

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factor_index import Incidence, incidence, indices
-from bayesdesk.engine.inference.factors import ContinuousPart, Factors
+from bayesdesk.engine.inference.factor_index import FactorIndex, index_factors, indices
+from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.inference.gibbs.blocks import NO_BLOCKS, Blocks, make_blocks
 from bayesdesk.engine.inference.gibbs.kernels import Chain, Schedule
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
@@ -19,7 +19,7 @@ from bayesdesk.engine.model.network import Network
 MAX_JOINT_CELLS = 4096
 
 
-class Target:
+class TargetDistribution:
     """The factors in four runs: evidence, tables of nodes with evidence below them, other tables, counted joints.
 
     The blocked sampler leaves the other tables out of its conditionals. That sums those nodes out exactly, and they
@@ -31,7 +31,7 @@ class Target:
     ) -> None:
         self.network, self.evidence = network, evidence
         self.factors = factors = network.derived(Factors)
-        self.gaussian_factors = ContinuousPart(factors, evidence)
+        self.gaussian_factors = GaussianFactors(factors, evidence)
         if network.continuous_among(joint) or math.prod(network.sizes_of(joint)) > MAX_JOINT_CELLS:
             raise BayesDeskError(
                 f"A joint query needs nodes with states, and at most {MAX_JOINT_CELLS:,} combinations."
@@ -61,7 +61,7 @@ class Target:
         self._counted = len(scopes)
         self.joint_scope = factors.scope(joint)
         self.scopes = [*scopes, self.joint_scope, *self.gaussian_factors.scopes]
-        self.graph = incidence(factors.sizes, self.scopes)
+        self.graph = index_factors(factors.sizes, self.scopes)
         self._log_table = np.concatenate([np.empty(0), *logs])
         self._table = from_logs(self._log_table)
         self._lowest = np.array([each[each > -np.inf].min() for each in logs])
@@ -96,7 +96,7 @@ class Target:
 
     def runner(
         self, blocked: bool, order: Sequence[int] | None = None
-    ) -> tuple[Incidence, Schedule, Blocks, Floats, Floats]:
+    ) -> tuple[FactorIndex, Schedule, Blocks, Floats, Floats]:
         """The arguments of `sweep` that all chains share."""
         blocks = self.blocks if blocked else NO_BLOCKS
         return self.graph, self.schedule(blocked, order), blocks, self._table, self._log_table

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.inference.gibbs.diagnostics import spread
+from bayesdesk.engine.inference.gibbs.diagnostics import chain_statistics
 from bayesdesk.engine.inference.gibbs.kernels import sweep
 from bayesdesk.engine.inference.gibbs.sampler import SampledBeliefs, Sampler
 from bayesdesk.engine.model.arrays import Floats
@@ -70,7 +70,7 @@ class Trace:
         self._seconds += time.perf_counter() - started
         if not sampler.sweeps:
             return None
-        errors = spread(sampler.batches).errors
+        errors = chain_statistics(sampler.batches).errors
         now = Point(sampler.sweeps, self._seconds, sampler.chain_means().astype(np.float32), errors.astype(np.float32))
         snapshot = Snapshot([*self._points, now], sampler.beliefs())
         if sampler.sweeps == self._next:
@@ -82,7 +82,7 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class Redraw:
+class GibbsUpdate:
     """One update: the node, its distribution given the rest, and every discrete node's state before the draw."""
 
     node: int
@@ -99,19 +99,19 @@ class Stepper:
         self._chain = sampler.target.chain_at(sampler.chains[0].states.tolist())
         self._generator, self._steps = generators(seed, 1)[0], 0
 
-    def step(self) -> Redraw:
+    def step(self) -> GibbsUpdate:
         for _ in range(len(self._target.free)):
             if redraw := self._redraw():
                 return redraw
         raise BayesDeskError("Every node with states is observed, so there is nothing to redraw.")
 
-    def _redraw(self) -> Redraw | None:
+    def _redraw(self) -> GibbsUpdate | None:
         target, factors = self._target, self._target.factors
         variable = target.free[self._steps % len(target.free)]
         self._steps += 1
         states, tally = dict(zip(factors.ids, self._chain.states.tolist())), np.zeros(target.width)
         sweep(0, 1, *target.runner(False, [variable]), self._chain, self._generator, tally)
         node = factors.ids[variable]
-        if node in factors.helpers:  # a link in a noisy node's chain has no card to show
+        if node in factors.auxiliaries:  # a link in a noisy node's chain has no card to show
             return None
-        return Redraw(node, tally[factors.slices[node]], int(self._chain.states[variable]), states)
+        return GibbsUpdate(node, tally[factors.slices[node]], int(self._chain.states[variable]), states)

@@ -10,7 +10,7 @@ from bayesdesk.engine.learning.scores import Score
 from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags
-from bayesdesk.engine.model.graph import heaviest_forest
+from bayesdesk.engine.model.graph import maximum_spanning_forest
 
 _REPLAYED = 100  # nodes, up to which the tree can be replayed arc by arc
 
@@ -30,7 +30,7 @@ def chow_liu(run: Run) -> Flags:
     information[problem.required] = 1 + 2 * information[np.isfinite(information)].sum()
     usable = information > 0
     if np.array_equal(usable, usable.T):
-        tree = heaviest_forest(np.where(usable, information, -1))
+        tree = maximum_spanning_forest(np.where(usable, information, -1))
     else:  # knowledge or continuous nodes bar some directions
         weighted = ((parent, child, information[child, parent]) for child, parent in np.argwhere(usable).tolist())
         (graph := nx.DiGraph()).add_weighted_edges_from(weighted)

@@ -20,7 +20,7 @@ from bayesdesk.engine.learning.search.hill_climbing import hill_climb, tabu
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.learning.search.trail import tolerance
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
-from bayesdesk.engine.model.network import parents_first
+from bayesdesk.engine.model.network import topological_order
 
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
 _PATIENCE = 30
@@ -56,7 +56,7 @@ def search_orders(run: Run, start: Flags | None = None) -> Flags:
         best, effort = min(best, hill_climb(run, _best_on_sample(run)), key=partial(total_score, scorer)), effort / 2
     best_score, budget = total_score(scorer, best), scorer.work + min(max(least, effort), _MOST_WORK)
     margin, required = tolerance(best_score), run.problem.required
-    order = np.array(parents_first({child: np.flatnonzero(row).tolist() for child, row in enumerate(best)}, str))
+    order = np.array(topological_order({child: np.flatnonzero(row).tolist() for child, row in enumerate(best)}, str))
     ones = np.ones(count, np.bool_)
     state = Ordering(
         order, np.argsort(order), best.copy(), np.zeros_like(best), np.zeros(count), ones, ones.copy(), np.full(1, -1)

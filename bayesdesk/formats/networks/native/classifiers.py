@@ -3,16 +3,16 @@
 import numpy as np
 
 from bayesdesk.engine.classify.count_classifier import Counted
-from bayesdesk.engine.classify.densities import Densities
+from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.families import Families
-from bayesdesk.engine.classify.layout import Layout
-from bayesdesk.engine.classify.network_classifier import Drawn
-from bayesdesk.engine.classify.pairs import Pairs
+from bayesdesk.engine.classify.families import FamilyCounts
+from bayesdesk.engine.classify.layout import AttributeCoding
+from bayesdesk.engine.classify.network_classifier import NetworkClassifier
+from bayesdesk.engine.classify.pairs import PairCounts
 from bayesdesk.engine.classify.task import Frame, checked_class
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
-from bayesdesk.engine.model.network import Network, parents_first
+from bayesdesk.engine.model.network import Network, topological_order
 from bayesdesk.formats.networks.native.arrays import restored, stored
 from bayesdesk.formats.networks.native.nodes import node_records, read_nodes
 from bayesdesk.formats.networks.native.records import (
@@ -38,12 +38,12 @@ def classifier_record(saved: Saved) -> ClassifierRecord:
             [VariableRecord(node.name, list(node.states), list(node.cuts)) for node in model.frame.network],
             [list(each) for each in model.parents],
             [stored(model.families.view(line).reshape(-1)) for line in range(len(model.families))],
-            None if model.layout.cuts is None else [list(each) for each in model.layout.cuts],
+            None if model.coding.cuts is None else [list(each) for each in model.coding.cuts],
             model.densities.origins.tolist(),
             stored(model.densities.sums.reshape(-1)),
             None if model.pairs is None else stored(_short(model.pairs.counts.reshape(-1))),
         )
-    elif isinstance(model, Drawn):
+    elif isinstance(model, NetworkClassifier):
         frame = model.frame
         nodes = node_records(Project(frame.network, locked=frozenset(frame.locked)))
         links = {frame.network.nodes[node].name: column for node, column in frame.links.items()}
@@ -61,7 +61,7 @@ def _short(counts: np.ndarray) -> np.ndarray:
 def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Saved:
     loss = {(decision, truth): value for decision, truth, value in record.loss}
     design, recipe = record.design.live(), record.recipe.live()
-    model: Counted | Drawn | None = None
+    model: Counted | NetworkClassifier | None = None
     try:
         if record.counts:
             model = _counted(design, record.counts)
@@ -70,7 +70,7 @@ def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Save
             links = {part.network.node(node).id: column for node, column in record.network.links.items()}
             frame = Frame(part.network, checked_class(part.network.node(record.network.target)).id, links, part.locked)
             has_counts = all(n.id in part.locked or n.distribution.counts is not None for n in part.network)
-            model = Drawn(design, frame, record.network.rows, record.network.counted and has_counts)
+            model = NetworkClassifier(design, frame, record.network.rows, record.network.counted and has_counts)
     except (ValueError, IndexError, KeyError):
         raise BayesDeskError(tr("The counts of the classifier “{name}” do not fit its variables.", name=name)) from None
     return Saved(record.target, design, tuple(record.attributes), recipe, loss, model, record.later_names)
@@ -79,22 +79,22 @@ def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Save
 def _counted(design: Design, record: CountsRecord) -> Counted:
     frame = Frame(Network(new_node(at, v.name, v.states, v.cuts) for at, v in enumerate(record.variables)), 0)
     classes = checked_class(frame.class_node).size
-    layout = Layout(frame, None if record.cuts is None else [tuple(each) for each in record.cuts])
+    coding = AttributeCoding(frame, None if record.cuts is None else [tuple(each) for each in record.cuts])
     parents = tuple(map(tuple, record.parents))
-    parents_first(dict(enumerate(parents)), str)
-    sizes = layout.sizes[1:]
-    if len(parents) != len(sizes) or len(record.families) != len(layout.sizes):
+    topological_order(dict(enumerate(parents)), str)
+    sizes = coding.sizes[1:]
+    if len(parents) != len(sizes) or len(record.families) != len(coding.sizes):
         raise ValueError
     shapes = [[], *([*(sizes[p] for p in each), size] for each, size in zip(parents, sizes))]
     given = [restored(each, [classes, *shape], are_counts=True) for each, shape in zip(record.families, shapes)]
-    families = Families(layout.sizes, parents)
+    families = FamilyCounts(coding.sizes, parents)
     for line, counts in enumerate(given):
         families.view(line)[:] = counts
-    count = len(layout.gaussian_nodes)
+    count = len(coding.gaussian_nodes)
     sums = restored(record.sums, [3, classes, *[count] * (1 + (design.kind == "gaussian"))])
     pairs = None
     if design.kind in ("tan", "aode"):
         cells = sum(sizes) * (sum(sizes) + 1) // 2 * classes
-        pairs = Pairs(sizes, classes, restored(record.pairs, [cells], are_counts=True))
-    densities = Densities(np.reshape(record.origins, count), sums, design.unbiased)
-    return Counted(design, frame, float(given[0].sum()), layout, families, densities, pairs)
+        pairs = PairCounts(sizes, classes, restored(record.pairs, [cells], are_counts=True))
+    densities = ClassGaussians(np.reshape(record.origins, count), sums, design.unbiased)
+    return Counted(design, frame, float(given[0].sum()), coding, families, densities, pairs)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.engine.progress import Progress
@@ -19,7 +19,7 @@ from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import column, label, row
 from bayesdesk.ui.widgets.theme import theme
 
-Work = Callable[[Situation, Progress], Any]
+Work = Callable[[QueryContext, Progress], Any]
 
 
 @dataclass(frozen=True)

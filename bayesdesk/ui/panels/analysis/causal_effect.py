@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import Any
 
 from bayesdesk.engine.analysis.causal import MOST_SETS, adjustment_sets, back_door_paths, seeing_and_doing
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.model.paths import explain, spelled
+from bayesdesk.engine.model.paths import explain, path_text
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import network_edits
@@ -48,12 +48,12 @@ class WhatIfView(View):
         node = self._follow(target.node)
         others = project.with_case(project.case.without([outcome, *([node.id] if node else [])]))
 
-        def work(situation: Situation, progress: Progress) -> Any:
+        def work(context: QueryContext, progress: Progress) -> Any:
             if node is None:
                 raise BayesDeskError("This needs two nodes: an exposure, and the target as its outcome.")
             graph, contrasts = (others.compiled, node.id, outcome), []
             with suppress(TooWide):  # the questions about the graph can still be answered
-                given = Situation(others.compiled, others.evidence, others.intervened, situation.inference)
+                given = QueryContext(others.compiled, others.evidence, others.intervened, context.inference)
                 contrasts = seeing_and_doing(given, node.id, outcome, progress)
             return node, contrasts, back_door_paths(*graph), adjustment_sets(*graph, project.unmeasured)
 
@@ -82,7 +82,7 @@ class WhatIfView(View):
             verdict = f"To find the effect in observed data, adjust for {listed(named, 'or', most=3)}."
         verdict += f" The first {MOST_SETS} sets are listed." * (len(sets) == MOST_SETS)
         texts = [f"Adjust for {name}" for name in named[: len(needed)]]
-        texts += (f"{'Blocked' if path.blocker else 'Open'} back door: {spelled(network, path)}" for path in paths)
+        texts += (f"{'Blocked' if path.blocker else 'Open'} back door: {path_text(network, path)}" for path in paths)
         self.items.show_cells(listed_cells(["Sets and paths"], [[text] for text in texts], words=1))
         at = max(self.items.currentIndex().row(), 0)
         chosen = paths[at - len(needed) :][:1] if at >= len(needed) else []

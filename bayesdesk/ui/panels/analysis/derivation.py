@@ -32,7 +32,7 @@ class WorkingView(View):
         layout.setStretch(2, 1)
 
     def request(self, target: Target) -> tuple[object, Work]:
-        return target.node.id, lambda situation, progress: _written(derive(situation, target.node.id, progress))
+        return target.node.id, lambda context, progress: _written(derive(context, target.node.id, progress))
 
     def present(self, answer: Any, target: Target) -> Overlay:
         self._derivation, found = answer

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bayesdesk.engine.analysis.explanation import most_probable
-from bayesdesk.engine.analysis.findings import Effect, finding_effects
+from bayesdesk.engine.analysis.findings import FindingEffect, finding_effects
 from bayesdesk.engine.analysis.information import arc_strengths
 from bayesdesk.engine.numerals import decimal, from_log, significant
 from bayesdesk.engine.wording import counted, listed
@@ -21,11 +21,13 @@ class FindingsView(View):
         self.arrange()
 
     def request(self, target: Target) -> tuple[object, Work]:
-        return target.node.id, lambda situation, progress: finding_effects(situation, target.node.id, progress)
+        return target.node.id, lambda context, progress: finding_effects(context, target.node.id, progress)
 
     def present(self, answer: Any, target: Target) -> Overlay:
         now = target.value(answer.belief)
-        effects: list[Effect] = sorted(answer.findings, key=lambda effect: -abs(now - target.value(effect.without)))
+        effects: list[FindingEffect] = sorted(
+            answer.findings, key=lambda effect: -abs(now - target.value(effect.without))
+        )
         if not effects:
             self.wait("Click states on the canvas to observe them. Each finding's effect on the target is ranked here.")
             return Overlay(target.mark)
@@ -62,7 +64,7 @@ class FindingsView(View):
         ids = self.document.network.ids
         return Overlay({ids[effect.name]: Mark("danger", "conflicts") for effect in clashing} | target.mark)
 
-    def _fit(self, effect: Effect) -> str:
+    def _fit(self, effect: FindingEffect) -> str:
         if abs(effect.support - 1) < 0.005:
             return "no likelier"
         against = f"; at odds with {self.title(effect.opponent)}" if effect.conflicts and effect.opponent else ""
@@ -82,7 +84,7 @@ class ExplanationView(View):
         self.arrange()
 
     def request(self, target: Target) -> tuple[object, Work]:
-        return None, lambda situation, progress: (most_probable(situation, progress), situation.beliefs())
+        return None, lambda context, progress: (most_probable(context, progress), context.beliefs())
 
     def present(self, answer: Any, target: Target) -> Overlay:
         explanation, beliefs = answer

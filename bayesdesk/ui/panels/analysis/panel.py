@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from bayesdesk.engine.analysis.query_context import Situation
+from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.jobs.latest_query import Asker
@@ -103,8 +103,8 @@ class AnalysisPanel(Panel):
             view.wait("Draw or open a network. This panel then tells why a node is as it is, what if, and what next.")
             return None
         question, work = view.request(target)
-        situation = Situation(project.compiled, project.evidence, project.intervened, self._inference)
-        self.asker.ask((view, project.network, project.case, question), lambda progress: work(situation, progress))
+        context = QueryContext(project.compiled, project.evidence, project.intervened, self._inference)
+        self.asker.ask((view, project.network, project.case, question), lambda progress: work(context, progress))
         busy, answer = self.asker.lane.busy, self.asker.answer
         self.again.setVisible(not busy and answer is None and not self.asker.problem)
         if answer is None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 
-from bayesdesk.engine.analysis.query_context import Situation, distance
+from bayesdesk.engine.analysis.query_context import QueryContext, distance
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.numerals import percentages
@@ -76,12 +76,12 @@ class CasesView(View):
         cases: dict[object, Case] = {_NONE: Case(), _PRESENT: project.case, **project.cases}  # type: ignore[dict-item]
         pair = [(box.currentText(), cases[box.currentData()]) for box in (self.first, self.second)]
 
-        def work(situation: Situation, progress: Progress) -> Any:
+        def work(context: QueryContext, progress: Progress) -> Any:
             answers = []
             for name, case in pair:
                 try:
                     compiled = project.with_case(case).compiled
-                    answers.append(best_beliefs(situation.inference, compiled, case.evidence, progress))
+                    answers.append(best_beliefs(context.inference, compiled, case.evidence, progress))
                 except ImpossibleEvidence as error:
                     raise ImpossibleEvidence(f"{name}: {error}") from None
             return answers

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesk.engine.analysis.credible import DEFAULT_DRAWS, DEFAULT_LEVEL, credible_intervals
-from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Entry, tornado
+from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensitivity, tornado
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells, scaled
@@ -19,7 +19,7 @@ _MOST_ENTRIES = 40
 class TornadoView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Tornado")
-        self._entries: list[Entry] = []
+        self._entries: list[ParameterSensitivity] = []
         self.odds = choice({f"× {factor:g}": factor for factor in (1.1, 1.5, 2.0, 5.0, 10.0)}, self.changed.emit)
         self.odds.setToolTip(tip("Each entry's odds are divided and multiplied by this. Its row keeps summing to 1."))
         self.odds.setAccessibleName("Factor on the odds")
@@ -28,7 +28,7 @@ class TornadoView(View):
 
     def request(self, target: Target) -> tuple[object, Work]:
         asked = (target.node.id, target.state, self.odds.currentData())
-        return asked, lambda situation, progress: tornado(situation, *asked, _MOST_ENTRIES, progress)
+        return asked, lambda context, progress: tornado(context, *asked, _MOST_ENTRIES, progress)
 
     def present(self, answer: Any, target: Target) -> Overlay:
         entries = self._entries = answer.entries

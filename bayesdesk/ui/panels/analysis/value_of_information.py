@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bayesdesk.engine.analysis.information import Worth, worth_of_observing
+from bayesdesk.engine.analysis.information import InformationValue, information_values
 from bayesdesk.engine.numerals import decimal, significant
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, scaled
@@ -21,10 +21,10 @@ class WhatNextView(View):
 
     def request(self, target: Target) -> tuple[object, Work]:
         node, unmeasured = target.node.id, self.document.project.unmeasured
-        return (node, unmeasured), lambda situation, progress: worth_of_observing(situation, node, unmeasured, progress)
+        return (node, unmeasured), lambda context, progress: information_values(context, node, unmeasured, progress)
 
     def present(self, answer: Any, target: Target) -> Overlay:
-        useful: list[Worth] = [worth for worth in answer if worth.information]
+        useful: list[InformationValue] = [worth for worth in answer if worth.information]
         by_loss = any(worth.loss_saved for worth in useful)
         sizes = [(worth.loss_saved or 0) if by_loss else worth.information for worth in useful]
         place, has_loss = scaled([0, *sizes]), target.node.loss is not None
@@ -54,5 +54,5 @@ class WhatNextView(View):
         return Overlay({ids[worth.name]: Mark("good", rank) for worth, rank in zip(useful, _MARKED)} | target.mark)
 
 
-def _figures(worth: Worth) -> list[str]:
+def _figures(worth: InformationValue) -> list[str]:
     return [decimal(worth.information, 3), f"{significant(100 * worth.share, 3)}%", decimal(worth.loss_saved or 0, 3)]

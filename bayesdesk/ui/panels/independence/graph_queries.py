@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from bayesdesk.engine.model import independence as graph
 from bayesdesk.engine.model.comparing import reversible_arcs
-from bayesdesk.engine.model.independence import Question
-from bayesdesk.engine.model.paths import Path, explain, shortest_paths, spelled
+from bayesdesk.engine.model.independence import IndependenceQuery
+from bayesdesk.engine.model.paths import Path, explain, path_text, shortest_paths
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 
@@ -31,20 +31,20 @@ class View:
     separator: frozenset[int] | None = None
 
 
-def _names(question: Question, nodes: Collection[int]) -> str:
+def _names(question: IndependenceQuery, nodes: Collection[int]) -> str:
     return listed((node.title for node in question.network if node.id in nodes), most=5)
 
 
-def _set_marks(question: Question) -> dict[int, Mark]:
+def _set_marks(question: IndependenceQuery) -> dict[int, Mark]:
     sets = ((question.z, Mark("finding", "Z")), (question.x, Mark("accent", "X")), (question.y, Mark("other", "Y")))
     return {node: mark for nodes, mark in sets for node in nodes}
 
 
-def verdict(question: Question, separated: bool) -> str:
+def verdict(question: IndependenceQuery, separated: bool) -> str:
     given = f"given {_names(question, question.z)}" if question.z else "given nothing"
-    if question.hinted:
+    if question.soft:
         given = f"{given} and" if question.z else "given"
-        given += f" partial evidence on {_names(question, question.hinted)}"
+        given += f" partial evidence on {_names(question, question.soft)}"
     x, y = _names(question, question.x), _names(question, question.y)
     return (
         f"Separated: {x} and {y} are independent, {given}."
@@ -53,14 +53,14 @@ def verdict(question: Question, separated: bool) -> str:
     )
 
 
-def _ask_for(question: Question, what: str) -> View:
+def _ask_for(question: IndependenceQuery, what: str) -> View:
     return View(
         f"Choose {what}: select nodes on the canvas and press {what.replace(' and ', ' or ')}, or use the boxes here.",
         Overlay(_set_marks(question)),
     )
 
 
-def paths(question: Question) -> View:
+def paths(question: IndependenceQuery) -> View:
     marks = _set_marks(question)
     if not question.x:
         return _ask_for(question, "X and Y")
@@ -79,7 +79,7 @@ def paths(question: Question) -> View:
         faded = question.network.nodes.keys() - overlay.marks.keys() - set(path.nodes)
         items.append(
             Item(
-                f"{spelled(question.network, path)}\n{explain(question.network, path)}",
+                f"{path_text(question.network, path)}\n{explain(question.network, path)}",
                 replace(overlay, faded=faded),
             )
         )
@@ -103,7 +103,7 @@ def _path_overlay(found: Sequence[Path], set_marks: dict[int, Mark]) -> Overlay:
     return Overlay(marks, arcs=arcs, dashed={arc for arc, colour in arcs.items() if colour == "danger"})
 
 
-def blanket(question: Question) -> View:
+def blanket(question: IndependenceQuery) -> View:
     if not question.x:
         return _ask_for(question, "X")
     network, members = question.network, graph.markov_blanket(question.network, question.x)
@@ -128,7 +128,7 @@ def blanket(question: Question) -> View:
     )
 
 
-def separator(question: Question) -> View:
+def separator(question: IndependenceQuery) -> View:
     if not (question.x and question.y):
         return _ask_for(question, "X and Y")
     found, marks = graph.minimal_separator(question), _set_marks(replace(question, z=frozenset()))
@@ -143,7 +143,7 @@ def separator(question: Question) -> View:
     return View(headline, Overlay(marks | dict.fromkeys(found, Mark("good", "separates"))), separator=frozenset(found))
 
 
-def v_structures(question: Question) -> View:
+def v_structures(question: IndependenceQuery) -> View:
     found, nodes = graph.v_structures(question.network), question.network.nodes
 
     def overlay(some: Sequence[tuple[int, int, int]]) -> Overlay:
@@ -159,9 +159,9 @@ def v_structures(question: Question) -> View:
     )
 
 
-def moral_graph(question: Question) -> View:
+def moral_graph(question: IndependenceQuery) -> View:
     network = question.network
-    added = graph.marriages(network, network.nodes)
+    added = graph.moral_edges(network, network.nodes)
     overlay = Overlay(undirected=set(network.arc_ids), extra_edges=added)
     items = [
         Item(
@@ -178,7 +178,7 @@ def moral_graph(question: Question) -> View:
     )
 
 
-def proof(question: Question) -> View:
+def proof(question: IndependenceQuery) -> View:
     if not (question.x and question.y):
         return _ask_for(question, "X and Y")
     network, steps = question.network, graph.moral_proof(question)
@@ -204,7 +204,7 @@ def proof(question: Question) -> View:
     return View(verdict(question, steps.separated), kept, items, stepwise=True, uses_z=True)
 
 
-def equivalence(question: Question) -> View:
+def equivalence(question: IndependenceQuery) -> View:
     network = question.network
     free = reversible_arcs(network.arc_ids)
     overlay = Overlay(arcs=dict.fromkeys(free, "other"), two_way=free)
@@ -222,7 +222,7 @@ def equivalence(question: Question) -> View:
     return View(headline, overlay, items)
 
 
-VIEWS: dict[str, Callable[[Question], View]] = {
+VIEWS: dict[str, Callable[[IndependenceQuery], View]] = {
     "Paths": paths,
     "Markov blanket of X": blanket,
     "Separating set": separator,

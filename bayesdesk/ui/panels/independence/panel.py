@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QListWidget, QMenu, QPushButton, QSizePolicy
 
 from bayesdesk.engine.model.evidence import observed_ids
-from bayesdesk.engine.model.independence import Question
+from bayesdesk.engine.model.independence import IndependenceQuery
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.overlay import Overlay
@@ -73,14 +73,14 @@ class IndependencePanel(Panel):
         self.document.changed.connect(self._forget)
 
     @property
-    def question(self) -> Question:
+    def question(self) -> IndependenceQuery:
         """A node of X or Y that is observed stays in its set, and its finding is set aside."""
         nodes, evidence = self.document.network.nodes.keys(), self.document.project.evidence
         x, y, z = (frozenset(members & nodes) for members in self.sets.values())
         if not self.use_evidence.isChecked():
-            return Question(self.document.network, x, y, z)
+            return IndependenceQuery(self.document.network, x, y, z)
         observed = observed_ids(evidence)
-        return Question(
+        return IndependenceQuery(
             self.document.project.compiled,
             x,
             y,

@@ -18,7 +18,7 @@ from bayesdesk.ui.jobs.lanes import Job, Lane
 
 with lazy_imports():
     from bayesdesk.engine.inference.gibbs.sampler import Sampler
-    from bayesdesk.engine.inference.gibbs.traces import Redraw, Snapshot, Stepper, Trace
+    from bayesdesk.engine.inference.gibbs.traces import GibbsUpdate, Snapshot, Stepper, Trace
 
 
 _FRAME = 0.03  # seconds; the first points are slowed to this pace, so that they can be watched
@@ -47,7 +47,7 @@ class _Run:
                 progress(Update("Burning in", detail=trace.advance(pool, 2 * _FRAME)))
                 time.sleep(max(0.0, _FRAME - (time.perf_counter() - started)))
 
-    def step(self, progress: Progress) -> Redraw:
+    def step(self, progress: Progress) -> GibbsUpdate:
         self.stepper = self.stepper or Stepper(self.prepared().sampler, self.settings["seed"])
         return self.stepper.step()
 
@@ -61,7 +61,7 @@ class Session(QObject):
         self._run: _Run | None = None
         self.lane = Lane(self)
         self.snapshot: Snapshot | None = None
-        self.redraw: Redraw | None = None
+        self.redraw: GibbsUpdate | None = None
         self.problem: BayesDeskError | None = None
         self.running, self.stage = False, ""
         self.lane.progressed.connect(self._progressed)
@@ -101,7 +101,7 @@ class Session(QObject):
         self.snapshot = update.detail or self.snapshot  # type: ignore[assignment]
         self.changed.emit()
 
-    def _stepped(self, redraw: Redraw) -> None:
+    def _stepped(self, redraw: GibbsUpdate) -> None:
         self.redraw, self.stage = redraw, ""
         self.changed.emit()
 
