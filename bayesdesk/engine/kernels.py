@@ -31,11 +31,10 @@ def kernel_calling(*modules: ModuleType, allocates: bool = True) -> Callable[[Fu
     """A kernel that calls kernels of other modules.
 
     numba notices changes only to a kernel's own file. It files the cache under the kernel's name, so the name takes
-    on a digest of the others.
+    on a digest of the others. A bundle has no source, and there numba dates the cache by the program itself.
 
-    A bundle has no source, and there numba dates the cache by the program itself.
-    One that `allocates` no array and returns none keeps no counts of references, which
-    can take longer than the work of a small kernel.
+    One that `allocates` no array and returns none keeps no counts of references, which can take longer than the work
+    of a small kernel.
     """
     sources = (cast(InspectLoader, module.__loader__).get_source(module.__name__) or "" for module in modules)
     digest = hashlib.sha256("".join(sources).encode()).hexdigest()[:12]

@@ -175,7 +175,7 @@ def test_distant_cards_are_painted_again_when_they_change(user, tmp_path, monkey
     user.canvas.set_zoom(0.1)
     user.wait()
     painted = []
-    monkeypatch.setattr(DistantCards, "paint", lambda specks, _: painted.append(specks))
+    monkeypatch.setattr(DistantCards, "paint", lambda cards, _: painted.append(cards))
     user.document.select([0])
     user.until(lambda: painted, seconds=5)
-    assert painted[-1] is user.scene.specks() and user.card("a").speck_colour == "accent"
+    assert painted[-1] is user.scene.distant_cards() and user.card("a").distant_colour == "accent"

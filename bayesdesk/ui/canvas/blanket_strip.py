@@ -11,6 +11,7 @@ from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.clipboard import extract
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.node_item import DETAIL_ZOOM
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.jobs.lanes import Job, Lane
@@ -26,7 +27,8 @@ class BlanketStrip(QFrame):
         self._canvas, self._scene, self._document = canvas, canvas.network_scene, canvas.network_scene.document
         self._centres: list[int] = []
         self._lane = Lane(self)
-        self.text, self.back = OneLine(tone="title"), button("Show all nodes", self.show_all, "Esc", primary=True)
+        self.text = OneLine(tone="title")
+        self.back = button(tr("Show all nodes"), self.show_all, "Esc", primary=True)
         self.setLayout(layout := row(self.text, self.back, grow=self.text))
         layout.setContentsMargins(12, 4, 8, 4)
         self._document.changed.connect(self._follow)
@@ -51,7 +53,14 @@ class BlanketStrip(QFrame):
         shown = markov_blanket(network, centres).union(centres)
         self._scene.show_only(shown or None)
         names = listed((network.nodes[node].title for node in centres), most=3)
-        self.text.setText(f"Only the Markov blanket of {names}: {len(shown):,} of {counted(len(network), 'node')}")
+        self.text.setText(
+            tr(
+                "Only the Markov blanket of {names}: {count:,} of {nodes}",
+                names=names,
+                count=len(shown),
+                nodes=counted(len(network), "node"),
+            )
+        )
         self.setVisible(bool(centres))
 
     def _frame(self) -> None:
@@ -67,10 +76,10 @@ class BlanketStrip(QFrame):
         def done(gathered: Diagram) -> None:
             self._scene.show_only(shown, gathered)
             self._canvas.fit_all()
-            self.text.setText(f"{self.text.text()}, drawn together")
+            self.text.setText(tr("{blanket}, drawn together", blanket=self.text.text()))
 
         if shown and self._canvas.zoom < DETAIL_ZOOM:
-            self._lane.start(Job("Drawing the blanket together", gather, done, self._document.refused.emit))
+            self._lane.start(Job(tr("Drawing the blanket together"), gather, done, self._document.refused.emit))
 
     def _follow(self, change: Change) -> None:
         if not self._centres:

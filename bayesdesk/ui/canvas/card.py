@@ -23,7 +23,7 @@ class Card(QGraphicsRectItem):
         super().__init__()
         self.node, self.card = node, QRectF()
         self.compact = self.chosen = self.hovered = self.outdated = self.approximate = self.hidden = self.locked = False
-        self.faded, self.speck, self.shown = False, False, True
+        self.faded, self.distant, self.shown = False, False, True
         self.box = (0.0, 0.0, 0.0, 0.0)  # left, top, right, bottom: thousands are read with no call into Qt
         self._at: Point = (0.0, 0.0)
         self.colour, self.tier, self.intervened = "", 0, False
@@ -52,8 +52,8 @@ class Card(QGraphicsRectItem):
             self.setOpacity(FADED if self.faded else 1)
             self.setZValue(self.chosen)
             self.setVisible(self.shown)
-        if "speck" in changed:
-            self.setFlag(QGraphicsRectItem.GraphicsItemFlag.ItemHasNoContents, self.speck)
+        if "distant" in changed:
+            self.setFlag(QGraphicsRectItem.GraphicsItemFlag.ItemHasNoContents, self.distant)
         if changed:
             self.update()
 
@@ -82,7 +82,7 @@ class Card(QGraphicsRectItem):
         return made
 
     @property
-    def speck_colour(self) -> str:
+    def distant_colour(self) -> str:
         plain = self.colour or ("finding" if self.finding is not None else "outline")
         return "accent" if self.chosen else self.mark.colour if self.mark else plain
 

@@ -11,6 +11,7 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.project.diagram.diagram import MOST_RISKS, MOST_ROWS
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.card import Card
 from bayesdesk.ui.widgets.theme import theme
 
@@ -69,7 +70,7 @@ def paint_states(card: Card, painter: QPainter) -> None:
         write(
             painter,
             card.row_box(len(card.rows)).adjusted(5, 0, 0, 0),
-            f"and {more:,} more",
+            tr("and {count:,} more", count=more),
             card_font(11),
             "muted",
         )
@@ -91,7 +92,7 @@ def paint_density(card: Card, painter: QPainter) -> None:
         painter.drawPath(outline)
         spread = card.belief.variance**0.5
         mean = round(card.belief.mean, 12 - math.floor(math.log10(spread)))  # less the noise of rounding
-        text = f"mean {'≈' * card.approximate}{decimal(mean)}, sd {decimal(spread, 3)}"
+        text = tr("mean {mean}, sd {sd}", mean="≈" * card.approximate + decimal(mean), sd=decimal(spread, 3))
         write(painter, caption, text, card_font(11), "text", centred)
 
 
@@ -109,8 +110,8 @@ def paint_risks(card: Card, painter: QPainter) -> None:
         return
     heading = card.row_box(first).adjusted(5, 3, -5, 0)
     painter.fillRect(QRectF(card.card.left() + 1, heading.top() - 1, card.card.width() - 2, 1), theme.colour("border"))
-    write(painter, heading, "Decide", card_font(11), "muted")
-    write(painter, heading, "Risk", card_font(11), "muted", RIGHT)
+    write(painter, heading, tr("Decide"), card_font(11), "muted")
+    write(painter, heading, tr("Risk"), card_font(11), "muted", RIGHT)
     each = np.empty(0) if card.belief is None else risks(loss, card.belief)
     for row, state in enumerate(sorted(np.argsort(each, kind="stable")[:MOST_RISKS].tolist()), first + 1):
         box, best = card.row_box(row).adjusted(5, 0, -5, 0), state == each.argmin()

@@ -6,13 +6,15 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from bayesdesk.text.translation import tr
+
 
 class CardEditor(QLineEdit):
     """Enter or a click elsewhere commits, and Esc gives up. Text that is refused stays open after Enter."""
 
     def __init__(self, canvas: QWidget) -> None:
         super().__init__(canvas)
-        self.setAccessibleName("Text on the card")
+        self.setAccessibleName(tr("Text on the card"))
         self._canvas = canvas
         self._commit: Callable[[str], bool] | None = None
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)

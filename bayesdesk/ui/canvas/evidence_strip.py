@@ -1,5 +1,7 @@
 """The strip above the canvas: the findings, P(evidence), and whether the bars are exact."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
 
@@ -9,11 +11,16 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 from bayesdesk.engine.errors import ImpossibleEvidence
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.numerals import decimal, from_log
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Change
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, empty, holder, label, literal, restyle, row, tip
+
+with lazy_imports():
+    from bayesdesk.engine.inference.gibbs.diagnostics import Status, Verdict
 
 
 class EvidenceStrip(QFrame):
@@ -34,10 +41,12 @@ class EvidenceStrip(QFrame):
         self.problem.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._unfitted = False
         self.clear = button(
-            "Clear", partial(document.edit, "Clear Evidence", network_edits.clear_evidence), "Remove all findings"
+            tr("Clear"),
+            partial(document.edit, tr("Clear Evidence"), network_edits.clear_evidence),
+            tr("Remove all findings"),
         )
         top = row(
-            label("Evidence", "heading"),
+            label(tr("Evidence"), "heading"),
             self._room,
             self.probability,
             self.accuracy,
@@ -73,22 +82,26 @@ class EvidenceStrip(QFrame):
         nodes, evidence = self._document.network.nodes, self._document.project.evidence
         self.clear.setEnabled(bool(evidence))
         if not evidence:
-            self._chips.addWidget(label("None. Click a state to observe it.", "muted"))
+            self._chips.addWidget(label(tr("None. Click a state to observe it."), "muted"))
         left, menu = self.width() - 520, None
         for node_id in sorted(evidence, key=lambda n: nodes[n].name not in self._guilty):
             text = self._document.project.describe_finding(node_id)
-            remove = partial(self._document.edit, "Remove Finding", network_edits.set_finding, node_id, None)
+            remove = partial(self._document.edit, tr("Remove Finding"), network_edits.set_finding, node_id, None)
             left -= self.fontMetrics().horizontalAdvance(literal(text, 36)) + 42
             if left > 0:
-                chip = button(f"{literal(text, 36)}  ×", remove, f"{text}\nClick to remove this finding.")
+                chip = button(
+                    f"{literal(text, 36)}  ×", remove, tr("{finding}\nClick to remove this finding.", finding=text)
+                )
                 chip.setProperty("guilty", nodes[node_id].name in self._guilty)
             elif menu is None:
                 chip = button(
-                    f"{len(evidence) - self._chips.count()} more", lambda: None, "Choose a finding to remove it"
+                    tr("{count} more", count=len(evidence) - self._chips.count()),
+                    lambda: None,
+                    tr("Choose a finding to remove it"),
                 )
                 chip.setMenu(menu := QMenu(chip))
             if menu is not None:
-                menu.addAction(f"Remove {literal(text)}", remove)
+                menu.addAction(tr("Remove {finding}", finding=literal(text)), remove)
             if menu is None or len(menu.actions()) == 1:
                 chip.setProperty("chip", True)
                 self._chips.addWidget(chip)
@@ -100,30 +113,38 @@ class EvidenceStrip(QFrame):
         if guilty != self._guilty:
             self._guilty = guilty
             self._show_findings()
-        self.problem.setText(f"{live.problem}{' Remove one of them.' * (len(guilty) > 1)}")
+        self.problem.setText(f"{live.problem} {tr('Remove one of them.')}" if len(guilty) > 1 else str(live.problem))
         self._place_problem()
         self.problem.setVisible(live.problem is not None)
         known = evidence and computed is not None and not math.isnan(computed.log_evidence)
         name = (
-            "P(evidence)"
+            tr("P(evidence)")
             if all(isinstance(found, Likelihood) for found in evidence.values())
-            else "Density of evidence"
+            else tr("Density of evidence")
         )
         self.probability.setText(f"{name} = {from_log(computed.log_evidence)}" if known and computed else "")
         verdict = getattr(shown, "verdict", None)
         if live.pending and live.sampled is None:
-            text = "Computing…" if len(self._document.network) else ""
+            text = tr("Computing…") if len(self._document.network) else ""
         elif verdict:
-            text = f"Approximate, ±{decimal(max(verdict.margin, 1e-4), 1)}" + f", {verdict.status}" * (
-                verdict.status != "converged"
-            )
+            text = _approximate(verdict)
         else:
-            text = "" if not shown else "Not fitted to the data yet: press Learn" if self._unfitted else "Exact"
+            text = "" if not shown else tr("Not fitted to the data yet: press Learn") if self._unfitted else tr("Exact")
         self.accuracy.setText(text)
         reason = (
-            "The bars follow the sampler."
+            tr("The bars follow the sampler.")
             if live.sampled is not None
-            else "The network is too wide for exact inference, so it was sampled."
+            else tr("The network is too wide for exact inference, so it was sampled.")
         )
-        self.accuracy.setToolTip(tip(f"{reason}\n{verdict.text}" if verdict else "Computed with a junction tree."))
-        restyle(self.accuracy, "tone", "danger" if verdict and verdict.status != "converged" else "muted")
+        self.accuracy.setToolTip(tip(f"{reason}\n{verdict.text}" if verdict else tr("Computed with a junction tree.")))
+        restyle(self.accuracy, "tone", "danger" if verdict and verdict.status is not Status.CONVERGED else "muted")
+
+
+def _approximate(verdict: Verdict) -> str:
+    margin = decimal(max(verdict.margin, 1e-4), 1)
+    return {
+        Status.CONVERGED: tr("Approximate, ±{margin}", margin=margin),
+        Status.RUNNING: tr("Approximate, ±{margin}, not yet converged", margin=margin),
+        Status.STUCK: tr("Approximate, ±{margin}, stuck", margin=margin),
+        Status.UNVERIFIABLE: tr("Approximate, ±{margin}, unverifiable", margin=margin),
+    }[verdict.status]

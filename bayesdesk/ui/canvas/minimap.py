@@ -5,6 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTr
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.project.project import Change
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.distant_cards import DistantCards
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.widgets.theme import theme
@@ -20,7 +21,7 @@ class Minimap(QWidget):
         self._bounds, self._to_map = QRectF(), QTransform()
         self._picture: QPixmap | None = None
         self.resize(_WIDTH, _HEIGHT)
-        self.setToolTip("The whole network. Click to go there.")
+        self.setToolTip(tr("The whole network. Click to go there."))
         canvas.installEventFilter(self)
         canvas.moved.connect(self._follow_view)
         canvas.network_scene.document.changed.connect(self._follow_document)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.widgets.controls import configured, icon_button, label, row
 
@@ -16,23 +17,17 @@ class NodeFinder(QFrame):
         self.setObjectName("finder")
         self._canvas, self._document = canvas, canvas.network_scene.document
         self._at, self._before = 0, tuple[int, ...]()
-        self.field, self.count = (
-            configured(
-                QLineEdit(),
-                placeholderText="Find a node",
-                toolTip="Shift+Enter adds it to the selection",
-                accessibleName="Find a node",
-            ),
-            label(tone="muted"),
-        )
+        self.field = configured(QLineEdit(), placeholderText=tr("Find a node"), accessibleName=tr("Find a node"))
+        self.field.setToolTip(tr("Shift+Enter adds it to the selection"))
+        self.count = label(tone="muted")
         self.field.textChanged.connect(lambda: self._go(-self._at))
         self.field.installEventFilter(self)
         steps = (
-            icon_button("up", "Previous match", lambda: self._go(-1)),
-            icon_button("down", "Next match", lambda: self._go(1)),
+            icon_button("up", tr("Previous match"), lambda: self._go(-1)),
+            icon_button("down", tr("Next match"), lambda: self._go(1)),
         )
         self.setLayout(
-            row(self.field, self.count, *steps, icon_button("close", "Close", self._leave), margin=6, spacing=4)
+            row(self.field, self.count, *steps, icon_button("close", tr("Close"), self._leave), margin=6, spacing=4)
         )
         self.setFixedWidth(360)
         self.hide()
@@ -70,7 +65,9 @@ class NodeFinder(QFrame):
         ]
         matches.sort(key=lambda node: (not node.title.casefold().startswith(wanted), len(node.title)))
         self._at = (self._at + step) % max(len(matches), 1)
-        self.count.setText(f"{self._at + 1} of {len(matches)}" if matches else "No match" if wanted else "")
+        self.count.setText(
+            tr("{at} of {count}", at=self._at + 1, count=len(matches)) if matches else tr("No match") if wanted else ""
+        )
         if matches:
             self._document.select([matches[self._at].id])
             self._canvas.reveal(self._canvas.network_scene.bounds([matches[self._at].id]))

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.card import Card
 from bayesdesk.ui.canvas.card_body import RIGHT, card_font, paint_density, paint_risks, paint_states, write
 from bayesdesk.ui.widgets.theme import glyph, theme
 
 RADIUS = 8
 DETAIL_ZOOM = 0.42  # below this a card shows its name alone
-NAME_ZOOM = 0.13  # and below this it is a speck, drawn with all the others in one call
+NAME_ZOOM = 0.13  # and below this it is a plain block, drawn with all the others in one call
 
 
 @lru_cache(maxsize=512)
@@ -50,7 +51,7 @@ class NodeItem(Card):
             write(
                 painter,
                 QRectF(self.card.right() - 64, -17, 60, 15),
-                f"tier {self.tier}",
+                tr("tier {tier}", tier=self.tier),
                 card_font(11),
                 "muted",
                 RIGHT,

@@ -49,7 +49,7 @@ class NetworkScene(QGraphicsScene):
         self.only: Collection[int] | None = None
         self.gathered: Diagram | None = None
         self._cycle: Overlay | None = None
-        self._specks: DistantCards | None = None
+        self._distant_cards: DistantCards | None = None
         self._unjoined: set[Arc] = set()
         self._obstacles = Obstacles(document.project.visible, document.project.diagram)
         self._cycle_timer = QTimer(self, singleShot=True, interval=_CYCLE_MILLISECONDS)
@@ -90,17 +90,17 @@ class NetworkScene(QGraphicsScene):
             self._far, self._very_far = distance
             self._restyle()
 
-    def specks(self) -> DistantCards:
-        if self._specks is None:
-            self._specks = DistantCards(
-                (c, c.speck_colour, c.faded) for c in self.cards.values() if c.speck and c.shown
+    def distant_cards(self) -> DistantCards:
+        if self._distant_cards is None:
+            self._distant_cards = DistantCards(
+                (c, c.distant_colour, c.faded) for c in self.cards.values() if c.distant and c.shown
             )
-        return self._specks
+        return self._distant_cards
 
-    def _outdate_specks(self) -> None:
+    def _outdate_distant_cards(self) -> None:
         """Qt does not know that they are drawn, and would not ask for it again."""
-        if self._specks is not None:
-            self._specks = None
+        if self._distant_cards is not None:
+            self._distant_cards = None
             self.update()
 
     def shows(self, node: int) -> bool:
@@ -150,7 +150,7 @@ class NetworkScene(QGraphicsScene):
 
     def preview_positions(self, positions: Mapping[int, Point]) -> None:
         """Move cards while they are dragged. An empty mapping puts all back where the document has them."""
-        self._outdate_specks()
+        self._outdate_distant_cards()
         if not positions:
             self._place(set(self.cards))
             self.backlog.add(self._update_arc, list(self._unjoined))
@@ -169,7 +169,7 @@ class NetworkScene(QGraphicsScene):
         before, project = change.before, change.after
         network, diagram = project.visible, project.diagram
         self._cycle = None
-        self._outdate_specks()
+        self._outdate_distant_cards()
         added = network.nodes.keys() - self.cards.keys() if change.network else set()
         for node_id in self.cards.keys() - network.nodes.keys() if change.network else ():
             self.removeItem(self.cards.pop(node_id))
@@ -228,7 +228,7 @@ class NetworkScene(QGraphicsScene):
         self.backlog.add(self._update_arc, project.visible.arc_ids)
 
     def _update_card(self, node: int) -> None:
-        self._outdate_specks()
+        self._outdate_distant_cards()
         if node in self.cards:
             self.cards[node].show_as(**self._styling.of_card(node), shown=self.shows(node))
 

@@ -17,7 +17,7 @@ class Styling:
     nodes: frozenset[int] = frozenset()
     arcs: frozenset[Arc] = frozenset()
     far: bool = False
-    specks: bool = False
+    distant_cards: bool = False
 
     def of_card(self, node: int) -> dict[str, object]:
         overlay = self.overlay
@@ -26,7 +26,7 @@ class Styling:
             "mark": overlay.marks.get(node),
             "whiskers": overlay.whiskers.get(node, ()),
             "faded": node in overlay.faded,
-            "speck": self.specks,
+            "distant": self.distant_cards,
         }
 
     def of_arc(self, arc: Arc) -> ArcLook:

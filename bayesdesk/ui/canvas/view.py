@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QToolTip
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
 from bayesdesk.project.edits import card_edits, network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.card_editor import CardEditor
 from bayesdesk.ui.canvas.gestures.box_select import ARC_REACH, BoxSelect
 from bayesdesk.ui.canvas.gestures.draw_arc import DrawArc
@@ -22,7 +23,7 @@ from bayesdesk.ui.widgets.theme import theme
 _RIM_OUTSIDE, _RIM_INSIDE = 10, 4
 _READING_ZOOM = 0.62
 _NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
-_EMPTY_HINT = "Double-click to add a node.\nThen drag from its rim to draw an arc."
+_EMPTY_HINT = tr("Double-click to add a node.\nThen drag from its rim to draw an arc.")
 
 
 class Canvas(Viewport):
@@ -37,7 +38,7 @@ class Canvas(Viewport):
         self._hovered: NodeItem | None = None
         self._space_held = False
         self.setMouseTracking(True)
-        self.setAccessibleName("Network canvas")
+        self.setAccessibleName(tr("Network canvas"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
         self.moved.connect(self.editor.finish)
         self._document.changed.connect(self._interrupt)
@@ -62,7 +63,7 @@ class Canvas(Viewport):
         """With its name ready to type. Naming it is part of the same undo step."""
         node_id, step = self._document.project.next_id, object()
         position = (round(point.x()), round(point.y() - TITLE_HEIGHT / 2))
-        if self._document.edit("Add Node", network_edits.add_node, position, parents or [], merge=step):
+        if self._document.edit(tr("Add Node"), network_edits.add_node, position, parents or [], merge=step):
             self._document.select([node_id])
             self.rename(node_id, step)
 
@@ -73,21 +74,21 @@ class Canvas(Viewport):
 
         def commit(text: str) -> bool:
             return node_id not in self._document.network.nodes or self._document.edit(
-                "Rename", network_edits.describe_node, node_id, field, text, merge=step
+                tr("Rename"), network_edits.describe_node, node_id, field, text, merge=step
             )
 
-        self.editor.open(self._editor_box(node_id, 0), node.title, "Name", commit)
+        self.editor.open(self._editor_box(node_id, 0), node.title, tr("Name"), commit)
 
     def ask_value(self, node_id: int) -> None:
         found = self._document.project.evidence.get(node_id)
 
         def commit(text: str) -> bool:
             return node_id not in self._document.network.nodes or self._document.edit(
-                "Observe", network_edits.type_value, node_id, text
+                tr("Observe"), network_edits.type_value, node_id, text
             )
 
         text = decimal(found, 15) if isinstance(found, float) else ""
-        self.editor.open(self._editor_box(node_id, TITLE_HEIGHT + 20), text, "Observed value", commit)
+        self.editor.open(self._editor_box(node_id, TITLE_HEIGHT + 20), text, tr("Observed value"), commit)
 
     def _editor_box(self, node_id: int, down: float) -> QRect:
         card = self.network_scene.cards[node_id].scene_card()
@@ -200,12 +201,12 @@ class Canvas(Viewport):
         elif key in _NUDGES and document.selection.nodes:
             dx, dy = (by * (20 if shifted else 4) for by in _NUDGES[key])
             document.edit(
-                "Nudge", card_edits.shift, document.selection.nodes, dx, dy, merge=("nudge", document.selection)
+                tr("Nudge"), card_edits.shift, document.selection.nodes, dx, dy, merge=("nudge", document.selection)
             )
         elif key in _NUDGES:
             self._scroll(QPoint(*_NUDGES[key]) * 60)
         elif node and event.text().isdecimal() and 1 <= int(event.text()) <= node.size:
-            document.edit("Observe", network_edits.toggle_observed, node.id, int(event.text()) - 1)
+            document.edit(tr("Observe"), network_edits.toggle_observed, node.id, int(event.text()) - 1)
         else:
             event.ignore()
 
@@ -220,7 +221,7 @@ class Canvas(Viewport):
         return super().viewportEvent(event)
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
-        self.network_scene.specks().paint(painter)
+        self.network_scene.distant_cards().paint(painter)
         if not self.network_scene.cards:
             painter.resetTransform()
             painter.setPen(theme.colour("muted"))
@@ -232,16 +233,19 @@ class Canvas(Viewport):
             arc = self.network_scene.arc_at(self.mapToScene(at), ARC_REACH / self.zoom)
             return self.network_scene.score.about(arc) if arc else ""
         if on_rim:
-            return "Drag to another node for an arc, or to empty space for a new child."
+            return tr("Drag to another node for an arc, or to empty space for a new child.")
         if state is not None:
-            return f"{card.node.states[state]}\nClick observes it, Shift-click rules it out, and Ctrl-click intervenes."
+            return tr(
+                "{state}\nClick observes it, Shift-click rules it out, and Ctrl-click intervenes.",
+                state=card.node.states[state],
+            )
         if self._on_density(card, at):
-            return "Click to type an observed value."
+            return tr("Click to type an observed value.")
         lines = [
             card.node.title,
             card.node.name * bool(card.node.label),
             card.node.note,
-            "Hidden: it is not measured, or has no column." * card.hidden,
+            tr("Hidden: it is not measured, or has no column.") * card.hidden,
         ]
         return "\n".join(filter(None, lines))
 

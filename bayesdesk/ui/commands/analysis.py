@@ -3,7 +3,9 @@
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import Format
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.picture import canvas_picture
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.commands.saving import tables_are_finished
@@ -11,10 +13,14 @@ from bayesdesk.ui.export.pictures import svg
 from bayesdesk.ui.panels.workspace import ANALYSIS
 from bayesdesk.ui.widgets import dialogs
 
-_REPORT = Format("HTML report", (".html", ".htm"))
+with lazy_imports():
+    from bayesdesk.formats.report import write_page
 
 
-def aim(context: Context) -> None:
+_REPORT = Format(tr("HTML report"), (".html", ".htm"))
+
+
+def set_target(context: Context) -> None:
     context.workspace.show_panel(ANALYSIS).aim_at(*context.document.selection.nodes)
 
 
@@ -22,16 +28,16 @@ def toggle_intervention(context: Context) -> None:
     document, project = context.document, context.document.project
     [node] = document.selection.nodes
     if node not in project.observed:
-        raise BayesDeskError("Choose the node's state first, or Ctrl-click the state that it is to be set to.")
+        raise BayesDeskError(tr("Choose the node's state first, or Ctrl-click the state that it is to be set to."))
     document.edit(
-        "Intervene", network_edits.intervene, node, None if node in project.intervened else project.evidence[node]
+        tr("Intervene"), network_edits.intervene, node, None if node in project.intervened else project.evidence[node]
     )
 
 
 def toggle_unmeasured(context: Context) -> None:
     document, nodes = context.document, context.document.selection.nodes
     document.edit(
-        "Mark Unmeasured", network_edits.set_unmeasured, nodes, not document.project.unmeasured.issuperset(nodes)
+        tr("Mark Unmeasured"), network_edits.set_unmeasured, nodes, not document.project.unmeasured.issuperset(nodes)
     )
 
 
@@ -39,15 +45,15 @@ def report(context: Context) -> None:
     document, scene = context.document, context.canvas.network_scene
     if not (
         tables_are_finished(context)
-        and (path := dialogs.file_to_write(context.parent, "Report", document.stem(), _REPORT))
+        and (path := dialogs.file_to_write(context.parent, tr("Report"), document.stem(), _REPORT))
     ):
         return
     with scene.without_overlay():
         project, title, picture = document.project, document.title, canvas_picture(scene, whole=True)
 
     def work(progress: Progress) -> None:
-        from bayesdesk.formats.report import write_page
-
         write_page(project, title, svg(picture).encode(), path, progress)
 
-    document.run("Writing the report", work, lambda _: document.told.emit(f"The report is in {path.name}."))
+    document.run(
+        tr("Writing the report"), work, lambda _: document.told.emit(tr("The report is in {file}.", file=path.name))
+    )

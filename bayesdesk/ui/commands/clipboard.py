@@ -17,6 +17,7 @@ from bayesdesk.formats.registry import NATIVE
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import card_edits, clipboard
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import data, opening
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.jobs.lanes import PATIENCE, Job
@@ -43,7 +44,7 @@ def copy(context: Context, then: Callable[[], object] = lambda: None) -> None:
         QApplication.clipboard().setMimeData(content)
         then()
 
-    document.writing.add(Job("Copying", work, done, document.refused.emit), PATIENCE)
+    document.writing.add(Job(tr("Copying"), work, done, document.refused.emit), PATIENCE)
 
 
 def cut(context: Context) -> None:
@@ -52,11 +53,11 @@ def cut(context: Context) -> None:
 
     def apply(project: Project, rest: Network) -> Project:
         if project.network is not started:
-            raise BayesDeskError("The nodes were copied, but not removed, because of a change in the meantime.")
+            raise BayesDeskError(tr("The nodes were copied, but not removed, because of a change in the meantime."))
         return project.with_network(rest)
 
     remove = Job(
-        "Cutting", lambda _: parent_removal.remove(started, nodes, arcs), partial(document.edit, "Cut", apply),
+        tr("Cutting"), lambda _: parent_removal.remove(started, nodes, arcs), partial(document.edit, tr("Cut"), apply),
         document.refused.emit,
     )  # fmt: skip
     copy(context, partial(document.writing.start, remove, PATIENCE))  # ahead of any paste that is waiting
@@ -72,14 +73,14 @@ def _paste(context: Context) -> None:
     if content and content.hasFormat(_NODES):
         nodes, columns = (bytes(content.data(kind).data()) for kind in (_NODES, _COLUMNS))
         land = partial(_land, context, json.loads(columns or "{}"))
-        job = Job("Pasting", lambda _: placed(NATIVE.reader(nodes).project), land, document.refused.emit)
+        job = Job(tr("Pasting"), lambda _: placed(NATIVE.reader(nodes).project), land, document.refused.emit)
         document.writing.add(job, PATIENCE)
     elif content and content.hasUrls() and content.urls()[0].isLocalFile():
         opening.open_file(context, Path(content.urls()[0].toLocalFile()))
     elif content and "\n" in content.text().strip():
         data.preview(context, content.text().encode())
     else:
-        document.refused.emit(BayesDeskError("The clipboard holds neither nodes nor a table of data."))
+        document.refused.emit(BayesDeskError(tr("The clipboard holds neither nodes nor a table of data.")))
 
 
 def _land(context: Context, columns: dict[str, str], part: Project) -> None:
@@ -88,5 +89,5 @@ def _land(context: Context, columns: dict[str, str], part: Project) -> None:
     pointer, area = canvas.mapToScene(canvas.mapFromGlobal(QCursor.pos())), canvas.visible_area()
     at = pointer if area.contains(pointer) else area.center()
     corner = card_edits.free_spot(document.project, next(iter(part.network)), (round(at.x()), round(at.y())), (30, 30))
-    if document.edit("Paste", clipboard.paste, part, corner, columns):
+    if document.edit(tr("Paste"), clipboard.paste, part, corner, columns):
         document.select(range(first, document.project.next_id))

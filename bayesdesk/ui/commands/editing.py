@@ -11,6 +11,7 @@ from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits import arc_reversal, card_edits, knowledge_edits, network_edits
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands.context import Context
 
 
@@ -37,20 +38,20 @@ def find_node(context: Context) -> None:
 
 def link(context: Context) -> None:
     first, *others = context.document.selection.nodes
-    context.document.edit("Add Arcs", network_edits.add_arcs, [(first, other) for other in others])
+    context.document.edit(tr("Add Arcs"), network_edits.add_arcs, [(first, other) for other in others])
 
 
 def delete(context: Context) -> None:
     selection = context.document.selection
-    context.document.edit_beside("Delete", network_edits.remove, set(selection.nodes), selection.arcs)
+    context.document.edit_beside(tr("Delete"), network_edits.remove, set(selection.nodes), selection.arcs)
 
 
 def reverse(context: Context) -> None:
-    _turn_arcs(context, "Reverse Arc", arc_reversal.reverse_arcs, arc_reversal.describe_reversal)
+    _turn_arcs(context, tr("Reverse Arc"), arc_reversal.reverse_arcs, arc_reversal.describe_reversal)
 
 
 def flip(context: Context) -> None:
-    _turn_arcs(context, "Flip Arc", arc_reversal.flip_arcs, arc_reversal.describe_flip)
+    _turn_arcs(context, tr("Flip Arc"), arc_reversal.flip_arcs, arc_reversal.describe_flip)
 
 
 def _turn_arcs(context: Context, text: str, turn: Callable[..., Project], describe: Callable[..., str]) -> None:
@@ -68,15 +69,15 @@ def lay_out(context: Context) -> None:
 
     def apply(project: Project, arranged: Project) -> Project:
         if project.network.nodes.keys() != arranged.network.nodes.keys():
-            raise BayesDeskError("Nodes were added or removed during the layout. Run it again.")
+            raise BayesDeskError(tr("Nodes were added or removed during the layout. Run it again."))
         diagram = replace(arranged.diagram, colours=project.diagram.colours, compact=project.diagram.compact)
         return replace(project, diagram=diagram.restricted(project.network))
 
     def done(arranged: Project) -> None:
-        if document.edit("Lay Out", apply, arranged):
+        if document.edit(tr("Lay Out"), apply, arranged):
             context.workspace.show_network(fit=True)
 
-    document.run("Laying out", lambda progress: laid_out(started, progress), done)
+    document.run(tr("Laying out"), lambda progress: laid_out(started, progress), done)
 
 
 def fit(context: Context) -> None:
@@ -88,5 +89,5 @@ def mark_arcs(context: Context, kind: str) -> None:
     """The selected arcs, or else those from the first selected node to the others."""
     nodes, arcs = context.document.selection.nodes, context.document.selection.arcs
     context.document.edit(
-        "Set Knowledge", knowledge_edits.toggle, kind, arcs or [(nodes[0], other) for other in nodes[1:]]
+        tr("Set Knowledge"), knowledge_edits.toggle, kind, arcs or [(nodes[0], other) for other in nodes[1:]]
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from bayesdesk.formats.graphs.registry import GraphFormat, write_graph
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import Format
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.picture import canvas_picture
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.commands.saving import tables_are_finished
@@ -34,4 +35,4 @@ def copy_picture(context: Context) -> None:
 
 
 def _destination(context: Context, kind: Format) -> Path | None:
-    return dialogs.file_to_write(context.parent, f"Export as {kind.title}", context.document.stem(), kind)
+    return dialogs.file_to_write(context.parent, tr("Export as {kind}", kind=kind.title), context.document.stem(), kind)

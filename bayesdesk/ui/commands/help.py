@@ -24,8 +24,11 @@ def log(context: Context) -> None:
 
 
 def about(context: Context) -> None:
-    text = f"BayesDesk {version('bayesdesk')}\n\nA desktop editor for Bayesian networks. It uses Qt, under the LGPL."
-    box = QMessageBox(QMessageBox.Icon.NoIcon, "About BayesDesk", text, parent=context.parent)
+    text = tr(
+        "BayesDesk {version}\n\nA desktop editor for Bayesian networks. It uses Qt, under the LGPL.",
+        version=version("bayesdesk"),
+    )
+    box = QMessageBox(QMessageBox.Icon.NoIcon, tr("About BayesDesk"), text, parent=context.parent)
     box.setIconPixmap(context.parent.windowIcon().pixmap(56, 56))
     box.finished.connect(box.deleteLater)
     box.open()

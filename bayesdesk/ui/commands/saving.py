@@ -9,6 +9,7 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import NATIVE, TEXT_TABLE
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.document import recent_files
 from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
@@ -27,7 +28,9 @@ def may_leave(context: Context) -> bool:
     if not document.modified and not context.workspace.part(TABLE).unfinished():
         return True
     answer = dialogs.ask(
-        context.parent, f"Save the changes to {document.title}?", Button.Save | Button.Discard | Button.Cancel
+        context.parent,
+        tr("Save the changes to {project}?", project=document.title),
+        Button.Save | Button.Discard | Button.Cancel,
     )
     if answer != Button.Save:
         return answer == Button.Discard
@@ -44,7 +47,9 @@ def save(context: Context, ask_where: bool = False) -> None:
 def tables_are_finished(context: Context) -> bool:
     commit_typing(context.parent)
     names = context.workspace.part(TABLE).unfinished()
-    question = f"Rows typed for {listed(names)} do not sum to 1. Go on, with the numbers that they had before?"
+    question = tr(
+        "Rows typed for {names} do not sum to 1. Go on, with the numbers that they had before?", names=listed(names)
+    )
     return not names or dialogs.confirm(context.parent, question)
 
 
@@ -56,11 +61,13 @@ def _start(context: Context, ask_where: bool) -> bool:
         return False
     data_path = None
     if has_unsaved_data(document.project):  # a project holds no rows, so they go to a file that the user confirms
-        caption = "The data has no file yet. Save it as"
-        data_path = dialogs.file_to_write(context.parent, caption, path.with_name(f"{path.stem} data"), TEXT_TABLE)
+        caption = tr("The data has no file yet. Save it as")
+        data_path = dialogs.file_to_write(
+            context.parent, caption, path.with_name(tr("{stem} data", stem=path.stem)), TEXT_TABLE
+        )
         if data_path is None:
             document.told.emit(
-                "Nothing was saved. The data needs a file of its own, or can be detached in the Data menu."
+                tr("Nothing was saved. The data needs a file of its own, or can be detached in the Data menu.")
             )
             return False
     project = document.project
@@ -72,25 +79,27 @@ def _start(context: Context, ask_where: bool) -> bool:
     def done(result: tuple[Project, tuple[str, ...]]) -> None:
         written, notes = result
         if data_path:
-            document.edit("Save Data", _with_data_file, project, written)
+            document.edit(tr("Save Data"), _with_data_file, project, written)
         document.mark_saved(path, written)
         recent_files.remember(path)
         if notes:
-            document.noted.emit(f"Saved {path.name}", notes)
+            document.noted.emit(tr("Saved {file}", file=path.name), notes)
 
     def failed(error: BayesDeskError) -> None:
-        document.warned.emit(f"{error} Your work is still here, unsaved. Save As can put it somewhere else.")
+        document.warned.emit(
+            tr("{error} Your work is still here, unsaved. Save As can put it somewhere else.", error=error)
+        )
 
-    document.writing.add(Job("Saving", work, done, failed))
+    document.writing.add(Job(tr("Saving"), work, done, failed))
     return True
 
 
 def _destination(context: Context, ask_where: bool) -> Path | None:
     document, own = context.document, context.document.path
     if own and not ask_where:
-        question = f"{own.name} was changed by another window or program after you opened it. Replace it?"
+        question = tr("{file} was changed by another window or program after you opened it. Replace it?", file=own.name)
         return own if not document.changed_on_disk or dialogs.confirm(context.parent, question) else None
-    path = dialogs.file_to_write(context.parent, "Save", own.with_suffix("") if own else document.stem(), NATIVE)
+    path = dialogs.file_to_write(context.parent, tr("Save"), own.with_suffix("") if own else document.stem(), NATIVE)
     return path and path.absolute()
 
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.recovery import Copy, Origin
 from bayesdesk.ui.jobs.lanes import Job, Queue
@@ -70,12 +71,12 @@ class Autosave(QObject):
             pause = _PAUSE_PER_WRITE * (time.monotonic() - started)
             self._timer.setInterval(round(1000 * min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE)))
 
-        self._queue.add(Job("Autosave", lambda _: copy.write(*state), done, self._failed))
+        self._queue.add(Job(tr("Autosave"), lambda _: copy.write(*state), done, self._failed))
 
     def _failed(self, error: BayesDeskError) -> None:
         """Said once. Every later edit tries again."""
         if not self._failing:
-            self._document.warned.emit(f"Autosave is not working, so save your work soon. {error}")
+            self._document.warned.emit(tr("Autosave is not working, so save your work soon. {error}", error=error))
         self._failing = True
 
     def _remove(self) -> None:

@@ -132,7 +132,9 @@ class Document(QObject):
 
         def apply(project: Project, after: Project) -> Project:
             if project is not started:
-                raise BayesDeskError(f"{text} took a while, and was not done because of a change in the meantime.")
+                raise BayesDeskError(
+                    tr("{step} took a while, and was not done because of a change in the meantime.", step=text)
+                )
             return after
 
         job = Job(
@@ -142,11 +144,11 @@ class Document(QObject):
             self.refused.emit,
         )
         if self._editing.job:
-            self.refused.emit(BayesDeskError(f"{self._editing.job.title} is still being worked out."))
+            self.refused.emit(BayesDeskError(tr("{job} is still being worked out.", job=self._editing.job.title)))
         else:
             self._editing.start(job, PATIENCE)
             if self._editing.job:
-                self.told.emit(f"{text}: working out the new tables…")
+                self.told.emit(tr("{step}: working out the new tables…", step=text))
 
     def undo(self) -> None:
         self.history.undo()
@@ -165,7 +167,9 @@ class Document(QObject):
     def is_free(self) -> bool:
         """Whether a job could start. If not, the user is told."""
         if self.lane.job:
-            self.refused.emit(BayesDeskError(f"{self.lane.job.title} is still running. Wait for it, or press Stop."))
+            self.refused.emit(
+                BayesDeskError(tr("{job} is still running. Wait for it, or press Stop.", job=self.lane.job.title))
+            )
         return not self.lane.job
 
     def open(self, project: Project, name: str = "", path: Path | None = None, is_example: bool = False) -> None:

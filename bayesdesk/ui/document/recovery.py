@@ -17,6 +17,7 @@ from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 
 with lazy_imports():
     from bayesdesk.formats.data.reading import reload
@@ -80,10 +81,12 @@ class Copy:
         try:
             self.folder.parent.mkdir(_PRIVATE, parents=True, exist_ok=True)
             if not self.claim():
-                raise OSError(0, "its lock cannot be made")
+                raise OSError(0, tr("its lock cannot be made"))
             self.folder.mkdir(_PRIVATE, exist_ok=True)
         except OSError as error:
-            raise BayesDeskError(f"Cannot write in {self.folder.parent}: {error.strerror}.") from error
+            raise BayesDeskError(
+                tr("Cannot write in {folder}: {reason}.", folder=self.folder.parent, reason=error.strerror)
+            ) from error
         with writing(self._origin_file) as file:
             file.write(msgspec.json.encode(origin))
         self._written = self._with_data_here(project) if has_unsaved_data(project) else project

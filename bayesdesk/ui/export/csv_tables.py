@@ -12,6 +12,7 @@ from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.registry import TEXT_TABLE
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.export.export_job import EXPORT_KEYS, add_to_menu, document_of, export_to
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import ROOT
@@ -45,14 +46,14 @@ def offer_csv_export(
 
     def export() -> None:
         if not view.model().rowCount(ROOT):
-            document_of(view).told.emit("This table has no rows to export.")
+            document_of(view).told.emit(tr("This table has no rows to export."))
             return
         from_view = snapshot()
         document, subject = document_of(view), (name or view.accessibleName)()
-        if path := dialogs.file_to_write(view, "Export table", document.stem(subject), TEXT_TABLE):
+        if path := dialogs.file_to_write(view, tr("Export table"), document.stem(subject), TEXT_TABLE):
             export_to(document, path, partial(_write, from_view))
 
-    add_to_menu(view, "Export Table as CSV…", export, EXPORT_KEYS)
+    add_to_menu(view, tr("Export Table as CSV…"), export, EXPORT_KEYS)
 
 
 def tabulated(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> Dataset:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import Job
 
@@ -37,7 +38,7 @@ def add_to_menu(widget: QWidget, text: str, run: Callable[[], object], keys: str
 
 def spare_own_data(data_file: Path | None, path: Path) -> None:
     if data_file and path.resolve() == data_file.resolve():
-        raise BayesDeskError(f"{path.name} is the project's own data file. Export under another name.")
+        raise BayesDeskError(tr("{file} is the project's own data file. Export under another name.", file=path.name))
 
 
 def export_to(document: Document, path: Path, write: Callable[[Path], Notes]) -> None:
@@ -49,8 +50,8 @@ def export_to(document: Document, path: Path, write: Callable[[Path], Notes]) ->
         return write(path)
 
     def done(notes: Notes) -> None:
-        document.noted.emit(f"Exported to {path.name}", notes or ())
+        document.noted.emit(tr("Exported to {file}", file=path.name), notes or ())
         if not notes:
-            document.told.emit(f"Exported to {path.name}.")
+            document.told.emit(tr("Exported to {file}.", file=path.name))
 
-    document.writing.add(Job("Exporting", work, done, lambda error: document.warned.emit(str(error))))
+    document.writing.add(Job(tr("Exporting"), work, done, lambda error: document.warned.emit(str(error))))

@@ -15,12 +15,20 @@ from PySide6.QtWidgets import QApplication, QWidget
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.file_io import plain_suffix, writing
 from bayesdesk.formats.registry import Format
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.export.export_job import add_to_menu, document_of, export_to
 from bayesdesk.ui.jobs.lanes import Job
 from bayesdesk.ui.widgets import dialogs
 
-SVG, PDF, PNG = PICTURE_FORMATS = tuple(Format(f"{s.upper()} picture", (f".{s}",)) for s in ("svg", "pdf", "png"))
+with lazy_imports():
+    from PySide6.QtSvg import QSvgGenerator
+
+
+SVG, PDF, PNG = PICTURE_FORMATS = tuple(
+    Format(tr("{kind} picture", kind=s.upper()), (f".{s}",)) for s in ("svg", "pdf", "png")
+)
 
 MOST_PIXELS = 2**25  # 128 MB
 _LONGEST_IMAGE = 30_000  # Qt paints no further than 32,767
@@ -53,15 +61,13 @@ def recorded(title: str, size: QSize, ground: QColor, paint: Callable[[QPainter]
 
 
 def svg(picture: Picture) -> str:
-    from PySide6.QtSvg import QSvgGenerator
-
     buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
     generator.setOutputDevice(buffer)
     generator.setResolution(QPicture().logicalDpiX())
     generator.setSize(picture.size)
     generator.setViewBox(QRect(0, 0, picture.size.width(), picture.size.height()))
     generator.setTitle(picture.title)
-    generator.setDescription("Drawn with BayesDesk")
+    generator.setDescription(tr("Drawn with BayesDesk"))
     _paint(picture, generator)
     # In pieces, so that the window's thread gets its turns.
     pieces = iter(partial(BytesIO(_content(buffer)).readlines, 2**18), [])
@@ -100,7 +106,11 @@ def image(picture: Picture) -> tuple[QImage, list[str]]:
     made.setDevicePixelRatio(max(scale, 1))  # as on a high-DPI screen
     _paint(picture, made, min(scale, 1))
     made.setDevicePixelRatio(1)
-    note = f"The picture was shrunk to {made.width():,} by {made.height():,} pixels. SVG and PDF keep every detail."
+    note = tr(
+        "The picture was shrunk to {width:,} by {height:,} pixels. SVG and PDF keep every detail.",
+        width=made.width(),
+        height=made.height(),
+    )
     return made, [note] * (scale < _LEGIBLE)
 
 
@@ -122,9 +132,9 @@ def export_picture(document: Document, picture: Picture, path: Path) -> None:
 def copy_picture(document: Document, picture: Picture) -> None:
     def done(result: tuple[QImage, list[str]]) -> None:
         QApplication.clipboard().setImage(result[0])
-        document.told.emit(" ".join(["The picture is on the clipboard.", *result[1]]))
+        document.told.emit(" ".join([tr("The picture is on the clipboard."), *result[1]]))
 
-    document.writing.add(Job("Drawing the picture", lambda _: image(picture), done, document.refused.emit))
+    document.writing.add(Job(tr("Drawing the picture"), lambda _: image(picture), done, document.refused.emit))
 
 
 def offer_picture_export(widget: QWidget, picture: Callable[[], Picture], keys: str = "") -> None:
@@ -132,11 +142,11 @@ def offer_picture_export(widget: QWidget, picture: Callable[[], Picture], keys: 
 
     def export() -> None:
         document = document_of(widget)
-        if path := dialogs.file_to_write(widget, "Export picture", document.stem(picture().title), PNG, SVG, PDF):
+        if path := dialogs.file_to_write(widget, tr("Export picture"), document.stem(picture().title), PNG, SVG, PDF):
             export_picture(document, picture(), path)
 
-    add_to_menu(widget, "Export Picture…", export, keys)
-    add_to_menu(widget, "Copy Picture", lambda: copy_picture(document_of(widget), picture()), "Ctrl+C" * bool(keys))
+    add_to_menu(widget, tr("Export Picture…"), export, keys)
+    add_to_menu(widget, tr("Copy Picture"), lambda: copy_picture(document_of(widget), picture()), "Ctrl+C" * bool(keys))
 
 
 def _paint(picture: Picture, device: QPaintDevice, scale: float = 1) -> None:
@@ -154,7 +164,7 @@ def _paint(picture: Picture, device: QPaintDevice, scale: float = 1) -> None:
 def _png(made: QImage) -> bytes:
     buffer = QBuffer()
     if not made.save(buffer, "PNG"):  # type: ignore[call-overload]
-        raise BayesDeskError("There is not enough memory for this picture. Export it as SVG or PDF.")
+        raise BayesDeskError(tr("There is not enough memory for this picture. Export it as SVG or PDF."))
     return _content(buffer)
 
 

@@ -1,18 +1,20 @@
 """What is done with the mouse, or with keys that are no command."""
 
 # Where, what and how. The first few are the ones that a beginner needs.
+from bayesdesk.text.translation import tr
+
 GESTURES = (
-    ("Canvas", "Add a node", "Double-click"),
-    ("Canvas", "Draw an arc", "Drag from a rim"),
-    ("Canvas", "Observe a state", "Click it"),
-    ("Canvas", "Rule it out", "Shift-click"),
-    ("Canvas", "Intervene", "Ctrl-click"),
-    ("Canvas", "Zoom", "Wheel"),
-    ("Canvas", "Pan", "Right-drag"),
-    ("Canvas", "Observe a state of the selected node", "1 to 9"),
-    ("Canvas", "Nudge the selection, or scroll", "Arrows"),
-    ("Finder", "Add the node to the selection", "Shift+Enter"),
-    ("Table", "Fill down", "Ctrl+D"),
-    ("Any table or plot", "Export it", "Ctrl+E"),
+    (tr("Canvas"), tr("Add a node"), tr("Double-click")),
+    (tr("Canvas"), tr("Draw an arc"), tr("Drag from a rim")),
+    (tr("Canvas"), tr("Observe a state"), tr("Click it")),
+    (tr("Canvas"), tr("Rule it out"), tr("Shift-click")),
+    (tr("Canvas"), tr("Intervene"), tr("Ctrl-click")),
+    (tr("Canvas"), tr("Zoom"), tr("Wheel")),
+    (tr("Canvas"), tr("Pan"), tr("Right-drag")),
+    (tr("Canvas"), tr("Observe a state of the selected node"), tr("1 to 9")),
+    (tr("Canvas"), tr("Nudge the selection, or scroll"), tr("Arrows")),
+    (tr("Finder"), tr("Add the node to the selection"), "Shift+Enter"),
+    (tr("Table"), tr("Fill down"), "Ctrl+D"),
+    (tr("Any table or plot"), tr("Export it"), "Ctrl+E"),
 )
 BASIC = 7

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.widgets.controls import column, configured, row
 from bayesdesk.ui.widgets.theme import RESOURCES
 
@@ -34,18 +35,20 @@ class _Page(QTextBrowser):
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("BayesDesk manual")
+        self.setWindowTitle(tr("BayesDesk manual"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         texts = {path.name: path.read_text(encoding="utf-8") for path in folder().glob("*.md")}
         order = sorted(texts, key=lambda name: texts[_CONTENTS].find(f"({name})"))
         self._texts = {name: texts[name] for name in order}
-        self.pages = configured(QListWidget(), objectName="pages", accessibleName="Pages", maximumWidth=230)
+        self.pages = configured(QListWidget(), objectName="pages", accessibleName=tr("Pages"), maximumWidth=230)
         self.pages.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts.values()])
         self.pages.ensurePolished()
         self.pages.setSpacing(1)
         self.pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.search = configured(QLineEdit(), placeholderText="Search", accessibleName="Search", maximumWidth=230)
-        self.page = configured(_Page(), openLinks=False, accessibleName="Page")
+        self.search = configured(
+            QLineEdit(), placeholderText=tr("Search"), accessibleName=tr("Search"), maximumWidth=230
+        )
+        self.page = configured(_Page(), openLinks=False, accessibleName=tr("Page"))
         self.page.document().setDocumentMargin(18)
         self.setLayout(row(column(self.search, self.pages), self.page, margin=8, grow=self.page))
         self.resize(1080, min(720, self.screen().availableSize().height() - 40))

@@ -12,6 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Stopped, Update
+from bayesdesk.text.translation import tr
 
 THREAD_NAME = "bayesdesk job"
 PATIENCE = 0.03  # seconds that the window waits for a job that is quick as a rule
@@ -47,7 +48,7 @@ class Job:
         try:
             self.result = self.work(self.report)
         except MemoryError:
-            self.error = BayesDeskError(f"{self.title} needs more memory than this computer has free.")
+            self.error = BayesDeskError(tr("{job} needs more memory than this computer has free.", job=self.title))
         except BaseException as error:  # raised again on the window's thread
             self.error = error
 

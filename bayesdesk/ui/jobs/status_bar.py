@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from bayesdesk.engine.progress import Update
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import Lane
 from bayesdesk.ui.widgets.controls import OneLine, button, configured, row
 
@@ -14,7 +15,7 @@ class JobStatus(QWidget):
         self._lane, self._writing = lane, writing
         self.text, self.bar = OneLine(tone="muted"), configured(QProgressBar(), textVisible=False, maximumWidth=110)
         self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.stop = button("Stop", self._stop, "A search or EM keeps its best so far")
+        self.stop = button(tr("Stop"), self._stop, tr("A search or EM keeps its best so far"))
         self.setLayout(row(self.text, self.bar, self.stop, spacing=8, grow=self.text))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         for each in filter(None, (lane, writing)):
@@ -24,7 +25,7 @@ class JobStatus(QWidget):
 
     def _stop(self) -> None:
         self._lane.stop()
-        self._show_update(Update("Stopping"))
+        self._show_update(Update(tr("Stopping")))
 
     def _show_job(self) -> None:
         job = self._lane.job

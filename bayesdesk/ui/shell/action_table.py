@@ -42,17 +42,17 @@ class Action:
     on_canvas: bool = False
 
 
-NODES = Need(lambda d: len(d.network), "The network has no nodes yet.")
-DATA = Need(lambda d: d.project.dataset is not None, "Import data first.")
-DATA_FILE = Need(lambda d: d.project.data and d.project.data.path, "There is no data file.")
-ANY = Need(lambda d: d.selection.nodes or d.selection.arcs, "Select nodes or arcs first.")
-ARC = Need(lambda d: d.selection.arcs, "Select an arc first.")
-ONE = Need(lambda d: d.node, "Select one node first.")
-SOME = Need(lambda d: d.selection.nodes, "Select a node first.")
-TWO = Need(lambda d: len(d.selection.nodes) >= 2, "Select two or more nodes first.")
-THREE = Need(lambda d: len(d.selection.nodes) >= 3, "Select three or more nodes first.")
-PAIRS = Need(lambda d: d.selection.arcs or len(d.selection.nodes) >= 2, "Select arcs, or two or more nodes.")
-BOTH = Need(lambda d: d.project.dataset and len(d.network), "This needs both data and a network.")
+NODES = Need(lambda d: len(d.network), tr("The network has no nodes yet."))
+DATA = Need(lambda d: d.project.dataset is not None, tr("Import data first."))
+DATA_FILE = Need(lambda d: d.project.data and d.project.data.path, tr("There is no data file."))
+ANY = Need(lambda d: d.selection.nodes or d.selection.arcs, tr("Select nodes or arcs first."))
+ARC = Need(lambda d: d.selection.arcs, tr("Select an arc first."))
+ONE = Need(lambda d: d.node, tr("Select one node first."))
+SOME = Need(lambda d: d.selection.nodes, tr("Select a node first."))
+TWO = Need(lambda d: len(d.selection.nodes) >= 2, tr("Select two or more nodes first."))
+THREE = Need(lambda d: len(d.selection.nodes) >= 3, tr("Select three or more nodes first."))
+PAIRS = Need(lambda d: d.selection.arcs or len(d.selection.nodes) >= 2, tr("Select arcs, or two or more nodes."))
+BOTH = Need(lambda d: d.project.dataset and len(d.network), tr("This needs both data and a network."))
 
 
 def _on_selection(text: str, function: Callable[..., Project], *arguments: object) -> Callable[[Context], object]:
@@ -91,70 +91,72 @@ GRAPH_EXPORTS = _exports(exports.graph, GRAPH_FORMATS)
 
 # fmt: off
 ACTIONS = {
-    "new": Action("&New", opening.new, [Keys.New], "new"),
-    "new_window": Action("New &Window", keys=["Ctrl+Shift+N"]),
-    "open": Action("&Open…", opening.choose_and_open, [Keys.Open], "open"),
-    "save": Action("&Save", saving.save, [Keys.Save], "save"),
-    "save_as": Action("Save &As…", partial(saving.save, ask_where=True), ["Ctrl+Shift+S"]),
-    "recover": Action("Recover &Unsaved Work"),
+    "new": Action(tr("&New"), opening.new, [Keys.New], "new"),
+    "new_window": Action(tr("New &Window"), keys=["Ctrl+Shift+N"]),
+    "open": Action(tr("&Open…"), opening.choose_and_open, [Keys.Open], "open"),
+    "save": Action(tr("&Save"), saving.save, [Keys.Save], "save"),
+    "save_as": Action(tr("Save &As…"), partial(saving.save, ask_where=True), ["Ctrl+Shift+S"]),
+    "recover": Action(tr("Recover &Unsaved Work")),
     **NETWORK_EXPORTS, **PICTURE_EXPORTS, **GRAPH_EXPORTS,
-    "copy_picture": Action("Copy as P&icture", exports.copy_picture, ["Ctrl+Shift+C"], needs=NODES),
-    "close": Action("&Close Window", keys=[Keys.Close]),
-    "quit": Action("&Quit", lambda _: QApplication.closeAllWindows(), ["Ctrl+Q"]),
+    "copy_picture": Action(tr("Copy as P&icture"), exports.copy_picture, ["Ctrl+Shift+C"], needs=NODES),
+    "close": Action(tr("&Close Window"), keys=[Keys.Close]),
+    "quit": Action(tr("&Quit"), lambda _: QApplication.closeAllWindows(), ["Ctrl+Q"]),
     "undo": Action(
-        "&Undo", lambda c: c.document.undo(), [Keys.Undo], "undo",
-        Need(lambda d: d.history.canUndo(), "There is nothing to undo."),
+        tr("&Undo"), lambda c: c.document.undo(), [Keys.Undo], "undo",
+        Need(lambda d: d.history.canUndo(), tr("There is nothing to undo.")),
     ),
     "redo": Action(
-        "&Redo", lambda c: c.document.redo(), [Keys.Redo, "Ctrl+Y"], "redo",
-        Need(lambda d: d.history.canRedo(), "There is nothing to redo."),
+        tr("&Redo"), lambda c: c.document.redo(), [Keys.Redo, "Ctrl+Y"], "redo",
+        Need(lambda d: d.history.canRedo(), tr("There is nothing to redo.")),
     ),
-    "cut": Action("Cu&t", clipboard.cut, [Keys.Cut], needs=SOME, on_canvas=True),
-    "copy": Action("&Copy", clipboard.copy, [Keys.Copy], needs=SOME, on_canvas=True),
-    "paste": Action("&Paste", clipboard.paste, [Keys.Paste]),
-    "delete": Action("&Delete", editing.delete, [Keys.Delete, "Backspace"], needs=ANY, on_canvas=True),
-    "select_all": Action("Select &All", editing.select_all, [Keys.SelectAll], needs=NODES, on_canvas=True),
-    "find": Action("&Find Node…", editing.find_node, [Keys.Find], "find", NODES),
-    "add_node": Action("Add &Node", editing.add_node, ["N"], "node", on_canvas=True),
+    "cut": Action(tr("Cu&t"), clipboard.cut, [Keys.Cut], needs=SOME, on_canvas=True),
+    "copy": Action(tr("&Copy"), clipboard.copy, [Keys.Copy], needs=SOME, on_canvas=True),
+    "paste": Action(tr("&Paste"), clipboard.paste, [Keys.Paste]),
+    "delete": Action(tr("&Delete"), editing.delete, [Keys.Delete, "Backspace"], needs=ANY, on_canvas=True),
+    "select_all": Action(tr("Select &All"), editing.select_all, [Keys.SelectAll], needs=NODES, on_canvas=True),
+    "find": Action(tr("&Find Node…"), editing.find_node, [Keys.Find], "find", NODES),
+    "add_node": Action(tr("Add &Node"), editing.add_node, ["N"], "node", on_canvas=True),
     "rename": Action(
-        "Rena&me", lambda c: c.canvas.rename(c.document.selection.nodes[0]), ["F2", "Return"], needs=ONE,
+        tr("Rena&me"), lambda c: c.canvas.rename(c.document.selection.nodes[0]), ["F2", "Return"], needs=ONE,
         on_canvas=True,
     ),
-    "link": Action("Draw &Arcs from First Selected", editing.link, ["A"], needs=TWO, on_canvas=True),
-    "reverse": Action("&Reverse Arc", editing.reverse, ["R"], needs=ARC, on_canvas=True),
-    "flip": Action("&Flip Arc Only", editing.flip, ["Shift+R"], needs=ARC, on_canvas=True),
+    "link": Action(tr("Draw &Arcs from First Selected"), editing.link, ["A"], needs=TWO, on_canvas=True),
+    "reverse": Action(tr("&Reverse Arc"), editing.reverse, ["R"], needs=ARC, on_canvas=True),
+    "flip": Action(tr("&Flip Arc Only"), editing.flip, ["Shift+R"], needs=ARC, on_canvas=True),
     "clear_evidence": Action(
-        "Clear &Evidence", lambda c: c.document.edit("Clear Evidence", network_edits.clear_evidence), ["Ctrl+Shift+E"],
-        needs=Need(lambda d: d.project.evidence, "There are no findings."),
+        tr("Clear &Evidence"), lambda c: c.document.edit(tr("Clear Evidence"), network_edits.clear_evidence),
+        ["Ctrl+Shift+E"], needs=Need(lambda d: d.project.evidence, tr("There are no findings.")),
     ),
     **{
         f"put_in_{name}": Action(
-            f"Put in Set {name}", partial(_put_in_set, name), [name], needs=SOME, on_canvas=True,
+            tr("Put in Set {name}", name=name), partial(_put_in_set, name), [name], needs=SOME, on_canvas=True,
         )
         for name in "XYZ"
     },
-    "aim": Action("Analyse as &Target", analysis.aim, ["T"], needs=ONE, on_canvas=True),
+    "target": Action(tr("Analyse as &Target"), analysis.set_target, ["T"], needs=ONE, on_canvas=True),
     "intervene": Action(
-        "Set from Outside (&Intervene)", analysis.toggle_intervention, ["D"], needs=ONE, on_canvas=True,
+        tr("Set from Outside (&Intervene)"), analysis.toggle_intervention, ["D"], needs=ONE, on_canvas=True,
         checked=lambda d: not d.project.intervened.isdisjoint(d.selection.nodes),
     ),
     "unmeasured": Action(
-        "&Unmeasured", analysis.toggle_unmeasured, ["U"], needs=SOME, on_canvas=True,
+        tr("&Unmeasured"), analysis.toggle_unmeasured, ["U"], needs=SOME, on_canvas=True,
         checked=lambda d: not d.project.unmeasured.isdisjoint(d.selection.nodes),
     ),
-    "report": Action("Report as &HTML…", analysis.report, needs=NODES),
-    "layout": Action("&Lay Out", editing.lay_out, ["Ctrl+L"], "layout", NODES),
-    "align_row": Action("Line Up in a Ro&w", _on_selection("Line Up", card_edits.align, 1), needs=TWO),
-    "align_column": Action("Line Up in a &Column", _on_selection("Line Up", card_edits.align, 0), needs=TWO),
-    "distribute": Action("Even Out the &Gaps", _on_selection("Even Out Gaps", card_edits.distribute), needs=THREE),
-    "zoom_in": Action("Zoom &In", lambda c: c.canvas.set_zoom(c.canvas.zoom * 1.25), [Keys.ZoomIn, "Ctrl+="]),
-    "zoom_out": Action("Zoom &Out", lambda c: c.canvas.set_zoom(c.canvas.zoom / 1.25), [Keys.ZoomOut]),
-    "actual_size": Action("&Actual Size", lambda c: c.canvas.set_zoom(1), ["Ctrl+Shift+0"]),
-    "fit": Action("&Fit", editing.fit, ["Ctrl+0"], "fit", NODES),
-    "blanket": Action("Show Only the &Markov Blanket", editing.show_blanket, ["B"], needs=SOME, on_canvas=True),
-    "show_all": Action("Show A&ll Nodes", lambda c: c.blanket.show_all(), needs=NODES),
+    "report": Action(tr("Report as &HTML…"), analysis.report, needs=NODES),
+    "layout": Action(tr("&Lay Out"), editing.lay_out, ["Ctrl+L"], "layout", NODES),
+    "align_row": Action(tr("Line Up in a Ro&w"), _on_selection(tr("Line Up"), card_edits.align, 1), needs=TWO),
+    "align_column": Action(tr("Line Up in a &Column"), _on_selection(tr("Line Up"), card_edits.align, 0), needs=TWO),
+    "distribute": Action(
+        tr("Even Out the &Gaps"), _on_selection(tr("Even Out Gaps"), card_edits.distribute), needs=THREE,
+    ),
+    "zoom_in": Action(tr("Zoom &In"), lambda c: c.canvas.set_zoom(c.canvas.zoom * 1.25), [Keys.ZoomIn, "Ctrl+="]),
+    "zoom_out": Action(tr("Zoom &Out"), lambda c: c.canvas.set_zoom(c.canvas.zoom / 1.25), [Keys.ZoomOut]),
+    "actual_size": Action(tr("&Actual Size"), lambda c: c.canvas.set_zoom(1), ["Ctrl+Shift+0"]),
+    "fit": Action(tr("&Fit"), editing.fit, ["Ctrl+0"], "fit", NODES),
+    "blanket": Action(tr("Show Only the &Markov Blanket"), editing.show_blanket, ["B"], needs=SOME, on_canvas=True),
+    "show_all": Action(tr("Show A&ll Nodes"), lambda c: c.blanket.show_all(), needs=NODES),
     "compact": Action(
-        "&Names Only", lambda c: c.document.edit("Card Style", card_edits.toggle_compact), needs=NODES,
+        tr("&Names Only"), lambda c: c.document.edit(tr("Card Style"), card_edits.toggle_compact), needs=NODES,
         checked=lambda d: d.project.diagram.compact,
     ),
     **{
@@ -167,35 +169,35 @@ ACTIONS = {
         )
         for at, tab in enumerate(PANELS, len(VIEWS) + 1)
     },
-    "panels": Action("Show or Hide the &Bottom Panel", lambda c: c.workspace.toggle_panels(), ["Ctrl+J"]),
+    "panels": Action(tr("Show or Hide the &Bottom Panel"), lambda c: c.workspace.toggle_panels(), ["Ctrl+J"]),
     "system": _theme("system", tr("System Theme")),
     "light": _theme("light", tr("Light Theme")),
     "dark": _theme("dark", tr("Dark Theme")),
-    "import": Action("&Import Data…", data.choose_and_import, ["Ctrl+I"], "data"),
-    "simulate": Action("&Simulate Data…", data.simulate, needs=NODES),
-    "reread": Action("&Reading Options…", data.reread, needs=DATA_FILE),
-    "match": Action("&Match to Network…", data.match, needs=BOTH),
-    "detach": Action("&Detach Data", data.detach, needs=Need(lambda d: d.project.data, DATA.advice)),
-    "learn": Action("&Learn", lambda c: c.workspace.show_panel(LEARNING).learn(), ["Ctrl+R"], "learn", DATA),
+    "import": Action(tr("&Import Data…"), data.choose_and_import, ["Ctrl+I"], "data"),
+    "simulate": Action(tr("&Simulate Data…"), data.simulate, needs=NODES),
+    "reread": Action(tr("&Reading Options…"), data.reread, needs=DATA_FILE),
+    "match": Action(tr("&Match to Network…"), data.match, needs=BOTH),
+    "detach": Action(tr("&Detach Data"), data.detach, needs=Need(lambda d: d.project.data, DATA.advice)),
+    "learn": Action(tr("&Learn"), lambda c: c.workspace.show_panel(LEARNING).learn(), ["Ctrl+R"], "learn", DATA),
     "fit_tables": Action(
-        "&Fit Tables", lambda c: c.workspace.show_panel(LEARNING).show_parameters().fit_tables(), ["Ctrl+T"],
+        tr("&Fit Tables"), lambda c: c.workspace.show_panel(LEARNING).show_parameters().fit_tables(), ["Ctrl+T"],
         needs=DATA,
     ),
     "add_hidden": Action(
-        "Add &Hidden Node", lambda c: c.workspace.show_panel(LEARNING).show_parameters().add_hidden_node(),
+        tr("Add &Hidden Node"), lambda c: c.workspace.show_panel(LEARNING).show_parameters().add_hidden_node(),
         needs=DATA,
     ),
-    "require": Action("Re&quire in Searches", partial(editing.mark_arcs, kind="required"), needs=PAIRS),
-    "forbid": Action("F&orbid in Searches", partial(editing.mark_arcs, kind="forbidden"), needs=PAIRS),
-    "export_data": Action("&Export Prepared Data…", data.export, needs=DATA),
+    "require": Action(tr("Re&quire in Searches"), partial(editing.mark_arcs, kind="required"), needs=PAIRS),
+    "forbid": Action(tr("F&orbid in Searches"), partial(editing.mark_arcs, kind="forbidden"), needs=PAIRS),
+    "export_data": Action(tr("&Export Prepared Data…"), data.export, needs=DATA),
     "export_completed": Action(
-        "Export with &Blanks and Hidden Nodes Inferred…", partial(data.export, completed=True), needs=DATA,
+        tr("Export with &Blanks and Hidden Nodes Inferred…"), partial(data.export, completed=True), needs=DATA,
     ),
-    "manual": Action("&Manual", help.manual, [Keys.HelpContents]),
-    "palette": Action("Find a &Command…", keys=["Ctrl+K", "Ctrl+Shift+P"]),
-    "shortcuts": Action("&Shortcuts", keys=["Ctrl+/"]),
-    "log": Action("Open the &Log", help.log),
-    "about": Action("&About BayesDesk", help.about),
+    "manual": Action(tr("&Manual"), help.manual, [Keys.HelpContents]),
+    "palette": Action(tr("Find a &Command…"), keys=["Ctrl+K", "Ctrl+Shift+P"]),
+    "shortcuts": Action(tr("&Shortcuts"), keys=["Ctrl+/"]),
+    "log": Action(tr("Open the &Log"), help.log),
+    "about": Action(tr("&About BayesDesk"), help.about),
 }
 
 # fmt: on

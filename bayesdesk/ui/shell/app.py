@@ -12,6 +12,7 @@ from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.shell.garbage_collection import look_after_memory
 from bayesdesk.ui.shell.window import MainWindow
 from bayesdesk.ui.widgets.controls import commit_typing
@@ -82,7 +83,9 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
     windows = MainWindow.opened_windows
     if not windows or any(each.objectName() == _REPORT and each.isVisible() for each in QApplication.topLevelWidgets()):
         return
-    text = "Something went wrong inside BayesDesk, and the last step may not have been done. Your work is still here."
+    text = tr(
+        "Something went wrong inside BayesDesk, and the last step may not have been done. Your work is still here."
+    )
     box = QMessageBox(QMessageBox.Icon.Warning, "BayesDesk", text, parent=QApplication.activeWindow() or windows[-1])
     box.setObjectName(_REPORT)
     box.setDetailedText("".join(traceback.format_exception(kind, error, trace)))

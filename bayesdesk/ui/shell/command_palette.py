@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import opening
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.help.examples import EXAMPLES
@@ -23,23 +24,23 @@ class CommandPalette(QDialog):
     def __init__(self, context: Context, actions: Mapping[str, QAction], only_shortcuts: bool = False) -> None:
         super().__init__(context.parent)
         self._owner = context.parent
-        self.setWindowTitle("Shortcuts" if only_shortcuts else "Commands")
+        self.setWindowTitle(tr("Shortcuts") if only_shortcuts else tr("Commands"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         # What each is called, where it is, its keys, why it cannot be used now, and how to run it.
         self._entries: list[tuple[str, str, str, str, Callable[[], object] | None]] = []
         places = {name: menu.replace("&", "") for menu, names in MENUS.items() for name in names}
-        for name, place in (places | dict.fromkeys(EXPORT_MENU, "File, Export")).items():
+        for name, place in (places | dict.fromkeys(EXPORT_MENU, tr("File, Export"))).items():
             if name in ACTIONS:
                 action, needs = actions[name], ACTIONS[name].needs
                 keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 advice = needs.advice if needs and not action.isEnabled() else ""
                 self._entries.append((action.text().replace("&", ""), place, keys, advice, action.trigger))
-        self._entries += ((e.title, "Example", "", "", partial(opening.open_example, context, e)) for e in EXAMPLES)
+        self._entries += ((e.title, tr("Example"), "", "", partial(opening.open_example, context, e)) for e in EXAMPLES)
         if only_shortcuts:
             self._entries = [entry for entry in self._entries if entry[2]]
             self._entries += ((what, place, how, "", None) for place, what, how in GESTURES)
         self._shown = self._entries
-        self.search = configured(QLineEdit(), placeholderText="Type to search", accessibleName="Search")
+        self.search = configured(QLineEdit(), placeholderText=tr("Type to search"), accessibleName=tr("Search"))
         self.grid, self.advice = TextTable(self.windowTitle(), rows_are_one=True, widest=330), OneLine(tone="muted")
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -62,7 +63,7 @@ class CommandPalette(QDialog):
         shown = self._shown = sorted(found, key=lambda each: not each[0].casefold().startswith(text.casefold().strip()))
         self.grid.show_cells(
             Cells(
-                ["Command", "Where", "Keys"],
+                [tr("Command"), tr("Where"), tr("Keys")],
                 text=lambda at, field: shown[at][:3][field],
                 tone=lambda at, _: FAINT * bool(shown[at][3]),
                 count=len(shown),
@@ -74,7 +75,7 @@ class CommandPalette(QDialog):
 
     def _advise(self, *_: object) -> None:
         at = self.grid.currentIndex().row()
-        self.advice.setText(self._shown[at][3] if 0 <= at < len(self._shown) else "No command has those words.")
+        self.advice.setText(self._shown[at][3] if 0 <= at < len(self._shown) else tr("No command has those words."))
 
     def _run(self, *_: object) -> None:
         at = self.grid.currentIndex().row()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextListFormat
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
 from bayesdesk.engine.wording import counted
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.widgets.controls import OneLine, button, column, configured, row
 
 _MOST_LINES = 11
@@ -18,18 +19,24 @@ class FileNotes(QFrame):
         super().__init__()
         self.setObjectName("strip")
         self.heading = OneLine(tone="title")
-        self.text = configured(QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName="Notes on the file")
+        self.text = configured(QTextEdit(), readOnly=True, tabChangesFocus=True, accessibleName=tr("Notes on the file"))
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.document().setIndentWidth(18)
         self.text.document().documentLayout().documentSizeChanged.connect(self._fit_height)
-        self.dismiss = button("Dismiss", self.hide, primary=True)
-        copy = button("Copy", lambda: QApplication.clipboard().setText(self.text.toPlainText()))
+        self.dismiss = button(tr("Dismiss"), self.hide, primary=True)
+        copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(self.text.toPlainText()))
         self.setLayout(layout := column(row(self.heading, copy, self.dismiss, grow=self.heading), self.text, spacing=4))
         layout.setContentsMargins(12, 6, 8, 8)
         self.hide()
 
     def show_notes(self, event: str, notes: Sequence[str]) -> None:
-        self.heading.setText(f"⚠ {event}, with {counted(len(notes), 'note')} on what was changed or left out")
+        self.heading.setText(
+            tr(
+                "⚠ {event}, with {notes} on what was changed or left out",
+                event=event,
+                notes=counted(len(notes), "note"),
+            )
+        )
         self.text.clear()
         cursor = self.text.textCursor()
         cursor.createList(QTextListFormat.Style.ListDisc)

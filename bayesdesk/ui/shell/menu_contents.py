@@ -1,35 +1,36 @@
 """Where each command of the table of actions appears."""
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.workspace import PANELS, VIEWS
 from bayesdesk.ui.shell.action_table import GRAPH_EXPORTS, NETWORK_EXPORTS, PICTURE_EXPORTS
 
 # fmt: off
 # An empty name is a separator.
 MENUS = {
-    "&File": [
+    tr("&File"): [
         "new", "new_window", "open", "recent", "examples", "recover", "", "save", "save_as", "export", "report", "",
         "close", "quit",
     ],
-    "&Edit": ["undo", "redo", "", "cut", "copy", "copy_picture", "paste", "delete", "", "select_all", "find"],
-    "&Network": [
+    tr("&Edit"): ["undo", "redo", "", "cut", "copy", "copy_picture", "paste", "delete", "", "select_all", "find"],
+    tr("&Network"): [
         "add_node", "rename", "link", "reverse", "flip", "", "layout", "align_row", "align_column", "distribute",
     ],
-    "&Ask": ["aim", "intervene", "unmeasured", "clear_evidence", "", "put_in_X", "put_in_Y", "put_in_Z"],
-    "&Data": [
+    tr("&Ask"): ["target", "intervene", "unmeasured", "clear_evidence", "", "put_in_X", "put_in_Y", "put_in_Z"],
+    tr("&Data"): [
         "import", "simulate", "reread", "match", "detach", "", "learn", "fit_tables", "add_hidden", "",
         "require", "forbid", "",
         "export_data", "export_completed",
     ],
-    "&View": [
+    tr("&View"): [
         *(f"show_{tab.key}" for tab in VIEWS), "", *(f"show_{tab.key}" for tab in PANELS), "panels", "",
         "zoom_in", "zoom_out", "actual_size", "fit", "",
         "blanket", "show_all", "compact", "", "system", "light", "dark",
     ],
-    "&Help": ["manual", "palette", "shortcuts", "", "log", "about"],
+    tr("&Help"): ["manual", "palette", "shortcuts", "", "log", "about"],
 }
 EXPORT_MENU = [*NETWORK_EXPORTS, "", *PICTURE_EXPORTS, "", *GRAPH_EXPORTS]
 CANVAS_MENU = [
-    "rename", "link", "reverse", "flip", "", "aim", "intervene", "unmeasured", "blanket",
+    "rename", "link", "reverse", "flip", "", "target", "intervene", "unmeasured", "blanket",
     "put_in_X", "put_in_Y", "put_in_Z", "",
     "cut", "copy", "copy_picture", "paste", "delete", "",
     "require", "forbid", "", "add_node", "layout", "fit", "clear_evidence",

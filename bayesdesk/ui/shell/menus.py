@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar, QToolButton, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import opening
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.document.recent_files import recent_files
@@ -19,7 +20,7 @@ from bayesdesk.ui.widgets.controls import commit_typing, literal, tip
 from bayesdesk.ui.widgets.theme import icon, theme
 
 _ICON_ONLY = ("open", "save", "undo", "redo")
-_SHORT_NAMES = {"add_node": "Node", "layout": "Lay out", "find": "Find", "import": "Import data"}
+_SHORT_NAMES = {"add_node": tr("Node"), "layout": tr("Lay out"), "find": tr("Find"), "import": tr("Import data")}
 
 
 def make_actions(window: QWidget, canvas: QWidget) -> dict[str, QAction]:
@@ -50,11 +51,11 @@ class Menus(QObject):
             actions[name].triggered.connect(partial(self._run, spec))
         actions["palette"].triggered.connect(lambda: CommandPalette(context, actions).open())
         actions["shortcuts"].triggered.connect(lambda: CommandPalette(context, actions, only_shortcuts=True).open())
-        self.recent, examples = QMenu("Open &Recent", context.parent), QMenu("Open &Example", context.parent)
+        self.recent, examples = QMenu(tr("Open &Recent"), context.parent), QMenu(tr("Open &Example"), context.parent)
         self.recent.aboutToShow.connect(self._list_recent)
         for example in EXAMPLES:
             examples.addAction(example.title, partial(opening.open_example, context, example))
-        self.export = QMenu("Ex&port", context.parent)
+        self.export = QMenu(tr("Ex&port"), context.parent)
         submenus = {"recent": self.recent, "examples": examples, "export": self.export}
         self._entries = self.actions | {name: menu.menuAction() for name, menu in submenus.items()}
         self._fill(self.export, EXPORT_MENU)
@@ -91,13 +92,11 @@ class Menus(QObject):
 
     def _update(self, *_: object) -> None:
         document = self._context.document
-        self.actions["undo"].setText(f"&Undo {document.history.undoText()}".strip())
-        self.actions["redo"].setText(f"&Redo {document.history.redoText()}".strip())
+        self.actions["undo"].setText(tr("&Undo {step}", step=document.history.undoText()).strip())
+        self.actions["redo"].setText(tr("&Redo {step}", step=document.history.redoText()).strip())
         for name, spec in ACTIONS.items():
-            action, advice = (
-                self.actions[name],
-                spec.needs.advice if spec.needs and not spec.needs.is_met(document) else "",
-            )
+            action = self.actions[name]
+            advice = spec.needs.advice if spec.needs and not spec.needs.is_met(document) else ""
             action.setEnabled(not advice)
             action.setChecked(bool(spec.checked and spec.checked(document)))
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -109,7 +108,7 @@ class Menus(QObject):
             entry = self.recent.addAction(literal(path.name), partial(opening.open_file, self._context, path))
             entry.setToolTip(tip(str(path)))
         if self.recent.isEmpty():
-            self.recent.addAction("None yet").setEnabled(False)
+            self.recent.addAction(tr("None yet")).setEnabled(False)
 
     def _pop_up(self, at: QPoint) -> None:
         menu = QMenu(self._context.parent)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.widgets.controls import icon_button, label, restyle, row
 
 
@@ -13,7 +14,7 @@ class Notice(QFrame):
         self._over, self._lasting = over, False
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row(self.text, icon_button("close", "Dismiss", self.hide), margin=9, grow=self.text))
+        self.setLayout(row(self.text, icon_button("close", tr("Dismiss"), self.hide), margin=9, grow=self.text))
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         over.installEventFilter(self)

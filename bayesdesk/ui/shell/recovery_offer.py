@@ -31,8 +31,10 @@ class RecoveryOffer(QFrame):
         self.setObjectName("notice")
         restyle(self, "problem", True)
         self._document, self._blank_document, self._rows = document, blank_document, column(spacing=4)
-        heading = label("BayesDesk ended before this work was saved.", "title")
-        later = button("Later", self.hide, "It is kept, and offered again at the next start and in the File menu")
+        heading = label(tr("BayesDesk ended before this work was saved."), "title")
+        later = button(
+            tr("Later"), self.hide, tr("It is kept, and offered again at the next start and in the File menu")
+        )
         self.setLayout(column(row(heading, later, grow=heading), self._rows, margin=9, spacing=4))
         self.hide()
 
@@ -43,29 +45,30 @@ class RecoveryOffer(QFrame):
         for copy, time in found[:_MOST_LISTED]:
             self._rows.addWidget(self._row(copy, time))
         if more := found[_MOST_LISTED:]:
-            self._rows.addWidget(label(f"And {len(more)} older, which will follow these.", "muted"))
+            self._rows.addWidget(label(tr("And {count} older, which will follow these.", count=len(more)), "muted"))
         self.setVisible(bool(found))
         return bool(found)
 
     def recover(self) -> None:
         if not self.look():
-            self._document.told.emit("There is no unsaved work to recover.")
+            self._document.told.emit(tr("There is no unsaved work to recover."))
 
     def _row(self, copy: Copy, time: datetime) -> QWidget:
-        origin = copy.origin
-        text = OneLine(f"{_title(copy)}, as it was on {time.day} {time:%B %Y at %H:%M}. {origin.path}")
-        restore = button("Restore", partial(self._restore, copy), primary=True)
-        return holder(row(text, restore, button("Discard…", partial(self._discard, copy)), grow=text))
+        date = f"{time.day} {time:%B %Y}"
+        text = tr("{project}, as it was on {date} at {time:%H:%M}.", project=_title(copy), date=date, time=time)
+        line = OneLine(f"{text} {copy.origin.path}")
+        restore = button(tr("Restore"), partial(self._restore, copy), primary=True)
+        return holder(row(line, restore, button(tr("Discard…"), partial(self._discard, copy)), grow=line))
 
     def _claimed(self, copy: Copy) -> bool:
         if copy.claim() and copy.file.exists():
             return True
         copy.release()
-        self._document.told.emit("Another window has restored or discarded that work.")
+        self._document.told.emit(tr("Another window has restored or discarded that work."))
         return False
 
     def _discard(self, copy: Copy) -> None:
-        question = f"Discard the unsaved work on {_title(copy)}? This cannot be undone."
+        question = tr("Discard the unsaved work on {project}? This cannot be undone.", project=_title(copy))
         if dialogs.confirm(self, question) and self._claimed(copy):
             copy.remove()
         self.look()
@@ -82,12 +85,12 @@ class RecoveryOffer(QFrame):
                 document, autosave = self._blank_document()
                 autosave.adopt(copy)
                 document.restore(result[0], origin.title, path, origin.stamp)
-                document.told.emit(f"{document.title} is restored, and not saved yet.")
+                document.told.emit(tr("{project} is restored, and not saved yet.", project=document.title))
                 if result[1]:
                     document.refused.emit(result[1])
             self.look()
 
-        self._document.run(f"Restoring {_title(copy)}", read, show)
+        self._document.run(tr("Restoring {project}", project=_title(copy)), read, show)
 
 
 def _title(copy: Copy) -> str:

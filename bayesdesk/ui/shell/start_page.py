@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.recent_files import recent_files
 from bayesdesk.ui.help.examples import EXAMPLES, Example
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, empty, holder, label, row
@@ -15,9 +16,9 @@ from bayesdesk.ui.widgets.theme import drawing
 
 _ACROSS = 4
 _STARTS = {
-    "new": ("New network", "Draw it, and type its tables.", "new"),
-    "open": ("Open…", "A project, or another tool's network.", "open"),
-    "import": ("Import data…", "Learn from a CSV or Excel file.", "data"),
+    "new": (tr("New network"), tr("Draw it, and type its tables."), "new"),
+    "open": (tr("Open…"), tr("A project, or another tool's network."), "open"),
+    "import": (tr("Import data…"), tr("Learn from a CSV or Excel file."), "data"),
 }
 
 
@@ -35,13 +36,13 @@ class StartPage(QFrame):
         starts, examples, self._recent = (QGridLayout() for _ in range(3))
         self._fill(starts, [(title, text, partial(run, name)) for name, (title, text, _) in _STARTS.items()], True)
         self._fill(examples, [(each.title, each.summary, partial(open_example, each)) for each in EXAMPLES])
-        logo, self._recent_heading = label(), label("Recent", "heading")
+        logo, self._recent_heading = label(), label(tr("Recent"), "heading")
         logo.setPixmap(drawing("app").pixmap(54, 54))
         heading = row(
             logo,
             column(
                 label("BayesDesk", "display"),
-                "Draw, learn and question Bayesian networks. Drop a file here to open it.",
+                tr("Draw, learn and question Bayesian networks. Drop a file here to open it."),
                 spacing=0,
             ),
             STRETCH,
@@ -52,7 +53,7 @@ class StartPage(QFrame):
                 STRETCH,
                 heading,
                 starts,
-                label("Examples", "heading"),
+                label(tr("Examples"), "heading"),
                 examples,
                 self._recent_heading,
                 self._recent,

@@ -4,6 +4,8 @@ import ctypes
 import os
 import sys
 
+from bayesdesk.text.translation import tr
+
 # Each library, and the packages that hold it on Debian or Ubuntu and on Fedora.
 ALWAYS = {
     "libGL.so.1": ("libgl1", "mesa-libGL"),
@@ -47,13 +49,15 @@ def obstacle(platform: str = "") -> str:
     needed = ALWAYS | (ON_X11 if platform.startswith("xcb") else {})
     if missing := [packages for name, packages in needed.items() if not _loads(name)]:
         debian, fedora = (" ".join(dict.fromkeys(names)) for names in zip(*missing))
-        return (
+        return tr(
             "The window needs system libraries that are not installed.\n"
-            f"  Debian or Ubuntu:  sudo apt install {debian}\n"
-            f"  Fedora:            sudo dnf install {fedora}"
+            "  Debian or Ubuntu:  sudo apt install {debian}\n"
+            "  Fedora:            sudo dnf install {fedora}",
+            debian=debian,
+            fedora=fedora,
         )
     if platform.startswith("xcb") and not os.environ.get("DISPLAY"):
-        return "There is no display to open the window on. `bayesdesk --help` lists the commands that need none."
+        return tr("There is no display to open the window on. `bayesdesk --help` lists the commands that need none.")
     return ""
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from bayesdesk.formats.file_io import plain_suffix
 from bayesdesk.formats.registry import Format
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, configured, form, row, spinner
 
 Button = QMessageBox.StandardButton
@@ -29,9 +30,8 @@ def _chosen(name: str) -> Path | None:
 
 
 def file_to_open(parent: QWidget, caption: str, kinds: str, formats: Iterable[Format]) -> Path | None:
-    return _chosen(
-        QFileDialog.getOpenFileName(parent, caption, str(_folder()), f"{_filter(kinds, formats)};;All files (*)")[0]
-    )
+    filters = f"{_filter(kinds, formats)};;{tr('All files')} (*)"
+    return _chosen(QFileDialog.getOpenFileName(parent, caption, str(_folder()), filters)[0])
 
 
 def file_to_write(parent: QWidget, caption: str, suggestion: Path, kind: Format, *others: Format) -> Path | None:
@@ -44,7 +44,7 @@ def file_to_write(parent: QWidget, caption: str, suggestion: Path, kind: Format,
     if path is None or any(plain_suffix(path) in each.suffixes for each in kinds.values()):
         return path
     path = path.with_name(path.name + kinds.get(picked, kind).suffixes[0])  # the dialog has not asked about this name
-    return path if not path.exists() or confirm(parent, f"{path.name} exists. Replace it?") else None
+    return path if not path.exists() or confirm(parent, tr("{file} exists. Replace it?", file=path.name)) else None
 
 
 def confirm(parent: QWidget, question: str) -> bool:
@@ -62,16 +62,16 @@ def ask(parent: QWidget, question: str, buttons: Button) -> Button:
 
 def simulation(parent: QWidget) -> tuple[int, int] | None:
     """The number of rows, and the seed."""
-    dialog = configured(QDialog(parent), windowTitle="Simulate data")
-    rows, seed = spinner(1, 10_000_000, 1000), spinner(0, 999_999, 0, "One seed gives one result")
+    dialog = configured(QDialog(parent), windowTitle=tr("Simulate data"))
+    rows, seed = spinner(1, 10_000_000, 1000), spinner(0, 999_999, 0, tr("One seed gives one result"))
     for field in (rows, seed):
         field.setFixedWidth(130)
-    go = button("Simulate", dialog.accept, primary=True)
+    go = button(tr("Simulate"), dialog.accept, primary=True)
     go.setDefault(True)
     dialog.setLayout(
         column(
-            form(("Rows", rows), ("Seed", seed)),
-            row(STRETCH, button("Cancel", dialog.reject), go),
+            form((tr("Rows"), rows), (tr("Seed"), seed)),
+            row(STRETCH, button(tr("Cancel"), dialog.reject), go),
             margin=14,
             spacing=12,
         )

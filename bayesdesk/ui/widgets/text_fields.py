@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
+from bayesdesk.text.translation import tr
+
 
 class LineField(QLineEdit):
     """Commits on Enter or on leaving. If the text is refused, the value comes back."""
@@ -33,7 +35,7 @@ class NoteField(QPlainTextEdit):
 
     def __init__(self, commit: Callable[[str], object], hint: str) -> None:
         super().__init__(placeholderText=hint, tabChangesFocus=True)
-        self.setAccessibleName("Note")
+        self.setAccessibleName(tr("Note"))
         self.setMinimumHeight(64)
         self.textChanged.connect(lambda: commit(self.toPlainText()))
 

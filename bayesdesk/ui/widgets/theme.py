@@ -12,10 +12,12 @@ from PySide6.QtCore import QObject, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QImage, QImageReader, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from bayesdesk.text.translation import tr
+
 RESOURCES = files("bayesdesk_resources")
 CARD_COLOURS = {
-    "Red": "#e5484d", "Orange": "#f08c2e", "Yellow": "#e3c12b", "Green": "#3aa76d",
-    "Teal": "#1fa8b5", "Blue": "#4c7ff0", "Purple": "#9a62e0",
+    tr("Red"): "#e5484d", tr("Orange"): "#f08c2e", tr("Yellow"): "#e3c12b", tr("Green"): "#3aa76d",
+    tr("Teal"): "#1fa8b5", tr("Blue"): "#4c7ff0", tr("Purple"): "#9a62e0",
 }  # fmt: skip
 # After Okabe and Ito's colours, which stay distinct to the colour-blind.
 SERIES = ("#2f95d8", "#d98f00", "#009e73", "#cc79a7", "#d55e00", "#8a8fa0", "#8a63d2")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGraphicsView, QToolTip
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.project.edits import knowledge_edits, network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.arc_item import ArcItem, ArcLook
 from bayesdesk.ui.canvas.gestures.gesture import Gesture
 from bayesdesk.ui.canvas.node_item import NodeItem
@@ -47,9 +48,9 @@ class DrawArc(Gesture):
         self.cancel()
         if self._rule:
             if target:
-                self.document.edit("Set Knowledge", knowledge_edits.toggle, self._rule, [(source, target.node.id)])
+                self.document.edit(tr("Set Knowledge"), knowledge_edits.toggle, self._rule, [(source, target.node.id)])
         elif target:
-            if self.document.edit("Add Arc", network_edits.add_arcs, [(source, target.node.id)]):
+            if self.document.edit(tr("Add Arc"), network_edits.add_arcs, [(source, target.node.id)]):
                 self.document.select([target.node.id])
         elif not self.scene.card_at(point, _REACH) and (point - self.start).manhattanLength() > _ROOM_FOR_A_CHILD:
             self._add_node(point, [source])

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGraphicsView
 
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.edits import card_edits, network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.gestures.box_select import ADDING
 from bayesdesk.ui.canvas.gestures.gesture import Gesture
 from bayesdesk.ui.canvas.scene import NetworkScene
@@ -30,11 +31,11 @@ class PressCard(Gesture):
                     [n for n in selected if n != self._node] if self._node in selected else [*selected, self._node]
                 )
         elif self.modifiers & Qt.KeyboardModifier.ControlModifier:
-            document.edit("Intervene", network_edits.toggle_intervention, self._node, self._state)
+            document.edit(tr("Intervene"), network_edits.toggle_intervention, self._node, self._state)
         elif self.modifiers & Qt.KeyboardModifier.ShiftModifier:
-            document.edit("Rule Out", network_edits.toggle_ruled_out, self._node, self._state)
+            document.edit(tr("Rule Out"), network_edits.toggle_ruled_out, self._node, self._state)
         else:
-            document.edit("Observe", network_edits.toggle_observed, self._node, self._state)
+            document.edit(tr("Observe"), network_edits.toggle_observed, self._node, self._state)
 
     def drag(self, point: QPointF) -> None:
         if self._node not in self.document.selection.nodes:
@@ -44,10 +45,10 @@ class PressCard(Gesture):
 
     def drop(self, point: QPointF) -> None:
         if self.scene.gathered:
-            self.document.told.emit("These cards are drawn together only for now. Show all nodes to move one.")
+            self.document.told.emit(tr("These cards are drawn together only for now. Show all nodes to move one."))
             return
         before = self.document.project
-        self.document.edit("Move", card_edits.move, self._positions(point))
+        self.document.edit(tr("Move"), card_edits.move, self._positions(point))
         if self.document.project is before:
             self.cancel()
 
