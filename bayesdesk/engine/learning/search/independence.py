@@ -6,7 +6,7 @@ regressed on the given ones and their residuals compared: the generalised covari
 
 import math
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +67,8 @@ class IndependenceTests:
             curves = [self._gaussians[each] for each in numbers]
         else:
             curves = [self._curves(each) for each in numbers]
-            curves += [a[:1] * b[:1] for a, b in combinations(curves, 2)]
+            scores, states = [each[:1] for each in curves], [self._tested(n) for n in given if n not in numbers]
+            curves += [a * b for a, b in (*combinations(scores, 2), *product(scores, states))]  # interactions
         groups, group_count = np.zeros(len(self._shares), np.int64), 1
         for each in (each for each in given if each not in self._numbers):
             groups = groups * self._sizes[each] + self._cases.codes[self._lines[each]]
