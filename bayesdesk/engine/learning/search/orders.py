@@ -49,6 +49,7 @@ def search_orders(run: Run, start: Flags | None = None) -> Flags:
     best, scorer = hill_climb(run, start), run.scorer
     count = len(best)
     least, effort = _WORK_PER_NODE * count, min(scorer.work * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
+    is_dear = bool(scorer.numbers) and scorer.work > _NUMBERS_WORK / 2
     if scorer.numbers:
         least = effort = _NUMBERS_WORK
     is_late = run.deadline is not None and time.monotonic() > run.deadline
@@ -85,7 +86,7 @@ def search_orders(run: Run, start: Flags | None = None) -> Flags:
             if score <= kept_score + margin:
                 kept, kept_score = state, score
             state = _shuffled(kept, required, run.generator)
-    return tabu(run, best)  # for the families that greedy parents miss
+    return (hill_climb if is_dear else tabu)(run, best)  # for the families that greedy parents miss
 
 
 def _best_on_sample(run: Run) -> Flags:
