@@ -15,6 +15,7 @@ from bayesdesk.ui.document import recovery
 from bayesdesk.ui.export.pictures import svg
 from bayesdesk.ui.jobs.lanes import Lane
 from bayesdesk.ui.panels.analysis.panel import PAGES as ANALYSES
+from bayesdesk.ui.panels.analysis.panel import TITLES
 from bayesdesk.ui.panels.workspace import PAGES, PANELS
 from bayesdesk.ui.shell.window import MainWindow
 from bayesdesk.ui.widgets import dialogs
@@ -128,24 +129,27 @@ class User:
         self.tab(self.window.workspace.views, name)
         return self.canvas if name == "Network" else self.part(name)
 
-    def tab(self, tabs, title):
+    def tab(self, tabs, title, wait=True):
         bar = tabs if isinstance(tabs, QTabBar) else tabs.tabBar()
         assert bar.isVisible()
         QTest.mouseClick(
             bar, LEFT, PLAIN, bar.tabRect(list(map(bar.tabText, range(bar.count()))).index(title)).center()
         )
-        self.wait()
+        if wait:
+            self.wait()
 
-    def analysis(self, name):
+    def analysis(self, name, wait=True):
         panel = self.panel("Analysis")
-        self._click_page(panel, next(at for at, page in enumerate(ANALYSES.values()) if name in page))
+        [kind] = (kind for kind, title in TITLES.items() if title == name)
+        self._click_page(panel, next(at for at, (_, views) in enumerate(ANALYSES) if kind in views), wait)
         if panel.tabs.isVisible():
-            self.tab(panel.tabs, name)
-        return panel.views[name]
+            self.tab(panel.tabs, name, wait)
+        return panel.views[kind]
 
-    def _click_page(self, panel, at):
+    def _click_page(self, panel, at, wait=True):
         QTest.mouseClick(panel.names.viewport(), LEFT, PLAIN, panel.names.visualItemRect(panel.names.item(at)).center())
-        self.wait()
+        if wait:
+            self.wait()
 
     def open_network(self, network, folder):
         bd.write_network(network, folder / "drawn.bayesdesk")

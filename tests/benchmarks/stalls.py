@@ -7,7 +7,7 @@ import threading
 import time
 
 import bayesdesk as bd
-from bayesdesk.ui.panels.analysis.panel import PAGES
+from bayesdesk.ui.panels.analysis.panel import TITLES
 from bayesdesk.ui.shell.menu_contents import EXPORT_MENU
 from bayesdesk.ui.shell.warm_up import compile_kernels, warm_up
 from tests import reference
@@ -51,7 +51,7 @@ def on_network(user, name, path):
         user.observe(busiest, user.network.states(busiest)[user.card(busiest).rows[0]])
     with watched(user, f"{name}: selecting"):
         user.select(busiest)
-    for view in (view for page in PAGES.values() for view in page):
+    for view in TITLES.values():
         with watched(user, f"{name}: {view}"):
             user.analysis(view)
     with watched(user, f"{name}: independence"):

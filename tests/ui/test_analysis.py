@@ -10,10 +10,10 @@ import bayesdesk as bd
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import network_edits, scenario_edits
 from bayesdesk.project.project import Project
-from bayesdesk.ui.panels.analysis.panel import PAGES
+from bayesdesk.ui.panels.analysis.panel import TITLES
 from tests import reference
 
-VIEWS = [name for page in PAGES.values() for name in page]
+VIEWS = list(TITLES.values())
 
 
 @pytest.mark.parametrize("example", [None, "Greenhouse", "Watermelons"])
@@ -80,7 +80,7 @@ def test_a_long_analysis_shows_progress_and_stops(user, corpus):
     user.command("open", corpus / "networks" / "munin.bif.gz")
     user.document.edit("Fit", lambda p: p.with_network(bd.learn_parameters(p.network, bd.simulate(p.network, 50))))
     panel = user.panel("Analysis")
-    view = panel.view("Credible intervals")
+    view = user.analysis("Credible intervals", wait=False)
     user.until(lambda: "Drawing tables" in panel.status.text.text())
     user.press(panel.status.stop)
     assert view.summary.text() == "Stopped." and panel.again.isVisible()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar, cast
+from typing import Generic
 
 from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction
@@ -17,20 +17,18 @@ from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.document.live_score import LiveScore
-from bayesdesk.ui.panels.common.panel import LazyPanel, Workbench
+from bayesdesk.ui.panels.common.panel import Content, LazyPanel, Workbench
 from bayesdesk.ui.panels.inspector.panel import Inspector
 from bayesdesk.ui.widgets.controls import column, configured, holder, label, tip
 
 with lazy_imports():
     from bayesdesk.ui.panels.analysis.panel import AnalysisPanel
     from bayesdesk.ui.panels.classifiers.page import ClassifiersPage
-    from bayesdesk.ui.panels.cpt.panel import TablePanel
+    from bayesdesk.ui.panels.cpt.panel import CptPanel
     from bayesdesk.ui.panels.data.page import DataPage
     from bayesdesk.ui.panels.independence.panel import IndependencePanel
     from bayesdesk.ui.panels.learning.panel import LearningPanel
     from bayesdesk.ui.panels.sampling.panel import SamplingPanel
-
-Content = TypeVar("Content", bound=QWidget, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,7 @@ class Tab(Generic[Content]):
 NETWORK = Tab("network", tr("Network"), lambda bench: bench.canvas)
 DATA = Tab("data", tr("Data"), DataPage)
 CLASSIFIERS = Tab("classifiers", tr("Classifiers"), ClassifiersPage)
-TABLE = Tab("table", tr("Table"), TablePanel)
+TABLE = Tab("table", tr("Table"), CptPanel)
 INDEPENDENCE = Tab("independence", tr("Independence"), IndependencePanel)
 SAMPLING = Tab("sampling", tr("Sampling"), SamplingPanel)
 LEARNING = Tab("learning", tr("Learning"), LearningPanel)
@@ -105,7 +103,7 @@ class Workspace(QSplitter):
 
     def part(self, tab: Tab[Content]) -> Content:
         """A page or a panel, whether it is on show or not."""
-        return cast(Content, self._parts[tab].panel)
+        return self._parts[tab].panel
 
     def show_view(self, tab: Tab) -> None:
         self.requested.emit()

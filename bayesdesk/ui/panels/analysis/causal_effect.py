@@ -20,7 +20,7 @@ from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import STRETCH, choice, column, enable, form, holder, label, refill, row, select, tip
 
 
-class WhatIfView(View):
+class CausalEffectView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Seeing and doing")
         self.exposure = choice({}, self.changed.emit, width=10)

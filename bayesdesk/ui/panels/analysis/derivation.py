@@ -14,7 +14,7 @@ from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, row, scrolling
 
 
-class WorkingView(View):
+class DerivationView(View):
     shows_state = False
 
     def __init__(self, bench: Workbench) -> None:

@@ -116,7 +116,7 @@ class ExplanationView(View):
         return Overlay({node.id: Mark("good", value) for _, node, value, _ in found})
 
 
-class ArcsView(View):
+class ArcStrengthView(View):
     shows_target = shows_state = False
 
     def __init__(self, bench: Workbench) -> None:

@@ -6,29 +6,34 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.jobs.status_bar import JobStatus
 from bayesdesk.ui.panels.analysis.base_view import Target, View
-from bayesdesk.ui.panels.analysis.causal_effect import WhatIfView
-from bayesdesk.ui.panels.analysis.derivation import WorkingView
-from bayesdesk.ui.panels.analysis.explanation import ArcsView, ExplanationView, FindingsView
-from bayesdesk.ui.panels.analysis.scenarios import CasesView
+from bayesdesk.ui.panels.analysis.causal_effect import CausalEffectView
+from bayesdesk.ui.panels.analysis.derivation import DerivationView
+from bayesdesk.ui.panels.analysis.explanation import ArcStrengthView, ExplanationView, FindingsView
+from bayesdesk.ui.panels.analysis.scenarios import ScenariosView
 from bayesdesk.ui.panels.analysis.sensitivity import IntervalsView, TornadoView
-from bayesdesk.ui.panels.analysis.value_of_information import WhatNextView
+from bayesdesk.ui.panels.analysis.value_of_information import InformationValueView
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.widgets.controls import button, choice, column, configured, holder, refill, row, select
 from bayesdesk.ui.widgets.page_list import page_names
 
-PAGES: dict[str, dict[str, type]] = {
-    "Why": {"Findings": FindingsView, "Best explanation": ExplanationView, "Arc strength": ArcsView},
-    "What next": {"What next": WhatNextView},
-    "How sure": {"Tornado": TornadoView, "Credible intervals": IntervalsView},
-    "What if": {"What if": WhatIfView},
-    "Cases": {"Cases": CasesView},
-    "Working": {"Working": WorkingView},
-}
-_KINDS = {name: kind for page in PAGES.values() for name, kind in page.items()}
+# Each page's title, and its views with the titles of their tabs.
+PAGES: list[tuple[str, dict[type, str]]] = [
+    (
+        tr("Why"),
+        {FindingsView: tr("Findings"), ExplanationView: tr("Best explanation"), ArcStrengthView: tr("Arc strength")},
+    ),
+    (tr("What next"), {InformationValueView: tr("What next")}),
+    (tr("How sure"), {TornadoView: tr("Tornado"), IntervalsView: tr("Credible intervals")}),
+    (tr("What if"), {CausalEffectView: tr("What if")}),
+    (tr("Cases"), {ScenariosView: tr("Cases")}),
+    (tr("Working"), {DerivationView: tr("Working")}),
+]
+TITLES = {kind: title for _, views in PAGES for kind, title in views.items()}
 
 
 class AnalysisPanel(Panel):
@@ -36,11 +41,11 @@ class AnalysisPanel(Panel):
         super().__init__(bench)
         self._inference, self._refreshing = ExactInference(), False
         self.asker = Asker(self, "Analysing")
-        self.views: dict[str, View] = {}  # those that have been shown
-        self.names, self._stack = page_names("Analysis", PAGES), QStackedWidget()
+        self.views: dict[type, View] = {}  # those that have been shown
+        self.names, self._stack = page_names("Analysis", (title for title, _ in PAGES)), QStackedWidget()
         self.tabs = configured(QTabBar(), expanding=False, usesScrollButtons=False, accessibleName="View")
-        for name in _KINDS:
-            self.tabs.addTab(name)
+        for title in TITLES.values():
+            self.tabs.addTab(title)
         self.target, self.state = choice({}, self.invalidate, width=14), choice({}, self.invalidate, width=7)
         self.target.setAccessibleName("Target")
         self.state.setAccessibleName("State of the target")
@@ -55,12 +60,6 @@ class AnalysisPanel(Panel):
         self.asker.answered.connect(self.invalidate)
         self.document.opened.connect(self._start_over)
         self._turn(0)
-
-    def view(self, name: str) -> View:
-        """Bring one to the front."""
-        self.names.setCurrentRow(next(at for at, page in enumerate(PAGES.values()) if name in page))
-        self.tabs.setCurrentIndex(list(_KINDS).index(name))
-        return self._made(name)
 
     def aim_at(self, node: int) -> None:
         select(self.target, node)
@@ -79,19 +78,16 @@ class AnalysisPanel(Panel):
         if self.asker.lane.busy:
             self.asker.forget()
 
-    def _made(self, name: str) -> View:
-        if name not in self.views:
-            self.views[name] = view = _KINDS[name](self.bench)
+    def _made(self, kind: type) -> View:
+        if kind not in self.views:
+            self.views[kind] = view = kind(self.bench)
             self._stack.addWidget(view)
             view.changed.connect(self.invalidate)
-        return self.views[name]
+        return self.views[kind]
 
     def _show(self) -> Overlay | None:
-        project, target, view = (
-            self.document.project,
-            self._chosen(),
-            self._made(list(_KINDS)[self.tabs.currentIndex()]),
-        )
+        project, target = self.document.project, self._chosen()
+        view = self._made(list(TITLES)[self.tabs.currentIndex()])
         self._stack.setCurrentWidget(view)
         self._choosing.setVisible(view.shows_target)
         self.state.setVisible(view.shows_state and self.state.count() > 0)
@@ -127,11 +123,11 @@ class AnalysisPanel(Panel):
         return Target.of(node, max(self.state.currentIndex(), 0))
 
     def _turn(self, page: int) -> None:
-        own = list(PAGES.values())[page]
+        own = PAGES[page][1]
         with QSignalBlocker(self.tabs):
-            for at, name in enumerate(_KINDS):
-                self.tabs.setTabVisible(at, name in own)
-            self.tabs.setCurrentIndex(list(_KINDS).index(next(iter(own))))
+            for at, kind in enumerate(TITLES):
+                self.tabs.setTabVisible(at, kind in own)
+            self.tabs.setCurrentIndex(list(TITLES).index(next(iter(own))))
         self.tabs.updateGeometry()  # Qt keeps the old width when tabs are shown or hidden
         self.tabs.setVisible(len(own) > 1)
         self.invalidate()

@@ -35,7 +35,7 @@ from bayesdesk.ui.widgets.controls import (
 _NONE, _PRESENT = 0, 1  # offered beside the names of the cases
 
 
-class CasesView(View):
+class ScenariosView(View):
     shows_state = False
 
     def __init__(self, bench: Workbench) -> None:

@@ -12,7 +12,7 @@ from bayesdesk.ui.panels.common.table import Bar, Cells
 _MARKED = ("1st", "2nd", "3rd")
 
 
-class WhatNextView(View):
+class InformationValueView(View):
     shows_state = False
 
     def __init__(self, bench: Workbench) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -11,6 +12,8 @@ from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.document.live_score import LiveScore
 from bayesdesk.ui.widgets.controls import column
+
+Content = TypeVar("Content", bound=QWidget, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,16 @@ class Panel(QWidget):
         raise NotImplementedError
 
 
-class LazyPanel(QWidget):
+class LazyPanel(QWidget, Generic[Content]):
     """Makes its panel when first needed, so that the window opens without importing the plots or the learners."""
 
-    def __init__(self, make: Callable[[], QWidget]) -> None:
+    def __init__(self, make: Callable[[], Content]) -> None:
         super().__init__()
         self._make = make
-        self._panel: QWidget | None = None
+        self._panel: Content | None = None
 
     @property
-    def panel(self) -> QWidget:
+    def panel(self) -> Content:
         if self._panel is None:
             self._panel = self._make()
             self.setLayout(layout := column(self._panel))

@@ -1,7 +1,7 @@
 """A sheet as Qt's table model."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QFont
@@ -11,19 +11,26 @@ from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.numerals import decimal, parse_number, tally
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.cpt_editor import CptEditor
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.widgets.controls import ROOT, Index, tip
 from bayesdesk.ui.widgets.theme import theme
 
 Role = Qt.ItemDataRole
-REMAINDER, DATA = "Remainder", "Data rows"
-_EXPLAINED = {
-    REMAINDER: "What the numbers typed in a row leave over. The cells not typed share it.",
-    DATA: "How many rows of data this row was learned from.",
-}
 
 
-class SheetModel(QAbstractTableModel):
+class Extra(NamedTuple):
+    """A column after the node's own."""
+
+    title: str
+    hint: str
+
+
+REMAINDER = Extra(tr("Remainder"), tr("What the numbers typed in a row leave over. The cells not typed share it."))
+DATA = Extra(tr("Data rows"), tr("How many rows of data this row was learned from."))
+
+
+class CptModel(QAbstractTableModel):
     """After the node's own columns come the row's remainder, if it has more than two states, and its count."""
 
     complained = Signal(str)
@@ -33,7 +40,7 @@ class SheetModel(QAbstractTableModel):
         self._document = document
         self.sheet: CptEditor | None = None
         self._shape: tuple = ()
-        self.extras: list[str] = []
+        self.extras: list[Extra] = []
 
     def show(self, sheet: CptEditor | None) -> None:
         extras = []
@@ -76,8 +83,9 @@ class SheetModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if self.sheet and orientation == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):
-            title = [*self.sheet.columns, *self.extras][section]
-            return title if role == Role.DisplayRole else tip(_EXPLAINED.get(title, title))
+            own = self.sheet.columns
+            title, hint = (own[section], own[section]) if section < len(own) else self.extras[section - len(own)]
+            return title if role == Role.DisplayRole else tip(hint)
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -108,8 +116,8 @@ class SheetModel(QAbstractTableModel):
         )
 
     @staticmethod
-    def _extra(sheet: CptEditor, row: int, kind: str) -> tuple[str, bool]:
-        if kind == DATA:
+    def _extra(sheet: CptEditor, row: int, kind: Extra) -> tuple[str, bool]:
+        if kind is DATA:
             count = 0.0 if sheet.counts is None else float(sheet.counts[row].sum())
             return (tally(count), False) if count >= 0.05 else ("⚠ no data", True)
         rest = sheet.remainder(row)

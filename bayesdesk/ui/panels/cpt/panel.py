@@ -11,9 +11,9 @@ from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.project.edits.distribution_kinds import editor_for, kinds_for
 from bayesdesk.project.project import Change
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
-from bayesdesk.ui.panels.cpt.model import SheetModel
+from bayesdesk.ui.panels.cpt.model import CptModel
 from bayesdesk.ui.panels.cpt.rule_dialog import RuleDialog
-from bayesdesk.ui.panels.cpt.view import SheetView
+from bayesdesk.ui.panels.cpt.view import CptView
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
     OneLine,
@@ -30,13 +30,13 @@ from bayesdesk.ui.widgets.controls import (
 )
 
 
-class TablePanel(Panel):
+class CptPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         self._sheets: dict[int, CptEditor] = {}
         bench.document.changed.connect(self._follow)  # before the panel is refreshed
         super().__init__(bench)
-        self.model = SheetModel(self.document, self)
-        self.view = SheetView(self.model)
+        self.model = CptModel(self.document, self)
+        self.view = CptView(self.model)
         self.sentence, self.problem = OneLine(), label(tone="danger", wrap=True)
         self.normalise = button("Normalise", self._normalise, "Scale the rows that do not sum to 1")
         self.uniform = button("Uniform", self._uniform, "Make the states equally likely in the selected rows")

@@ -22,7 +22,7 @@ from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.export.csv_tables import tabulated
 from bayesdesk.ui.panels.common.table import TableView
-from bayesdesk.ui.panels.cpt.model import DATA, REMAINDER, SheetModel
+from bayesdesk.ui.panels.cpt.model import DATA, REMAINDER, CptModel
 from bayesdesk.ui.widgets.controls import Index
 from bayesdesk.ui.widgets.theme import theme
 
@@ -32,7 +32,7 @@ Keys = QKeySequence.StandardKey
 class _ParentColumns(QHeaderView):
     """The row header, drawn as a column per parent, so that it stays in place while the numbers scroll."""
 
-    def __init__(self, model: SheetModel, view: QTableView) -> None:
+    def __init__(self, model: CptModel, view: QTableView) -> None:
         super().__init__(Qt.Orientation.Vertical, view)
         self._model, self._view = model, view
         self.widths: list[int] = []
@@ -77,7 +77,7 @@ class _ParentColumns(QHeaderView):
 
 
 class _ParentNames(QWidget):
-    def __init__(self, model: SheetModel, columns: _ParentColumns, view: QTableView) -> None:
+    def __init__(self, model: CptModel, columns: _ParentColumns, view: QTableView) -> None:
         super().__init__(view)
         self._model, self._columns = model, columns
 
@@ -98,7 +98,7 @@ class _NumberDelegate(QStyledItemDelegate):
             editor.setText(index.data(Qt.ItemDataRole.EditRole))
 
     def setModelData(self, editor: QWidget, model: object, index: Index) -> None:
-        if isinstance(editor, QLineEdit) and isinstance(model, SheetModel) and editor.isModified():
+        if isinstance(editor, QLineEdit) and isinstance(model, CptModel) and editor.isModified():
             editor.setModified(False)
             editor.setProperty("refused", not model.setData(index, editor.text()))
 
@@ -110,11 +110,13 @@ def _exported(sheet: CptEditor | None) -> Dataset:
     rows = [[*sheet.parent_states(row), *sheet.values(row).tolist()] for row in range(len(sheet.rows))]
     if sheet.counts is None:
         return tabulated(headers, rows)
-    return tabulated([*headers, DATA], [[*row, count] for row, count in zip(rows, sheet.counts.sum(axis=1).tolist())])
+    return tabulated(
+        [*headers, DATA.title], [[*row, count] for row, count in zip(rows, sheet.counts.sum(axis=1).tolist())]
+    )
 
 
-class SheetView(TableView):
-    def __init__(self, model: SheetModel, column_width: int = 96) -> None:
+class CptView(TableView):
+    def __init__(self, model: CptModel, column_width: int = 96) -> None:
         super().__init__(
             tr("Table of the selected node"),
             lambda: partial(_exported, copy(model.sheet)),
@@ -211,8 +213,10 @@ class SheetView(TableView):
     def _start_over(self) -> None:
         sheet, width = self.sheet_model.sheet, self.fontMetrics().horizontalAdvance
         self._parents.measure()
-        for at, title in enumerate([*sheet.columns[:200], *self.sheet_model.extras] if sheet else []):
-            self.setColumnWidth(at, min(max(width(title) + 16, self.column_width + 20 * (title == REMAINDER)), 200))
+        least = [(title, self.column_width) for title in sheet.columns[:200]] if sheet else []
+        least += ((extra.title, self.column_width + 20 * (extra is REMAINDER)) for extra in self.sheet_model.extras)
+        for at, (title, room) in enumerate(least):
+            self.setColumnWidth(at, min(max(width(title) + 16, room), 200))
         self.updateGeometries()
         self._names.update()
         self.setCurrentIndex(self.sheet_model.index(0, 0))

@@ -1,9 +1,10 @@
 """One column's steps of the recipe: its role, its states or cut points, and what counts as missing."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -62,7 +63,7 @@ class ColumnEditor(QWidget):
                 spacing=4,
             )
         )
-        self._ranges = LazyPanel(self._range_editor)
+        self._ranges = LazyPanel(lambda: RangeEditor(partial(self._change, "Change Cuts")))
         self._offers = column()
         parts = (
             label("Column", "title"),
@@ -76,7 +77,7 @@ class ColumnEditor(QWidget):
         self.states.selectionModel().currentChanged.connect(self._enable)
 
     @property
-    def ranges(self) -> Any:
+    def ranges(self) -> RangeEditor:
         return self._ranges.panel
 
     def show_column(self, source: DataSource, at: int) -> None:
@@ -103,9 +104,6 @@ class ColumnEditor(QWidget):
             self._offers.addWidget(
                 button(literal(text), partial(self._revise, text, partial(Recipe.with_column, changed=revised)))
             )
-
-    def _range_editor(self) -> QWidget:
-        return RangeEditor(partial(self._change, "Change Cuts"))
 
     @property
     def _shown_states(self) -> list[str]:

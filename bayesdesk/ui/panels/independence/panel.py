@@ -46,7 +46,7 @@ class IndependencePanel(Panel):
         }
         self.use_evidence = configured(QCheckBox("Z is the evidence"), checked=True)
         self.use_evidence.clicked.connect(self.refresh)
-        self.shown = choice({name: name for name in VIEWS}, self.refresh)
+        self.shown = choice(VIEWS, self.refresh)
         self.headline, self.items = label(tone="title", wrap=True), configured(QListWidget(), accessibleName="Details")
         self.items.setWordWrap(True)
         self.items.setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -105,7 +105,7 @@ class IndependencePanel(Panel):
         asked = (question, self.shown.currentData())
         if asked != self._asked:
             same_view = self._asked[1:] == asked[1:]
-            self._asked, self._view = asked, VIEWS[self.shown.currentData()](question)
+            self._asked, self._view = asked, self.shown.currentData()(question)
             self._list(max(self.items.currentRow(), 0) * same_view if self._view.stepwise else -1)
             aside = (
                 (question.x | question.y) & self.document.project.evidence.keys()

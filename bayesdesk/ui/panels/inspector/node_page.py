@@ -13,8 +13,8 @@ from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document.live_beliefs import belief_in
 from bayesdesk.ui.panels.common.panel import Workbench
-from bayesdesk.ui.panels.cpt.model import SheetModel
-from bayesdesk.ui.panels.cpt.view import SheetView
+from bayesdesk.ui.panels.cpt.model import CptModel
+from bayesdesk.ui.panels.cpt.view import CptView
 from bayesdesk.ui.panels.inspector.bayes_risk import DecisionSection
 from bayesdesk.ui.panels.inspector.colour_swatches import Swatches
 from bayesdesk.ui.panels.inspector.parents import ParentList
@@ -41,7 +41,7 @@ class NodePage(QWidget):
         )
         self.value = LineField(lambda text: self._edit("Observe", network_edits.type_value, text), "Not observed")
         self._posterior, self._column = label(wrap=True), label(tone="muted", wrap=True)
-        self.parameters = SheetView(SheetModel(self._document, self), column_width=50)
+        self.parameters = CptView(CptModel(self._document, self), column_width=50)
         self.parameters.setFixedHeight(112)
         self.parameters.sheet_model.complained.connect(self._document.told)
         self._gaussian = holder(

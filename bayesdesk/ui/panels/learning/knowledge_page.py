@@ -23,9 +23,8 @@ class KnowledgePage(Page):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         edit, hint = self.document.edit, "The selected arcs, or those from the first selected node to the others"
-        self.require, self.forbid = (
-            button(text, bench.actions[text.lower()].trigger, hint) for text in ("Require", "Forbid")
-        )
+        self.require = button("Require", bench.actions["require"].trigger, hint)
+        self.forbid = button("Forbid", bench.actions["forbid"].trigger, hint)
         self.tier = spinner(0, 99, 0, "The tier of the selected nodes", "none")
         self.tier.valueChanged.connect(
             lambda tier: self._edited(edit("Set Tier", knowledge_edits.set_tier, self.document.selection.nodes, tier))
