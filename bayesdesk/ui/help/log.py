@@ -5,11 +5,15 @@ import logging
 import platform
 import threading
 from functools import cache
-from importlib.metadata import version
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QtMsgType, qInstallMessageHandler, qVersion
+
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():
+    from importlib.metadata import version
 
 logger = logging.getLogger("bayesdesk")
 _MOST_BYTES = 2**20
@@ -36,6 +40,10 @@ def start_log() -> None:
     threading.excepthook = lambda fault: logger.error("Unexpected exception in a thread", exc_info=fault.exc_value)
     qInstallMessageHandler(_log_qt_message)
     atexit.register(qInstallMessageHandler, None)  # Qt outlives the interpreter
+    threading.Thread(target=_log_versions, daemon=True).start()  # finding ours takes a while
+
+
+def _log_versions() -> None:
     logger.info("BayesDesk %s, Qt %s, %s %s", version("bayesdesk"), qVersion(), platform.system(), platform.release())
 
 

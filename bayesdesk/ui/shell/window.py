@@ -83,9 +83,9 @@ class MainWindow(QMainWindow):
             self._connect_parts()
 
     def assemble_soon(self, then: Callable[[], object]) -> None:
-        """The imports run on a thread, so that the window goes on answering. The menus import nearly all parts."""
+        """The imports run on a thread, so that the window goes on answering."""
         if self._loader is None:
-            self._loader = threading.Thread(target=loaded, args=[Menus], daemon=True)
+            self._loader = threading.Thread(target=_import_parts, daemon=True)
             self._loader.start()
         if self._loader.is_alive():
             QTimer.singleShot(10, self, lambda: self.assemble_soon(then))
@@ -191,3 +191,8 @@ class MainWindow(QMainWindow):
 
     def _open_example(self, example: Example) -> None:
         self.open_file(example.path, example)
+
+
+def _import_parts() -> None:
+    for each in list(globals().values()):
+        loaded(each)
