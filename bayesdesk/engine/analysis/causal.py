@@ -16,6 +16,7 @@ from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.model.paths import Path, shortest_paths
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 MOST_SETS = 20
 _MOST_STATES = 50
@@ -24,7 +25,7 @@ _MOST_STATES = 50
 def _back_doors(network: Network, exposure: int, outcome: int) -> Network:
     """The graph without the arcs out of the exposure. Its tables mean nothing."""
     if exposure == outcome:
-        raise BayesDeskError("The exposure and the outcome must be two different nodes.")
+        raise BayesDeskError(tr("The exposure and the outcome must be two different nodes."))
     children = []
     for child in map(network.nodes.__getitem__, network.children[exposure]):
         parents = tuple(parent for parent in child.parents if parent != exposure)
@@ -49,7 +50,7 @@ def adjustment_sets(
     are bridged over.
     """
     if not 1 <= most <= sys.maxsize:
-        raise BayesDeskError(f"The number of sets to look for must be from 1 to {sys.maxsize:,}.")
+        raise BayesDeskError(tr("The number of sets to look for must be from 1 to {maxsize:,}.", maxsize=sys.maxsize))
     graph = _back_doors(network, exposure, outcome)
     kept = with_ancestors(graph, [exposure, outcome])
     neighbours: dict[int, set[int]] = {node: set() for node in kept}
@@ -100,7 +101,7 @@ def seeing_and_doing(context: QueryContext, exposure: int, outcome: int, progres
     states = range(min(node.size, _MOST_STATES))
     beliefs: list[list[Any]] = [[None] * len(states), [None] * len(states)]
     for does, state in ((does, state) for does in (0, 1) for state in states):
-        progress(Update("Seeing and doing", (does + state / len(states)) / 2))
+        progress(Update(tr("Seeing and doing"), (does + state / len(states)) / 2))
         evidence = context.with_state(node, state)
         with suppress(ImpossibleEvidence):
             mutilated = intervened_on(network, evidence, [exposure] * does)

@@ -9,6 +9,7 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.translation import tr
 
 DEFAULT_LEVEL = 0.95
 DEFAULT_DRAWS = 400
@@ -24,18 +25,20 @@ def credible_intervals(
     Each learned row is drawn from a Dirichlet distribution. Other tables and Gaussians are taken as certain.
     """
     if not (0 < level < 1 and 10 <= draws <= MAX_DRAWS):
-        raise BayesDeskError(f"The level must lie between 0 and 1, and the draws be from 10 to {MAX_DRAWS:,}.")
+        raise BayesDeskError(
+            tr("The level must lie between 0 and 1, and the draws be from 10 to {limit:,}.", limit=MAX_DRAWS)
+        )
     factors = context.network.derived(chained_factors)
     tables, shapes = factors.flat_tables.copy(), np.zeros(len(factors.flat_tables))
     for variable, node in enumerate(map(factors.unrolled.nodes.__getitem__, factors.ids)):
         shapes[factors.cells(variable)] = _dirichlet(node.table).reshape(-1)
     learned = np.flatnonzero(shapes)
     if not len(learned):
-        raise BayesDeskError("No table here was learned from data, so nothing says how sure its numbers are.")
+        raise BayesDeskError(tr("No table here was learned from data, so nothing says how sure its numbers are."))
     [generator], rows, shapes = generators(seed, 1), factors.row_of_cells[learned], shapes[learned]
     answers = np.empty((draws, factors.state_starts[-1]))
     for draw in range(draws):
-        progress(Update("Drawing tables", draw / draws))
+        progress(Update(tr("Drawing tables"), draw / draws))
         weights = generator.standard_gamma(shapes) + 1e-100
         tables[learned] = weights / np.bincount(rows, weights)[rows]
         answers[draw] = context.inference.under_tables(factors, context.evidence, tables)

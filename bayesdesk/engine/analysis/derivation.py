@@ -18,6 +18,7 @@ from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.graph import ancestral, reachable
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 
 class Derivation(Elimination):
@@ -33,7 +34,7 @@ class Derivation(Elimination):
 def derive(context: QueryContext, target: int, progress: Progress) -> Derivation:
     network, evidence = context.network, context.evidence
     posterior, part = context.beliefs().of(target), ancestral(network, [target, *evidence])
-    progress(Update("Choosing an order"))
+    progress(Update(tr("Choosing an order")))
     known = {n: f.observed for n, f in evidence.items() if isinstance(f, Likelihood) and n != target}
     known = {node: state for node, state in known.items() if state is not None}
     factors, kept = _factors(part, evidence, known), [target]

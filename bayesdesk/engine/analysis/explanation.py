@@ -9,6 +9,7 @@ from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 _EXPANDED = 2**20  # cells of a noisy node's table. Its chain would also pick which cause was at work.
 
@@ -34,7 +35,7 @@ def _factors(network: Network) -> Factors:
 def most_probable(context: QueryContext, progress: Progress) -> Explanation:
     network, evidence = context.network, context.evidence
     log_evidence = context.beliefs().log_evidence
-    progress(Update("Maximising"))
+    progress(Update(tr("Maximising")))
     factors = network.derived(_factors)
     states = dict(zip(factors.ids, context.inference.likeliest(factors, evidence)))
     continuous = GaussianFactors(factors, evidence)

@@ -10,6 +10,7 @@ from bayesdesk.engine.analysis.query_context import QueryContext, distance
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.model.evidence import Finding, Likelihood, describe
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 CONFLICT = 0.5  # a finding conflicts once the others make it less than this part as likely
 
@@ -53,7 +54,7 @@ def finding_effects(context: QueryContext, target: int, progress: Progress) -> F
     priors = np.array([_log_chance(none, node, evidence[node]) for node in seen])
     effects = []
     for at, node in enumerate(seen):
-        progress(Update("Leaving out each finding", at / len(seen)))
+        progress(Update(tr("Leaving out each finding"), at / len(seen)))
         without = context.beliefs({other: found for other, found in evidence.items() if other != node})
         alone = context.beliefs({**fixed, node: evidence[node]})
         lifts = np.array([_log_chance(alone, n, evidence[n]) if n != node else np.inf for n in seen]) - priors

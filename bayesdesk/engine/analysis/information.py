@@ -14,6 +14,7 @@ from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 _NOISE = 1e-13
 
@@ -40,7 +41,7 @@ def information_values(
     belief = context.beliefs().of(target)
     possible, supposed = np.flatnonzero(belief).tolist(), []
     for done, state in enumerate(possible):
-        progress(Update("Supposing each state of the target", done / len(possible)))
+        progress(Update(tr("Supposing each state of the target"), done / len(possible)))
         supposed.append(context.beliefs(context.with_state(node, state)))
     shares, loss = belief[possible], None if node.loss is None else node.loss[:, possible]
     uncertainty, skipped, found = entropy(shares), {target, *left_out, *observed_ids(context.evidence)}, []
@@ -79,7 +80,7 @@ def arc_strengths(context: QueryContext, progress: Progress) -> dict[tuple[str, 
     before = context.beliefs({node: context.evidence[node] for node in context.intervened})
     now, cells, strengths = context.beliefs(), context.inference.cell_posteriors(factors, context.evidence), {}
     for done, node in enumerate(network.discrete_nodes):
-        progress(Update("Weighing the arcs", done / len(network)))
+        progress(Update(tr("Weighing the arcs"), done / len(network)))
         marginals = [now.of(parent) for parent in node.parents]
         for axis, parent in enumerate(node.parents):
             if factors.unrolled.nodes[node.id] is not node:

@@ -13,6 +13,7 @@ from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal, from_log
 from bayesdesk.engine.tex import tex
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 _MOST_FACTORS = 40
 _FACTORS_ON_A_LINE = 3
@@ -59,7 +60,7 @@ class _Notation:
         terms = [self.factor(factor) for factor in factors[:_MOST_FACTORS]] or ["1"]
         names = ", ".join(self.word(node.title) for node in summed[:8])
         if not self._is_latex:
-            start = f"Σ over {names}{', …' * (len(summed) > 8)} of  " * bool(summed)
+            start = tr("Σ over {nodes} of", nodes=names + ", …" * (len(summed) > 8)) + "  " if summed else ""
             return start + " · ".join(terms + ["…"] * (len(factors) > _MOST_FACTORS))
         terms += [r"\cdots"] * (len(factors) > _MOST_FACTORS)
         lines = (r" \, ".join(terms[at : at + _FACTORS_ON_A_LINE]) for at in range(0, len(terms), _FACTORS_ON_A_LINE))
@@ -67,7 +68,7 @@ class _Notation:
         return rf"\sum_{{{names}{more}}} " * bool(summed) + " \\\\\n  &\\quad \\times ".join(lines)
 
     def asked(self, nodes: Sequence[Node]) -> str:
-        given = self.bar + self.word("findings") if self._findings else ""
+        given = self.bar + self.word(tr("findings")) if self._findings else ""
         return f"P({', '.join(self.word(node.title) for node in nodes)}{given})"
 
 
@@ -77,20 +78,24 @@ def sections(derivation: Elimination, is_latex: bool = False) -> list[Section]:
     summed = [step.node for step in steps if step.node]
     found = [
         Section(
-            "Factorise",
-            "The joint distribution is the product of the tables, with the findings filled in."
-            + " L weighs the states of a node with a partial finding." * any(f.head == "L" for f in derivation.factors),
+            tr("Factorise"),
+            tr("The joint distribution is the product of the tables, with the findings filled in.")
+            + (" " + tr("L weighs the states of a node with a partial finding."))
+            * any(f.head == "L" for f in derivation.factors),
             write.asked(last.result.free) + write.like + write.product(derivation.factors, summed),
             nodes=[node.id for factor in derivation.factors for node in factor.about if node.id >= 0],
         ),
         _irrelevant(derivation),
     ]
     if derivation.is_summary:
-        remark = (
-            f"{counted(len(steps), 'node')} are summed out, in the order {listed((n.title for n in summed), most=12)}. "
-            f"The largest product has {derivation.largest:,} cells. That is too much to show table by table."
+        remark = tr(
+            "{nodes} are summed out, in the order {names}. The largest product has {largest:,} "
+            "cells. That is too much to show table by table.",
+            nodes=counted(len(steps), "node"),
+            names=listed((n.title for n in summed), most=12),
+            largest=derivation.largest,
         )
-        found.append(Section("Sum out the rest", remark))
+        found.append(Section(tr("Sum out the rest"), remark))
     else:
         found += (_step(write, step) for step in derivation.steps)
     return [*found, _conclusion(derivation, write)]
@@ -100,12 +105,16 @@ def _irrelevant(derivation: Elimination) -> Section:
     groups = (derivation.barren, derivation.separated, derivation.constant)
     barren, separated, constant = (listed((node.title for node in each), most=12) for each in groups)
     remarks = [
-        f"{barren}: no ancestor of the target or of a finding, so the tables sum to 1." * bool(barren),
-        f"{separated}: d-separated from the target, so the tables make a constant that cancels." * bool(separated),
-        f"{constant}: the finding counts, but its own table is a constant that cancels." * bool(constant),
+        tr("{nodes}: no ancestor of the target or of a finding, so the tables sum to 1.", nodes=barren) * bool(barren),
+        tr("{nodes}: d-separated from the target, so the tables make a constant that cancels.", nodes=separated)
+        * bool(separated),
+        tr("{nodes}: the finding counts, but its own table is a constant that cancels.", nodes=constant)
+        * bool(constant),
     ]
     ids = [node.id for node in (*derivation.barren, *derivation.separated)]
-    return Section("Leave out what is irrelevant", " ".join(remarks).strip() or "Every node matters.", nodes=ids)
+    return Section(
+        tr("Leave out what is irrelevant"), " ".join(remarks).strip() or tr("Every node matters."), nodes=ids
+    )
 
 
 def _rows(nodes: Sequence[Node], headings: Sequence[str], *columns: Sequence[str]) -> list[list[str]]:
@@ -117,7 +126,7 @@ def _step(write: _Notation, step: Step) -> Section:
     result, summed = step.result, [step.node] if step.node else []
     values = [from_log(value, _DIGITS) for value in np.ravel(np.asarray(result.logs)).tolist()]
     return Section(
-        f"Sum out {step.node.title}" if step.node else "Multiply what is left",
+        tr("Sum out {node}", node=step.node.title) if step.node else tr("Multiply what is left"),
         formula=write.factor(result) + write.equals + write.product(step.factors, summed),
         table=_rows(result.free, [result.head], values),
         nodes=[node.id for node in (*summed, *result.free) if node.id >= 0],
@@ -126,25 +135,30 @@ def _step(write: _Notation, step: Step) -> Section:
 
 def _conclusion(derivation: Elimination, write: _Notation) -> Section:
     result, posterior, target = derivation.steps[-1].result, derivation.posterior, derivation.target
-    remark = "These are the numbers on the card."
+    remark = tr("These are the numbers on the card.")
     if isinstance(posterior, Mixture):
-        remark = (
-            f"Given these nodes and the findings, {target.title} is normal. The mixture has mean "
-            f"{decimal(posterior.mean, _DIGITS)} and variance {decimal(posterior.variance, _DIGITS)}."
+        remark = tr(
+            "Given these nodes and the findings, {target} is normal. The mixture has mean {mean} and "
+            "variance {variance}.",
+            target=target.title,
+            mean=decimal(posterior.mean, _DIGITS),
+            variance=decimal(posterior.variance, _DIGITS),
         )
         noise = 1e-12 * np.sqrt(posterior.variances)
         parts = (posterior.weights, np.where(np.abs(posterior.means) > noise, posterior.means, 0), posterior.variances)
         columns = ([decimal(float(f"{value:.12g}"), _DIGITS) for value in each] for each in parts)
-        table = [] if derivation.is_summary else _rows(result.free, ["Weight", "Mean", "Variance"], *columns)
+        table = (
+            [] if derivation.is_summary else _rows(result.free, [tr("Weight"), tr("Mean"), tr("Variance")], *columns)
+        )
     elif result.logs is None:
-        table = _rows([target], ["Posterior"], [decimal(share, _DIGITS) for share in posterior])
+        table = _rows([target], [tr("Posterior")], [decimal(share, _DIGITS) for share in posterior])
     else:
         total = float(np.logaddexp.reduce(result.logs))
-        remark = f"Divide each value by their sum, {from_log(total, _DIGITS)}. {remark}"
+        remark = tr("Divide each value by their sum, {total}.", total=from_log(total, _DIGITS)) + " " + remark
         values, shares = ([from_log(each - shift, _DIGITS) for each in result.logs.tolist()] for shift in (0, total))
-        table = _rows([target], [result.head, "Posterior"], values, shares)
+        table = _rows([target], [result.head, tr("Posterior")], values, shares)
     return Section(
-        "Normalise", remark, write.asked(result.free) + write.like + write.factor(result), table, [target.id]
+        tr("Normalise"), remark, write.asked(result.free) + write.like + write.factor(result), table, [target.id]
     )
 
 

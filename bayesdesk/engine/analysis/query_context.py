@@ -13,6 +13,7 @@ from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.compilation import compile_query
 from bayesdesk.engine.model.evidence import Evidence, Likelihood
 from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class QueryContext:
     def with_states(self, node_id: int) -> Node:
         node = self.network.nodes[node_id]
         if node.continuous:
-            raise BayesDeskError(f"{node.title} is continuous. This analysis needs a target with states.")
+            raise BayesDeskError(tr("{node} is continuous. This analysis needs a target with states.", node=node.title))
         return node
 
 

@@ -13,6 +13,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import Factors, chained_factors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 DEFAULT_ODDS = 2.0
 
@@ -43,7 +44,7 @@ class Tornado:
 def tornado(context: QueryContext, target: int, state: int, odds: float, most: int, progress: Progress) -> Tornado:
     """The widest swings first. Entries of 0 and 1 are definitions, and stay as they are."""
     if not 1 < odds < 1e12:
-        raise BayesDeskError("The factor on the odds must be above 1.")
+        raise BayesDeskError(tr("The factor on the odds must be above 1."))
     node, factors = context.with_states(target), context.network.derived(chained_factors)
     probability = float(context.beliefs().of(target)[state])
     if probability == 0:
@@ -55,7 +56,7 @@ def tornado(context: QueryContext, target: int, state: int, odds: float, most: i
     cells = cells[(entries[cells] > 2) | (np.diff(rows[cells], prepend=-1) > 0)]
     masses = []
     for done, evidence in enumerate((context.evidence, context.with_state(node, state))):
-        progress(Update("Differentiating", done / 2))
+        progress(Update(tr("Differentiating"), done / 2))
         own = context.inference.cell_posteriors(factors, evidence)
         masses.append((own[cells], (np.bincount(rows, own)[rows] - own)[cells]))
     value, other = values[cells], rest[cells]

@@ -11,16 +11,23 @@ from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 
 def least_risk(network: Network, target: int, seen: Sequence[int], loss: Floats, evidence: Evidence) -> float:
     """The mean, over all that the `seen` nodes may show, of the smallest conditional risk."""
     if target in seen:
-        raise BayesDeskError(f"{network.nodes[target].name} is what is to be decided, so it cannot be seen.")
+        raise BayesDeskError(
+            tr("{name} is what is to be decided, so it cannot be seen.", name=network.nodes[target].name)
+        )
     nodes = [*dict.fromkeys(seen), target]
     if continuous := network.names_of(network.continuous_among(nodes)):
-        raise BayesDeskError(f"The Bayes risk is summed over states, and {listed(continuous)} has none.")
+        raise BayesDeskError(
+            tr("The Bayes risk is summed over states, and {continuous} has none.", continuous=listed(continuous))
+        )
     if math.prod(network.sizes_of(nodes)) > MAX_CELLS // 4 or len(nodes) > 60:
-        raise BayesDeskError(f"Those nodes have more than {MAX_CELLS // 4:,} combinations of states. Choose fewer.")
+        raise BayesDeskError(
+            tr("Those nodes have more than {limit:,} combinations of states. Choose fewer.", limit=MAX_CELLS // 4)
+        )
     joint = ExactInference().joint(network, nodes, evidence).reshape(-1, len(loss))
     return float(risks(loss, joint).min(axis=1).sum())

@@ -20,6 +20,7 @@ from bayesdesk.engine.model.arrays import Floats, Integers, to_logs
 from bayesdesk.engine.model.losses import NamedLosses, decide, loss_matrix
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.text.translation import tr
 
 Loss = ArrayLike | NamedLosses | None
 
@@ -72,7 +73,8 @@ class Classifier(ABC):
     def explain(self, values: Mapping[str, object], loss: Loss = None) -> list[Line]:
         """The arithmetic for one row, from the prior to the decision. An attribute that is not given is missing."""
         case = self.frame.typed(values)
-        lines = [Line(f"{text}; taken as missing") for text in case.describe_unknown()] + self.calculation(case)
+        lines = [Line(tr("{problem}; taken as missing", problem=text)) for text in case.describe_unknown()]
+        lines += self.calculation(case)
         posteriors, impossible = self.posteriors(case, silent)
         joint = None if len(impossible) else self.log_joint(case, silent)[0]
         return lines + concluded(self.classes, joint, posteriors[0], loss_matrix(self.classes, loss))
@@ -98,6 +100,6 @@ def inferred_joint(network: Network, target: int, codes: Integers, numbers: Floa
     """By exact inference on each row, which sums out its blanks. The class's line of `codes` must be blank."""
     logs = np.empty((codes.shape[1], network.nodes[target].size))
     for part in RowInference(network, codes, numbers, None, [target]).run(all_tables(network), network):
-        progress(Update("Classifying", part.rows.stop / len(logs)))
+        progress(Update(tr("Classifying"), part.rows.stop / len(logs)))
         logs[part.rows] = to_logs(part.asked[0]) + part.log_likelihoods[:, None]
     return logs

@@ -26,6 +26,7 @@ from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 _MOST_SPODES_SHOWN = 20  # beyond this many attributes, AODE's working gives one line to each SPODE
 
@@ -74,7 +75,7 @@ class Counted(Classifier):
         pairs: PairCounts | None, earlier: "Counted | None", progress: Progress,
     ) -> "Counted":  # fmt: skip
         codes, weights = coding.codes(cases), cases.weights
-        progress(Update("Counting"))
+        progress(Update(tr("Counting")))
         (families := FamilyCounts(coding.sizes, parents)).add(codes, weights)
         densities = ClassGaussians.of(
             coding.numbers(cases), codes[0], weights, coding.sizes[0], design.kind == "gaussian", design.unbiased,
@@ -124,7 +125,7 @@ class Counted(Classifier):
 
     def _looked_up(self, codes: Integers, progress: Progress) -> Floats:
         """A blank attribute has no factor. Only a blank parent of a known attribute calls for inference."""
-        progress(Update("Classifying"))
+        progress(Update(tr("Classifying")))
         logs, orphans = self.families.looked_up(self._estimates[0], codes)
         if orphans.any():
             rows = codes.compress(orphans, axis=1)
@@ -152,7 +153,7 @@ class Counted(Classifier):
     def network(self, super_parent: str | None = None) -> Network:
         if self.design.kind == "aode":
             if super_parent is None:
-                raise BayesDeskError("AODE is a sum of networks. Name the super-parent of the one that you want.")
+                raise BayesDeskError(tr("AODE is a sum of networks. Name the super-parent of the one that you want."))
             return self.spode(self.coding.attribute(super_parent)).network()
         return self._network(self._gaussian_nodes())
 
@@ -170,13 +171,17 @@ class Counted(Classifier):
 
     def _network(self, gaussians: Sequence[Node]) -> Network:
         nodes = sorted([*self._tabled_nodes(), *gaussians], key=lambda node: node.id)
-        return Network(nodes, f"{self.design.title} for {self.frame.class_node.name}")
+        return Network(nodes, tr("{kind} for {node}", kind=self.design.title, node=self.frame.class_node.name))
 
     def calculation(self, case: Cases) -> list[Line]:
         uncut = listed(node.title for node in self.coding.uncut)
-        remark = [Line(f"No cut of {uncut} tells enough about the class. Ask for a number of ranges to use it.")]
+        remark = [
+            Line(
+                tr("No cut of {uncut} tells enough about the class. Ask for a number of ranges to use it.", uncut=uncut)
+            )
+        ]
         terms = self._spode_terms(case) if self.design.kind == "aode" else []
-        total = [Line("The joint value is the sum of these products.")]
+        total = [Line(tr("The joint value is the sum of these products."))]
         return remark * bool(uncut) + (terms + total if terms else self._factors(case))
 
     def _factors(self, case: Cases) -> list[Line]:
@@ -199,7 +204,9 @@ class Counted(Classifier):
             title = f"p({', '.join(numbers[:4])}{', …' * (len(numbers) > 4)} | {self.frame.class_node.title})"
             found.append(factor(title, self.densities.log_all(self.coding.numbers(case))[0]))
         if self.design.kind == "aode":
-            found.insert(0, Line("No value of this row is frequent enough for a super-parent, so naive Bayes is used."))
+            found.insert(
+                0, Line(tr("No value of this row is frequent enough for a super-parent, so naive Bayes is used."))
+            )
         return with_rest(found, self.log_joint(case, silent)[0], orphans)
 
     def _with_class(self, state: int, finding: str) -> Line:
@@ -218,10 +225,10 @@ class Counted(Classifier):
         for at in frequent[:_MOST_SPODES_SHOWN]:
             spode = self.spode(at)
             lines += spode._factors(case) if len(codes) <= _MOST_SPODES_SHOWN else []
-            title = f"Product with the super-parent {self.coding.nodes[at + 1].title}"
+            title = tr("Product with the super-parent {title}", title=self.coding.nodes[at + 1].title)
             lines.append(factor(title, spode.log_joint(case, silent)[0], is_result=True))
         more = len(frequent) - _MOST_SPODES_SHOWN
-        return lines + [Line(f"… and likewise for {more:,} more super-parents.")] * (more > 0)
+        return lines + [Line(tr("… and likewise for {more:,} more super-parents.", more=more))] * (more > 0)
 
 
 def _from_pairs(coding: AttributeCoding, plain: FamilyCounts, pairs: PairCounts, parents: Parents) -> FamilyCounts:

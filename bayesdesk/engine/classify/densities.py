@@ -9,6 +9,7 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.rows import by_blanks
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density
+from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2**25
 _NO_SPREAD = 1e-9  # a variance below this part of the column's own counts as none
@@ -32,7 +33,9 @@ class ClassGaussians:
     ) -> "ClassGaussians":  # fmt: skip
         count = len(numbers)
         if together and classes * count**2 > MAX_CELLS:
-            raise BayesDeskError(f"{count:,} columns of numbers are too many for a full covariance. Use naive Bayes.")
+            raise BayesDeskError(
+                tr("{count:,} columns of numbers are too many for a full covariance. Use naive Bayes.", count=count)
+            )
         shown = ~np.isnan(numbers)
         if origins is None:  # a value of each column, so that a constant one sums to exactly nothing
             origins = np.nan_to_num(numbers[np.arange(count), shown.argmax(axis=1)])

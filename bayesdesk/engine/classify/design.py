@@ -9,6 +9,7 @@ from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.data.discretising import check_bins
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 MAX_K = 10
 
@@ -31,13 +32,15 @@ class Design:
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
-            raise BayesDeskError(f"“{self.kind}” is not a kind of classifier. Choose {listed(KINDS, 'or')}.")
+            raise BayesDeskError(
+                tr("“{kind}” is not a kind of classifier. Choose {kinds}.", kind=self.kind, kinds=listed(KINDS, "or"))
+            )
         if self.laplace != 0 and not 1e-6 <= self.laplace <= 1e6:
-            raise BayesDeskError("The Laplace correction must be 0, or from 1e-6 to 1e6.")
+            raise BayesDeskError(tr("The Laplace correction must be 0, or from 1e-6 to 1e6."))
         if not self.threshold >= 0:
-            raise BayesDeskError("The threshold of AODE is a number of rows, zero or more.")
+            raise BayesDeskError(tr("The threshold of AODE is a number of rows, zero or more."))
         if not isinstance(self.k, Integral) or not 0 <= self.k <= MAX_K:
-            raise BayesDeskError(f"k must be a whole number from 0 to {MAX_K}.")
+            raise BayesDeskError(tr("k must be a whole number from 0 to {limit}.", limit=MAX_K))
         if self.bins is not None:
             check_bins(self.bins)
 
@@ -45,12 +48,18 @@ class Design:
     def named(cls, kind: str, options: dict[str, Any]) -> "Design":
         known = [each.name for each in fields(cls)][1:]
         if unknown := options.keys() - known:
-            raise BayesDeskError(f"“{unknown.pop()}” is not an option of a classifier. They are {listed(known)}.")
+            raise BayesDeskError(
+                tr(
+                    "“{unknown}” is not an option of a classifier. They are {known}.",
+                    unknown=unknown.pop(),
+                    known=listed(known),
+                )
+            )
         return cls(kind, **as_annotated(cls, options))
 
     @property
     def title(self) -> str:
-        return f"k-dependence, k = {self.k}" if self.kind == "kdb" else KINDS[self.kind]
+        return tr("k-dependence, k = {k}", k=self.k) if self.kind == "kdb" else KINDS[self.kind]
 
     @property
     def counts_pairs(self) -> bool:

@@ -13,8 +13,9 @@ from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.losses import decide, loss_matrix
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
-FIGURES = {"accuracy": "Accuracy", "expected_loss": "Expected loss", "log_loss": "Log loss", "auc": "AUC"}
+FIGURES = {"accuracy": tr("Accuracy"), "expected_loss": tr("Expected loss"), "log_loss": tr("Log loss"), "auc": "AUC"}
 LEAST_PROBABILITY = 1e-15  # in the log loss, so that one sure mistake does not make it infinite
 _CURVE_POINTS = 2000
 
@@ -81,7 +82,9 @@ class Evaluation:
     def figure(self, name: str) -> Figure:
         """One of FIGURES, with its spread."""
         if name not in FIGURES:
-            raise BayesDeskError(f"“{name}” is not a figure. Choose {listed(FIGURES, 'or')}.")
+            raise BayesDeskError(
+                tr("“{name}” is not a figure. Choose {figures}.", name=name, figures=listed(FIGURES, "or"))
+            )
         if name in self._of_decisions:
             return self._of_decisions[name]
         if not self._of_probabilities:

@@ -13,6 +13,7 @@ from bayesdesk.engine.data import counting
 from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, to_logs
 from bayesdesk.engine.model.distributions.base import check_size
+from bayesdesk.text.translation import tr
 
 Parents = tuple[tuple[int, ...], ...]
 
@@ -34,7 +35,7 @@ class Shapes(NamedTuple):
 def _shapes(sizes: tuple[int, ...], parents: Parents) -> Shapes:
     members = [[0], *([*(parent + 1 for parent in each), line, 0] for line, each in enumerate(parents, 1))]
     shapes = [[sizes[line] for line in each] for each in members]
-    check_size("an attribute", max(shapes, key=math.prod))
+    check_size(tr("an attribute"), max(shapes, key=math.prod))
     flat = ([item for each in lists for item in each] for lists in (members, shapes))
     sums = ([0, *accumulate(each)] for each in (map(len, members), map(math.prod, shapes), sizes))
     return Shapes(*(np.array(each, np.int64) for each in (*flat, *sums)))

@@ -1,21 +1,25 @@
 """The kinds of classifier by name, and what each assumes."""
 
+from bayesdesk.text.translation import tr
+
 KINDS = {
-    "naive": "Naive Bayes",
-    "gaussian": "Full Gaussian",
+    "naive": tr("Naive Bayes"),
+    "gaussian": tr("Full Gaussian"),
     "spode": "SPODE",
     "tan": "TAN",
     "aode": "AODE",
-    "kdb": "k-dependence",
-    "network": "Canvas network",
+    "kdb": tr("k-dependence"),
+    "network": tr("Canvas network"),
 }
 HINTS = {
-    "naive": "Attributes are independent given the class. Numbers are Gaussian.",
-    "gaussian": "As naive Bayes, but the numbers of a class are one multivariate Gaussian.",
-    "spode": "Every attribute depends on the class and on one super-parent.",
-    "tan": "Tree-augmented naive Bayes: each attribute depends on the class and one other.",
-    "aode": "The sum of the SPODEs of all attributes.",
-    "kdb": "Each attribute depends on the class and on up to k others.",
-    "network": "The arcs on the canvas, with its unlocked tables fitted in each fold. If the arcs were learned from "
-    "this same data, its figures flatter it.",
+    "naive": tr("Attributes are independent given the class. Numbers are Gaussian."),
+    "gaussian": tr("As naive Bayes, but the numbers of a class are one multivariate Gaussian."),
+    "spode": tr("Every attribute depends on the class and on one super-parent."),
+    "tan": tr("Tree-augmented naive Bayes: each attribute depends on the class and one other."),
+    "aode": tr("The sum of the SPODEs of all attributes."),
+    "kdb": tr("Each attribute depends on the class and on up to k others."),
+    "network": tr(
+        "The arcs on the canvas, with its unlocked tables fitted in each fold. If the arcs "
+        "were learned from this same data, its figures flatter it."
+    ),
 }

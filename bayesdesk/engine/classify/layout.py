@@ -13,6 +13,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 Cuts = Sequence[tuple[float, ...]]
 
@@ -32,7 +33,7 @@ class AttributeCoding:
     def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "AttributeCoding":
         cuts: list[tuple[float, ...]] = []
         for values in cases.numbers if design.cuts_numbers else ():
-            progress(Update("Cutting numbers into ranges", len(cuts) / len(cases.numbers)))
+            progress(Update(tr("Cutting numbers into ranges"), len(cuts) / len(cases.numbers)))
             if design.bins:
                 cuts.append(quantile_cuts(values, design.bins, cases.weights))
             else:
@@ -42,7 +43,7 @@ class AttributeCoding:
     def attribute(self, name: str) -> int:
         node = self._task.network.node(name)
         if node.id == self._task.target:
-            raise BayesDeskError(f"{name} is the class, so it cannot be the super-parent.")
+            raise BayesDeskError(tr("{name} is the class, so it cannot be the super-parent.", name=name))
         return [each.id for each in self.nodes].index(node.id) - 1
 
     def codes(self, cases: Cases) -> Integers:

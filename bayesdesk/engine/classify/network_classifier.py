@@ -21,6 +21,7 @@ from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +41,7 @@ class NetworkClassifier(Classifier):
             learned = (node for node in network if node.id in free and node.distribution.counts is not None)
             network = network.with_nodes(*(replace(node, distribution=node.distribution.cleared()) for node in learned))
             network = fit(network, cases, FitOptions(Prior(design.laplace)), free, progress).network
-            progress(Update("Fitted"))  # EM answers Stop with its best so far, which must not be validated
+            progress(Update(tr("Fitted")))  # EM answers Stop with its best so far, which must not be validated
         is_counted = bool(cases.complete) and not len(cases.numbers) and free.isdisjoint(factored_nodes(network))
         return cls(design, replace(frame, network=network), cases.total, is_counted)
 
@@ -51,8 +52,11 @@ class NetworkClassifier(Classifier):
         cases = cases.take(frame.labelled_rows(cases))
         if not (self.is_counted and cases.complete):
             raise BayesDeskError(
-                "With blanks, or hidden, noisy or continuous nodes, a network's tables are not plain counts, so "
-                "rows cannot be added to them. Fit it again on all the rows, or make the classifier lazy."
+                tr(
+                    "With blanks, or hidden, noisy or continuous nodes, a network's tables are not plain "
+                    "counts, so rows cannot be added to them. Fit it again on all the rows, or make the "
+                    "classifier lazy."
+                )
             )
         nodes = []
         for node in (

@@ -15,6 +15,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.kernels import inlined, kernel, kernel_calling
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2**27
 _SLICE_WORK = 5e7
@@ -30,8 +31,13 @@ class PairCounts:
         states = int(self.starts[-1])
         if (cells := states * (states + 1) // 2 * classes) > MAX_CELLS:
             raise BayesDeskError(
-                f"Counting every pair of {len(sizes):,} attributes would take {cells:,} cells, and the limit is "
-                f"{MAX_CELLS:,}. Leave out columns with many values, or use naive Bayes."
+                tr(
+                    "Counting every pair of {count:,} attributes would take {cells:,} cells, and the "
+                    "limit is {limit:,}. Leave out columns with many values, or use naive Bayes.",
+                    count=len(sizes),
+                    cells=cells,
+                    limit=MAX_CELLS,
+                )
             )
         self.counts = (np.zeros(cells) if counts is None else counts).reshape(cells // classes, classes)
 
@@ -52,7 +58,7 @@ class PairCounts:
 
     def _add(self, codes: Integers, weights: Floats, progress: Progress) -> None:
         for attribute in range(len(self.sizes)):
-            progress(Update("Counting pairs", attribute / len(self.sizes)))
+            progress(Update(tr("Counting pairs"), attribute / len(self.sizes)))
             _count_with_earlier(codes, attribute, self.starts, weights, self.counts)
 
     def plus(self, other: "PairCounts") -> "PairCounts":
@@ -76,7 +82,7 @@ class PairCounts:
         """I(xᵢ; xⱼ | class) for every pair, from plain frequencies. A row with either blank adds nothing."""
         weights = np.zeros((len(self.sizes), len(self.sizes)))
         for attribute in range(len(self.sizes)):
-            progress(Update("Weighing pairs", attribute / len(self.sizes)))
+            progress(Update(tr("Weighing pairs"), attribute / len(self.sizes)))
             _weigh_with_earlier(self.counts, self.starts, attribute, weights[attribute])
         return (weights + weights.T) / rows
 
@@ -102,7 +108,7 @@ class PairCounts:
             tables = np.empty((self.sizes[parent], len(owners) + 1, classes))
             _fill_spode(self.counts, self.starts, parent, float(pseudo), priors, tables)
             for part in (slice(start, start + step) for start in range(0, len(states), step)):
-                progress(Update("Classifying", parent / len(self.sizes)))
+                progress(Update(tr("Classifying"), parent / len(self.sizes)))
                 results = (total[part], steps[part], hits[part])
                 _add_spode(tables, frequent, parent, self.starts[parent], states[part], truth[part], *results)
         with np.errstate(divide="ignore"):

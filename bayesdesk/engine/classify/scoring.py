@@ -11,6 +11,7 @@ from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.losses import decide
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted
+from bayesdesk.text.translation import tr
 
 
 def scored_columns(
@@ -21,7 +22,7 @@ def scored_columns(
     posteriors, impossible = model.posteriors(cases, progress)
     columns: list[Column] = [
         *(Numbers(f"P({target.name} = {state})", each) for state, each in zip(target.states, posteriors.T.copy())),
-        Categories("Decision", target.states, decide(loss, posteriors)),
+        Categories(tr("Decision"), target.states, decide(loss, posteriors)),
         _remarks(model, data, cases, impossible),
     ]
     return columns, model.frame.notes(data, cases)
@@ -36,11 +37,13 @@ def _remarks(model: Classifier, data: Dataset, cases: Cases, impossible: Integer
         empty = np.isnan(column.values) if isinstance(column, Numbers) else column.codes < 0
         blanks += empty
         for row in np.flatnonzero(missing & ~empty).tolist():
-            special[row].append(f"{column.name} “{column.text(row)}” is new, and was taken as missing")
+            special[row].append(
+                tr("{column} “{value}” is new, and was taken as missing", column=column.name, value=column.text(row))
+            )
     for row in impossible.tolist():
-        special[row].append("impossible in every class, so the prior was used")
+        special[row].append(tr("impossible in every class, so the prior was used"))
     plain = ["", *(counted(count, "blank") for count in range(1, blanks.max(initial=0) + 1))]
     places = {text: place for place, text in enumerate(plain)}
     for row, remarks in special.items():
         blanks[row] = places.setdefault("; ".join(filter(None, [*remarks, plain[blanks[row]]])), len(places))
-    return Categories("Notes", tuple(places), blanks)
+    return Categories(tr("Notes"), tuple(places), blanks)

@@ -14,6 +14,7 @@ from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.losses import MAX_DECISIONS
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 _CLASS_WORDS = {"class", "target", "label", "outcome", "diagnosis", "survived", "churn", "类别", "标签"}
 
@@ -47,7 +48,13 @@ class Frame:
         """Columns and states are matched by name. What does not match is missing."""
         if not link_columns(self.network, data, self.links):
             wanted, found = listed(sorted(self.columns), "or", most=5), listed(data.names, most=5)
-            raise BayesDeskError(f"The rows to test or classify have no column {wanted}. Theirs are {found}.")
+            raise BayesDeskError(
+                tr(
+                    "The rows to test or classify have no column {wanted}. Theirs are {found}.",
+                    wanted=wanted,
+                    found=found,
+                )
+            )
         return match(self.network, data, self.links, strict=False)
 
     def labels(self, cases: Cases) -> Integers:
@@ -60,7 +67,8 @@ class Frame:
             node = self.class_node
             found = listed(f"“{value}”" for value in cases.unknown.get(node.name, ()))
             raise BayesDeskError(
-                f"No row has {listed(node.states, 'or')} in a column {node.name}." + f" It holds {found}." * bool(found)
+                tr("No row has {states} in a column {node}.", states=listed(node.states, "or"), node=node.name)
+                + (" " + tr("It holds {values}.", values=found)) * bool(found)
             )
         return rows
 
@@ -68,8 +76,8 @@ class Frame:
         """What in the data could not be used."""
         linked = link_columns(self.network, data, self.links)
         absent = [n.name for n in self.attributes if n.id not in linked and self.links.get(n.id, "") is not None]
-        notes = [f"{text}; taken as missing." for text in cases.describe_unknown()]
-        return notes + [f"There is no column for {listed(absent)}; taken as missing."] * bool(absent)
+        notes = [tr("{problem}; taken as missing.", problem=text) for text in cases.describe_unknown()]
+        return notes + [tr("There is no column for {absent}; taken as missing.", absent=listed(absent))] * bool(absent)
 
     def typed(self, values: Mapping[str, object]) -> Cases:
         """One row, from values by the name of their column or node. None and "" are missing."""
@@ -105,7 +113,7 @@ def data_frame(data: Dataset, target: str, attributes: Sequence[str] | None = No
         has_states = isinstance(column, Categories) or (column.typed_cuts and column.cuts)
         nodes.append(column.new_node(number) if has_states else new_node(number, column.name, ()))
     if not names:
-        raise BayesDeskError(f"There is no column besides {target} to classify by.")
+        raise BayesDeskError(tr("There is no column besides {target} to classify by.", target=target))
     return Frame(Network(nodes), 0)
 
 
@@ -120,7 +128,7 @@ def network_frame(
         linked = {node: column for node, column in linked.items() if column in used}
     owners = {column: node for node, column in linked.items()}
     if target in data.columns and target not in owners:
-        raise BayesDeskError(f"The network has no node for {target}.")
+        raise BayesDeskError(tr("The network has no node for {target}.", target=target))
     node = checked_class(network.nodes[owners[target]] if target in owners else network.node(target))
     part = ancestral(network, [node.id, *linked])
     renamed = {n: linked.get(n) for n in part.nodes if linked.get(n) != part.nodes[n].name}
@@ -144,9 +152,16 @@ def likely_class(usable: Sequence[str]) -> str | None:
 
 def checked_class(node: Node) -> Node:
     if node.continuous:
-        raise BayesDeskError(f"{node.name} is continuous, so it cannot be the class. Cut it into ranges first.")
+        raise BayesDeskError(
+            tr("{node} is continuous, so it cannot be the class. Cut it into ranges first.", node=node.name)
+        )
     if not 2 <= node.size <= MAX_DECISIONS:
         raise BayesDeskError(
-            f"{node.name} has {counted(node.size, 'state')}, and a class needs from 2 to {MAX_DECISIONS:,}."
+            tr(
+                "{node} has {states}, and a class needs from 2 to {limit:,}.",
+                node=node.name,
+                states=counted(node.size, "state"),
+                limit=MAX_DECISIONS,
+            )
         )
     return node

@@ -18,6 +18,7 @@ from bayesdesk.engine.model.arrays import Integers, normalised
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators, thread_pool
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 MAX_FOLDS = 1000
 MAX_ANSWERS = 2**28  # rows × classes
@@ -36,23 +37,28 @@ class Trial:
         self._usable, rows = frame.labelled_rows(learning), frame.labelled_rows(testing)
         truth, weights = frame.labels(testing)[rows], None if testing.weights is None else testing.weights[rows]
         if not 2 <= folds <= MAX_FOLDS:
-            raise BayesDeskError(f"The number of folds must be from 2 to {MAX_FOLDS:,}.")
+            raise BayesDeskError(tr("The number of folds must be from 2 to {limit:,}.", limit=MAX_FOLDS))
         if len(rows) * frame.class_node.size > MAX_ANSWERS:
-            raise BayesDeskError(f"Rows times classes can be at most {MAX_ANSWERS:,}. Test on a smaller file.")
+            raise BayesDeskError(
+                tr("Rows times classes can be at most {limit:,}. Test on a smaller file.", limit=MAX_ANSWERS)
+            )
         count = folds if test is None else _TEST_PARTS
         places, parts, self._weights = stratified_folds(truth, weights, testing.tallies, count, generators(seed, 1)[0])
         self._splits = int(parts.max()) + 1 if test is None else 1
         if test is None and self._splits < 2:
-            raise BayesDeskError("Folds need at least two rows that have a class.")
+            raise BayesDeskError(tr("Folds need at least two rows that have a class."))
         weights = np.ones(len(places)) if self._weights is None else self._weights
         self.tested = HeldOutRows(
             frame.class_node.states, rows[places], truth[places], weights, parts, test is not None
         )
         left_out, self._classes = len(testing) - len(rows), learning
-        self.notes = [f"Left out, for want of a known class: {counted(left_out, 'row')}."] * bool(left_out)
+        remark = tr("Left out, for want of a known class: {rows}.", rows=counted(left_out, "row"))
+        self.notes = [remark] if left_out else []
         if testing.weights is not None and not testing.tallies:
             worth = counted(round(weights.sum()), "case")
-            self.notes.append(f"With their weights, the rows are worth {worth} (the effective sample size).")
+            self.notes.append(
+                tr("With their weights, the rows are worth {worth} (the effective sample size).", worth=worth)
+            )
 
     def baseline(self) -> Evaluation:
         """A classifier that knows only how common each class was in training, and so always decides the same."""
@@ -67,7 +73,13 @@ class Trial:
         """All that is learned, ranges and parents too, is learned anew from each fold's training rows."""
         places = state_places(frame.class_node, self.tested.classes)
         if MISSING in places or len(set(places)) < len(places):
-            raise BayesDeskError(f"{frame.class_node.name} needs a state for each of {listed(self.tested.classes)}.")
+            raise BayesDeskError(
+                tr(
+                    "{name} needs a state for each of {classes}.",
+                    name=frame.class_node.name,
+                    classes=listed(self.tested.classes),
+                )
+            )
         learning = frame.read(self._data)
         testing = learning if self._test is None else frame.read(self._test)
         answers = np.empty((len(self.tested.rows), len(places)))
@@ -77,7 +89,7 @@ class Trial:
         def report(_: Update) -> None:
             if failed.is_set():
                 raise Stopped
-            progress(Update(f"Testing {design.title}", len(impossible) / self._splits))
+            progress(Update(tr("Testing {design}", design=design.title), len(impossible) / self._splits))
 
         every = self._pairs_of_all(frame, learning, report) if design.counts_pairs else None
 
@@ -98,7 +110,13 @@ class Trial:
         notes = self.notes + frame.notes(self._test or self._data, testing)
         if any(impossible):
             rows = counted(sum(impossible), "row")
-            notes.append(f"{design.title} finds {rows} impossible in every class, and gives the prior there.")
+            notes.append(
+                tr(
+                    "{design} finds {rows} impossible in every class, and gives the prior there.",
+                    design=design.title,
+                    rows=rows,
+                )
+            )
         return Evaluation(self.tested, answers, notes)
 
     def _pairs_of_all(self, frame: Frame, learning: Cases, progress: Progress) -> PairCounts | None:

@@ -11,6 +11,7 @@ from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, from_log
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 DIGITS = 6
 
@@ -39,7 +40,7 @@ def factor(title: str, logs: Floats, sums: Sequence[str] = (), is_result: bool =
 
 def fraction(count: float, total: float, laplace: float, cells: int) -> str:
     if not laplace:
-        return f"{decimal(count, 8)}/{decimal(total, 8)}" if total else "no data"
+        return f"{decimal(count, 8)}/{decimal(total, 8)}" if total else tr("no data")
     return f"({decimal(count, 8)} + {decimal(laplace)})/({decimal(total, 8)} + {decimal(laplace * cells, 8)})"
 
 
@@ -79,23 +80,30 @@ def with_rest(lines: list[Line], joint: Floats, nodes: Sequence[Node]) -> list[L
         return lines
     shown = np.sum([line.logs for line in lines if line.logs is not None], axis=0)
     rest = np.subtract(joint, shown, out=np.zeros(len(joint)), where=shown > -np.inf)
-    return [*lines, factor(f"The factors of {listed((n.title for n in nodes), most=4)}, blanks summed out", rest)]
+    return [
+        *lines,
+        factor(tr("The factors of {names}, blanks summed out", names=listed((n.title for n in nodes), most=4)), rest),
+    ]
 
 
 def concluded(classes: Sequence[str], joint: Floats | None, posterior: Floats, loss: Floats) -> list[Line]:
     """With no joint, the row was impossible in every class."""
     if joint is None:
-        start = Line("The row is impossible in every class, so the prior is used. A Laplace correction avoids this.")
+        start = Line(
+            tr("The row is impossible in every class, so the prior is used. A Laplace correction avoids this.")
+        )
     else:
-        start = factor("Joint value", joint, is_result=True)
+        start = factor(tr("Joint value"), joint, is_result=True)
     each, shares = risks(loss, posterior), [decimal(share, DIGITS) for share in posterior]
     sums = [" + ".join(f"{decimal(cost, 8)} × {share}" for cost, share in zip(row, shares) if cost) for row in loss]
     return [
         start,
-        Line("Posterior: joint ÷ their sum", shares, is_result=True),
+        Line(tr("Posterior: joint ÷ their sum"), shares, is_result=True),
         Line(
-            "Risk of deciding this",
+            tr("Risk of deciding this"),
             [f"{how} = " * (0 < how.count("×") <= 3) + decimal(risk, DIGITS) for how, risk in zip(sums, each)],
         ),
-        Line("Bayes decision", [name * (at == int(each.argmin())) for at, name in enumerate(classes)], is_result=True),
+        Line(
+            tr("Bayes decision"), [name * (at == int(each.argmin())) for at, name in enumerate(classes)], is_result=True
+        ),
     ]

@@ -19,6 +19,7 @@ from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.graph import reachable
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,11 @@ class GaussianCluster:
         self.configurations = math.prod(shape)
         if self.configurations * len(self.members) ** 2 > 4 * MAX_CELLS or len(shape) > 60:
             raise BayesDeskError(
-                f"The continuous nodes {listed(node.name for node in nodes)} are linked, and their discrete parents "
-                "together have too many combinations of states. Remove arcs, or cut some of them into ranges."
+                tr(
+                    "The continuous nodes {names} are linked, and their discrete parents together have "
+                    "too many combinations of states. Remove arcs, or cut some of them into ranges.",
+                    names=listed(node.name for node in nodes),
+                )
             )
         self._sizes = dict(zip(self.scope, shape))
         self._states = states = dict(zip(self.scope, np.indices(shape).reshape(len(shape), self.configurations)))

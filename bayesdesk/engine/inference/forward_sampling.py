@@ -11,6 +11,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2_000_000_000
 MAX_ROWS = 50_000_000
@@ -21,14 +22,14 @@ def simulate(network: Network, rows: int, seed: int = 0, *, progress: Progress =
     """Independent cases from the network's joint distribution."""
     most = min(MAX_ROWS, MAX_CELLS // max(len(network) + 7 * len(network.continuous_nodes), 1))  # a number is 8 bytes
     if not len(network):
-        raise BayesDeskError("The network has no nodes to simulate.")
+        raise BayesDeskError(tr("The network has no nodes to simulate."))
     if not 1 <= rows <= most:
-        raise BayesDeskError(f"The number of rows must be from 1 to {most:,} for this network.")
+        raise BayesDeskError(tr("The number of rows must be from 1 to {most:,} for this network.", most=most))
     [generator] = generators(seed, 1)
     drawn: dict[int, NDArray[Any]] = {}
     columns: dict[int, Column] = {}
     for done, node in enumerate(map(network.nodes.__getitem__, network.order)):
-        progress(Update("Simulating", done / len(network)))
+        progress(Update(tr("Simulating"), done / len(network)))
         values = node.distribution.sample([drawn[parent] for parent in node.parents], rows, generator)
         if node.continuous:
             columns[node.id] = Numbers(node.name, values, quantile_cuts(values))

@@ -19,6 +19,7 @@ from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 _MOST_LISTED = 2**22
 _SLICE_WORK = 2e7
@@ -120,8 +121,10 @@ class RowInference:
             )  # fmt: skip
             if np.isnan(log_totals).any():
                 raise TooWide(
-                    "Some rows have too many linked blanks for a network this dense. Leave out the emptiest columns, "
-                    "or allow fewer parents."
+                    tr(
+                        "Some rows have too many linked blanks for a network this dense. Leave out the "
+                        "emptiest columns, or allow fewer parents."
+                    )
                 )
             posteriors = masses[len(tables) :].reshape(own_logs.shape)
             continuous = [
@@ -170,7 +173,7 @@ def with_blanks_drawn(network: Network, cases: Cases, generator: np.random.Gener
     """Each row's blanks are drawn together, given the rest of it."""
     inference, numbers = RowInference(network, cases.codes, cases.numbers, None), cases.numbers.copy()
     for part in inference.run(all_tables(network), network, fill=generator):
-        progress(Update("Drawing the blanks", part.rows.stop / len(cases)))
+        progress(Update(tr("Drawing the blanks"), part.rows.stop / len(cases)))
         for each in part.continuous:
             configurations = np.zeros(len(each.rows), np.int64)
             for parent in each.cluster.scope:

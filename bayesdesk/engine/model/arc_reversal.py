@@ -14,6 +14,7 @@ from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, 
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.engine.model.network import Arc, Network, Node
+from bayesdesk.text.translation import tr
 
 
 def first_to_reverse(network: Network, arcs: Iterable[Arc]) -> Arc:
@@ -40,7 +41,12 @@ def reverse_arc(network: Network, arc: Arc) -> Network:
             check_size(node.name, network.sizes_of([*family, node.id]))
     except BayesDeskError as error:
         raise BayesDeskError(
-            f"The arc {parent.name} → {child.name} cannot be reversed with every probability kept. {error}"
+            tr(
+                "The arc {parent} → {child} cannot be reversed with every probability kept. {error}",
+                parent=parent.name,
+                child=child.name,
+                error=error,
+            )
         ) from None
     prior, likelihood = _with_parents(network, parent, shared), _with_parents(network, child, [*shared, parent.id])
     marginal, posterior = (_gaussian_bayes if parent.continuous else _table_bayes)(prior, likelihood)

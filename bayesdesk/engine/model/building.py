@@ -9,6 +9,7 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import add_arcs, new_node, set_distribution
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.translation import tr
 
 
 @public
@@ -27,8 +28,10 @@ def build_network(
         try:
             distribution = node.distribution.with_rows(np.asarray(values))
         except ValueError:
-            raise BayesDeskError(f"The table of {name} does not fit its states and those of its parents.") from None
+            raise BayesDeskError(
+                tr("The table of {name} does not fit its states and those of its parents.", name=name)
+            ) from None
         except BayesDeskError as error:
-            raise BayesDeskError(f"In the table of {name}: {error}") from None
+            raise BayesDeskError(tr("In the table of {name}: {error}", name=name, error=error)) from None
         network = set_distribution(network, node.id, distribution)
     return network

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bayesdesk.engine.model.network import Arc, Network, topological_order
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,12 @@ class Difference:
         return bool(self.added or self.removed or self.reversed)
 
     def __str__(self) -> str:
-        kinds = {"added": self.added, "removed": self.removed, "reversed": self.reversed}
-        return listed(f"{len(arcs):,} {kind}" for kind, arcs in kinds.items() if arcs) or "no change"
+        counts = {
+            tr("{count:,} added", count=len(self.added)): self.added,
+            tr("{count:,} removed", count=len(self.removed)): self.removed,
+            tr("{count:,} reversed", count=len(self.reversed)): self.reversed,
+        }
+        return listed(text for text, arcs in counts.items() if arcs) or tr("no change")
 
 
 def difference(before: Collection[Arc], after: Collection[Arc]) -> Difference:
@@ -44,13 +49,17 @@ def compare_networks(network: Network, other: Network) -> tuple[frozenset[Arc], 
     shared = {theirs: ours for ours, theirs in {ours: theirs for theirs, ours in shared.items()}.items()}
     arcs = frozenset((shared[a], shared[b]) for a, b in other.arc_ids if a in shared and b in shared)
     changes = difference(network.arc_ids, arcs)
-    text = (
-        f"This network has {len(changes.added):,} of them missing, {len(changes.removed):,} extra and "
-        f"{len(changes.reversed):,} reversed; the equivalence classes differ in "
-        f"{counted(equivalence_distance(network.arc_ids, arcs), 'place')}."
+    text = tr(
+        "This network has {missing:,} of them missing, {extra:,} extra and {turned:,} reversed; the "
+        "equivalence classes differ in {places}.",
+        missing=len(changes.added),
+        extra=len(changes.removed),
+        turned=len(changes.reversed),
+        places=counted(equivalence_distance(network.arc_ids, arcs), "place"),
     )
-    strangers = [node.title for node in other if node.id not in shared]
-    return arcs, text + f" There is no node here for {listed(strangers, most=4)}." * bool(strangers)
+    if strangers := [node.title for node in other if node.id not in shared]:
+        text += " " + tr("There is no node here for {nodes}.", nodes=listed(strangers, most=4))
+    return arcs, text
 
 
 def reversible_arcs(arcs: Collection[Arc]) -> set[Arc]:

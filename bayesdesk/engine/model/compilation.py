@@ -6,6 +6,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import Evidence, by_id
 from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.translation import tr
 
 
 def compile_network(network: Network, evidence: Evidence, intervened: Collection[int]) -> Network:
@@ -19,5 +20,7 @@ def compile_query(
     """From findings and interventions by name: the compiled network, all findings, and the nodes intervened on."""
     findings, settings = by_id(network, evidence), by_id(network, do)
     if both := findings.keys() & settings.keys():
-        raise BayesDeskError(f"{network.nodes[both.pop()].name} cannot be both observed and intervened on.")
+        raise BayesDeskError(
+            tr("{name} cannot be both observed and intervened on.", name=network.nodes[both.pop()].name)
+        )
     return compile_network(network, settings, settings), findings | settings, settings.keys()

@@ -10,6 +10,7 @@ from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factored
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 MAX_FACTOR_CELLS = 2**26  # of all nodes together. Inference holds several copies.
 _COMPACT_FROM = 2**22
@@ -40,8 +41,13 @@ def decompose(network: Network, most_cells: int = SMALL_TABLE) -> Decomposition:
     compact = most_cells > 0 and sum(factored.factor_cells() for _, factored in wide) > _COMPACT_FROM
     if (cells := sum(factored.factor_cells(compact) for _, factored in wide)) > MAX_FACTOR_CELLS:
         raise BayesDeskError(
-            f"For this, the noisy tables of {listed(node.name for node, _ in wide)} would take {cells:,} cells, and "
-            f"the limit is {MAX_FACTOR_CELLS:,}. Use fewer states or fewer causes."
+            tr(
+                "For this, the noisy tables of {names} would take {cells:,} cells, and the limit is "
+                "{limit:,}. Use fewer states or fewer causes.",
+                names=listed(node.name for node, _ in wide),
+                cells=cells,
+                limit=MAX_FACTOR_CELLS,
+            )
         )
     changed: list[Node] = []
     auxiliaries: dict[int, tuple[int, int | None]] = {}

@@ -12,6 +12,7 @@ from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, topological_order
+from bayesdesk.text.translation import tr
 
 
 def default_kind(sizes: Sequence[int]) -> type[Distribution]:
@@ -29,7 +30,7 @@ def new_node(node_id: int, name: str, states: Sequence[str] = PLACEHOLDERS, cuts
 
 def class_names(count: int) -> list[str]:
     """The states of a hidden node."""
-    return [f"class {number}" for number in range(1, count + 1)]
+    return [tr("class {number}", number=number) for number in range(1, count + 1)]
 
 
 def check_parents(network: Network, parents: Mapping[int, Sequence[int]]) -> None:
@@ -46,8 +47,12 @@ def _check_families(network: Network, parents: Mapping[int, Sequence[int]], keep
         for parent in family:
             if not network.nodes[parent].can_be_parent_of(child):
                 raise BayesDeskError(
-                    f"{network.nodes[parent].name} is continuous, so it cannot be a parent of {child.name}, which "
-                    "has states. Draw the arc the other way, or cut the number into ranges."
+                    tr(
+                        "{name} is continuous, so it cannot be a parent of {child}, which has states. Draw "
+                        "the arc the other way, or cut the number into ranges.",
+                        name=network.nodes[parent].name,
+                        child=child.name,
+                    )
                 )
         (child.distribution if keeps_kind else Table).check_size(child.name, network.sizes_of([*family, child_id]))
 
@@ -58,7 +63,8 @@ def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
     for parent, child in arcs:
         family = parents.setdefault(child, list(network.nodes[child].parents))
         if parent in family:
-            raise BayesDeskError("There is already an arc from {} to {}.".format(*network.names_of([parent, child])))
+            start, end = network.names_of([parent, child])
+            raise BayesDeskError(tr("There is already an arc from {parent} to {child}.", parent=start, child=end))
         family.append(parent)
     check_parents(network, parents)
     changed = []
@@ -103,7 +109,7 @@ def set_states(network: Network, node_id: int, states: Sequence[str], sources: S
     node = network.nodes[node_id]
     names = tuple(state.strip() for state in states)
     if not names:
-        raise BayesDeskError(f"{node.name} needs at least one state.")
+        raise BayesDeskError(tr("{node} needs at least one state.", node=node.name))
     if list(sources) == list(range(node.size)):
         return network.with_nodes(replace(node, states=names))
     children = [network.nodes[child] for child in network.children[node_id]]

@@ -10,6 +10,7 @@ from bayesdesk.engine.model.distributions.base import Parameters, check_size
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.text.translation import tr
 
 _ABSENT_WORDS = {"no", "false", "absent", "none", "off", "0", "low", "negative", "normal", "ok", "working", "否", "无"}
 
@@ -69,7 +70,9 @@ def by_rule(node: Node, counted: Sequence[int | None], least: int, state: int, o
     *sizes, size = node.discrete.sizes
     check_size(node.name, [*sizes, size])
     if not 1 <= least <= len(sizes):
-        raise BayesDeskError(f"A rule for {node.name} must count from 1 to its {len(sizes)} parents.")
+        raise BayesDeskError(
+            tr("A rule for {node} must count from 1 to its {count} parents.", node=node.name, count=len(sizes))
+        )
     met = np.zeros((), np.int8)
     for parent_size, wanted in zip(sizes, counted):
         met = met[..., None] + (np.arange(parent_size) == wanted)

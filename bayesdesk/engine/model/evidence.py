@@ -12,6 +12,7 @@ from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import state_of, value_of
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +50,13 @@ Evidence = Mapping[int, Finding]
 
 def likelihood(node: Node, weights: Sequence[float]) -> Likelihood:
     if len(weights) != node.size:
-        raise BayesDeskError(f"{node.name} has {node.size} states, so it needs {node.size} likelihoods.")
+        raise BayesDeskError(
+            tr("{node} has {size} states, so it needs {size} likelihoods.", node=node.name, size=node.size)
+        )
     if not all(0 <= weight <= 1e100 for weight in weights):
-        raise BayesDeskError(f"The likelihoods of {node.name} must be numbers from 0 to 1e100.")
+        raise BayesDeskError(tr("The likelihoods of {node} must be numbers from 0 to 1e100.", node=node.name))
     if not any(weights):
-        raise BayesDeskError(f"That would rule out every state of {node.name}. One must stay possible.")
+        raise BayesDeskError(tr("That would rule out every state of {node}. One must stay possible.", node=node.name))
     return Likelihood(tuple(float(weight) for weight in weights))
 
 
@@ -75,7 +78,9 @@ def finding(node: Node, given: object) -> Finding:
         return likelihood(node, Likelihood.among((state_of(node, item) for item in items), node.size).weights)
     if all(isinstance(item, Real | np.bool_) for item in items):
         return likelihood(node, items)
-    raise BayesDeskError(f"Evidence on {node.name} must be a state, a list of states, or a likelihood per state.")
+    raise BayesDeskError(
+        tr("Evidence on {node} must be a state, a list of states, or a likelihood per state.", node=node.name)
+    )
 
 
 def describe(node: Node, found: Finding) -> str:

@@ -10,6 +10,7 @@ from bayesdesk.engine.model.graph import reachable, with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 
 with lazy_imports():
     from networkx import DiGraph, find_minimal_d_separator
@@ -28,7 +29,10 @@ class IndependenceQuery:
     def __post_init__(self) -> None:
         if shared := (self.x & self.y) | (self.z & (self.x | self.y)):
             raise BayesDeskError(
-                f"{listed(self.network.names_of(sorted(shared)))} cannot be in two of X, Y and Z at once."
+                tr(
+                    "{names} cannot be in two of X, Y and Z at once.",
+                    names=listed(self.network.names_of(sorted(shared))),
+                )
             )
 
     @property

@@ -9,12 +9,15 @@ from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.translation import tr
 
 
 def check_settings(network: Network, evidence: Evidence, nodes: Collection[int]) -> None:
     for node in nodes:
         if node not in evidence or not observed_ids({node: evidence[node]}):
-            raise BayesDeskError(f"An intervention sets {network.nodes[node].name} to one state or value.")
+            raise BayesDeskError(
+                tr("An intervention sets {name} to one state or value.", name=network.nodes[node].name)
+            )
 
 
 def intervened_on(network: Network, evidence: Evidence, nodes: Collection[int]) -> Network:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.engine.model.network import Arc, Network
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -36,34 +37,44 @@ class Knowledge:
         """A sentence on a rule that this change of arcs breaks, or "". What was against the rules before is let be."""
         old, new, other = set(before.arc_ids), set(after.arc_ids), self.other_tier
         for arc in sorted(self.required & (old - new)):
-            return "The arc {} → {} is required.".format(*before.names_of(arc))
+            return tr("The arc {arc} is required.", arc=" → ".join(before.names_of(arc)))
         for arc in sorted(new - old - self.required):
-            parent, child = (after.nodes[end] for end in arc)
+            text, child = " → ".join(after.names_of(arc)), after.nodes[arc[1]]
             if arc in self.forbidden:
-                return f"The arc {parent.name} → {child.name} is forbidden."
-            if self.tiers.get(parent.id, other) > self.tiers.get(child.id, other):
-                return f"The arc {parent.name} → {child.name} would point from a later tier to an earlier one."
+                return tr("The arc {arc} is forbidden.", arc=text)
+            if self.tiers.get(arc[0], other) > self.tiers.get(child.id, other):
+                return tr("The arc {arc} would point from a later tier to an earlier one.", arc=text)
             if self.max_parents is not None and len(child.parents) > self.max_parents:
-                return f"{child.name} would have more parents than the limit of {self.max_parents}."
+                return tr(
+                    "{child} would have more parents than the limit of {limit}.",
+                    child=child.name,
+                    limit=self.max_parents,
+                )
         return ""
 
     def check(self, network: Network) -> None:
         """Refuse knowledge that no network could obey."""
         if self.max_parents is not None and self.max_parents < 0:
-            raise BayesDeskError("The limit on parents cannot be negative.")
+            raise BayesDeskError(tr("The limit on parents cannot be negative."))
         parents: dict[int, list[int]] = {node: [] for node in network.nodes}
         for parent, child in sorted(self.required):
             arc = " → ".join(network.names_of([parent, child]))
             parents[child].append(parent)
             if (parent, child) in self.forbidden:
-                raise BayesDeskError(f"The arc {arc} cannot be both required and forbidden.")
+                raise BayesDeskError(tr("The arc {arc} cannot be both required and forbidden.", arc=arc))
             if {parent, child} <= self.tiers.keys() and self.tiers[parent] > self.tiers[child]:
-                raise BayesDeskError(f"The required arc {arc} would point from a later tier to an earlier one.")
+                raise BayesDeskError(
+                    tr("The required arc {arc} would point from a later tier to an earlier one.", arc=arc)
+                )
             if self.max_parents is not None and len(parents[child]) > self.max_parents:
                 raise BayesDeskError(
-                    f"{network.nodes[child].name} has more required parents than the limit of {self.max_parents}."
+                    tr(
+                        "{name} has more required parents than the limit of {limit}.",
+                        name=network.nodes[child].name,
+                        limit=self.max_parents,
+                    )
                 )
         try:
             check_parents(network, parents)
         except CycleError as error:
-            raise CycleError(f"The required arcs contradict each other. {error}", error.cycle) from None
+            raise CycleError(tr("The required arcs contradict each other. {error}", error=error), error.cycle) from None

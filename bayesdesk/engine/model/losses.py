@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 MAX_DECISIONS = 1000
 MAX_LOSS = 1e15
@@ -20,16 +21,22 @@ NamedLosses = Mapping[tuple[str, str], float]
 def loss_matrix(states: Sequence[str], given: ArrayLike | NamedLosses | None = None) -> Floats:
     """A checked matrix from rows of numbers, or from named losses. A gain is a negative loss."""
     if not states:
-        raise BayesDeskError("Only a node with states can have a loss matrix.")
+        raise BayesDeskError(tr("Only a node with states can have a loss matrix."))
     if len(states) > MAX_DECISIONS:
-        raise BayesDeskError(f"A loss matrix can have at most {MAX_DECISIONS:,} states.")
+        raise BayesDeskError(tr("A loss matrix can have at most {limit:,} states.", limit=MAX_DECISIONS))
     if given is None or isinstance(given, Mapping):
         loss: Floats = 1 - np.eye(len(states))
         for pair, value in (given or {}).items():
             if not isinstance(pair, tuple) or len(pair) != 2 or not isinstance(value, Real):
-                raise BayesDeskError("Losses by name map a (decision, truth) pair to a number.")
+                raise BayesDeskError(tr("Losses by name map a (decision, truth) pair to a number."))
             if unknown := set(pair) - set(states):
-                raise BayesDeskError(f"A loss names “{unknown.pop()}”, which is not one of {listed(states, 'or')}.")
+                raise BayesDeskError(
+                    tr(
+                        "A loss names “{unknown}”, which is not one of {states}.",
+                        unknown=unknown.pop(),
+                        states=listed(states, "or"),
+                    )
+                )
             loss[states.index(pair[0]), states.index(pair[1])] = value
         given = loss
     try:
@@ -37,9 +44,15 @@ def loss_matrix(states: Sequence[str], given: ArrayLike | NamedLosses | None = N
     except (TypeError, ValueError):
         loss = np.empty(0)
     if loss.shape != (len(states), len(states)):
-        raise BayesDeskError(f"A loss matrix for {listed(states)} needs {len(states)} rows of {len(states)} numbers.")
+        raise BayesDeskError(
+            tr(
+                "A loss matrix for {states} needs {count} rows of {count} numbers.",
+                states=listed(states),
+                count=len(states),
+            )
+        )
     if not np.all(np.abs(loss) <= MAX_LOSS):
-        raise BayesDeskError("A loss must be a number from -1e15 to 1e15.")
+        raise BayesDeskError(tr("A loss must be a number from -1e15 to 1e15."))
     return loss
 
 

@@ -13,6 +13,7 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution
 from bayesdesk.engine.model.distributions.table import Discrete, Table
 from bayesdesk.engine.wording import listed, suggestion
+from bayesdesk.text.translation import tr
 
 MAX_NODES = 20_000
 MAX_STATES = 10_000
@@ -49,18 +50,29 @@ class Node:
 
     def __post_init__(self) -> None:
         if not self.name.strip():
-            raise BayesDeskError("A node needs a name.")
+            raise BayesDeskError(tr("A node needs a name."))
         if self.size > MAX_STATES:
-            raise BayesDeskError(f"{self.name} would have {self.size:,} states, and the limit is {MAX_STATES:,}.")
+            raise BayesDeskError(
+                tr(
+                    "{name} would have {size:,} states, and the limit is {limit:,}.",
+                    name=self.name,
+                    size=self.size,
+                    limit=MAX_STATES,
+                )
+            )
         if not all(state.strip() for state in self.states):
-            raise BayesDeskError(f"Each state of {self.name} needs a name.")
+            raise BayesDeskError(tr("Each state of {name} needs a name.", name=self.name))
         if len(set(self.states)) < self.size:
             twice = next(state for state in self.states if self.states.count(state) > 1)
-            raise BayesDeskError(f"{self.name} has two states called “{twice}”. Each needs its own name.")
+            raise BayesDeskError(
+                tr("{name} has two states called “{twice}”. Each needs its own name.", name=self.name, twice=twice)
+            )
         if len(set(self.parents)) < len(self.parents):
-            raise BayesDeskError(f"{self.name} has the same parent twice.")
+            raise BayesDeskError(tr("{name} has the same parent twice.", name=self.name))
         if self.cuts and (len(self.cuts) != self.size - 1 or list(self.cuts) != sorted(set(self.cuts))):
-            raise BayesDeskError(f"The cut points of {self.name} must increase, and be one fewer than its states.")
+            raise BayesDeskError(
+                tr("The cut points of {name} must increase, and be one fewer than its states.", name=self.name)
+            )
 
     @property
     def size(self) -> int:
@@ -77,7 +89,7 @@ class Node:
     @property
     def discrete(self) -> Discrete:
         if not isinstance(self.distribution, Discrete):
-            raise BayesDeskError(f"{self.name} is continuous, so it has no table of probabilities.")
+            raise BayesDeskError(tr("{name} is continuous, so it has no table of probabilities.", name=self.name))
         return self.distribution
 
     @property
@@ -91,7 +103,14 @@ class Node:
 
     def state_index(self, state: str) -> int:
         if state not in self.states:
-            raise BayesDeskError(f"{self.name} has no state “{state}”. Its states are {listed(self.states)}.")
+            raise BayesDeskError(
+                tr(
+                    "{name} has no state “{state}”. Its states are {states}.",
+                    name=self.name,
+                    state=state,
+                    states=listed(self.states),
+                )
+            )
         return self.states.index(state)
 
 
@@ -105,7 +124,7 @@ class Network:
         self._derived: dict[object, Any] = {}
         check_node_count(len(given))
         if len(self.nodes) < len(given):
-            raise BayesDeskError("Two nodes have the same id.")
+            raise BayesDeskError(tr("Two nodes have the same id."))
         self._check_names()
         self._check_families(given)
         self.order = self._sorted()
@@ -130,7 +149,13 @@ class Network:
 
     def node(self, name: str) -> Node:
         if not isinstance(name, str) or name not in self.ids:
-            raise BayesDeskError(f"There is no node called “{name}”.{suggestion(str(name), self.ids)}")
+            raise BayesDeskError(
+                tr(
+                    "There is no node called “{name}”.{suggestion}",
+                    name=name,
+                    suggestion=suggestion(str(name), self.ids),
+                )
+            )
         return self.nodes[self.ids[name]]
 
     def states(self, name: str) -> list[str]:
@@ -220,14 +245,16 @@ class Network:
         names = self.names
         if len(set(names)) < len(names):
             twice = next(node.name for node in self if self.ids[node.name] != node.id)
-            raise BayesDeskError(f"There is already a node called “{twice}”. Each needs its own name.")
+            raise BayesDeskError(tr("There is already a node called “{twice}”. Each needs its own name.", twice=twice))
 
     def _check_families(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
             if not all(parent in self.nodes for parent in node.parents):
-                raise BayesDeskError(f"{node.name} has a parent that is not in the network.")
+                raise BayesDeskError(tr("{node} has a parent that is not in the network.", node=node.name))
             if node.distribution.sizes != (*self.sizes_of(node.parents), node.size):
-                raise BayesDeskError(f"The table of {node.name} does not fit its states and those of its parents.")
+                raise BayesDeskError(
+                    tr("The table of {node} does not fit its states and those of its parents.", node=node.name)
+                )
 
     def _sorted(self) -> tuple[int, ...]:
         """The ids with every parent before its children."""
@@ -243,9 +270,11 @@ def topological_order(parents: Mapping[int, Collection[int]], name_of: Callable[
         cycle = error.args[1]
         names = [name_of(node) for node in cycle]
         shown = " → ".join(names if len(names) <= 9 else [*names[:4], "…", *names[-4:]])
-        raise CycleError(f"A network cannot have a cycle, and {shown} would be one.", cycle[:-1]) from None
+        raise CycleError(
+            tr("A network cannot have a cycle, and {shown} would be one.", shown=shown), cycle[:-1]
+        ) from None
 
 
 def check_node_count(count: int) -> None:
     if count > MAX_NODES:
-        raise BayesDeskError(f"A network can have at most {MAX_NODES:,} nodes.")
+        raise BayesDeskError(tr("A network can have at most {limit:,} nodes.", limit=MAX_NODES))

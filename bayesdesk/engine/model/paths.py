@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from bayesdesk.engine.model.independence import IndependenceQuery
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr, trn
 
 _PATH_SEARCH_STEPS = 4000
 
@@ -131,17 +132,30 @@ def explain(network: Network, path: Path) -> str:
         return network.nodes[node].title
 
     if blocker := path.blocker:
+        node = name(blocker.node)
         if blocker.shape == Shape.COLLIDER:
-            return f"Blocked at the collider {name(blocker.node)}: neither it nor a descendant of it is observed."
-        role = "the middle of a chain" if blocker.shape == Shape.CHAIN else "a common parent"
-        return f"Blocked at {name(blocker.node)}: it is {role}, and it is observed."
+            return tr("Blocked at the collider {node}: neither it nor a descendant of it is observed.", node=node)
+        if blocker.shape == Shape.CHAIN:
+            return tr("Blocked at {node}: it is the middle of a chain, and it is observed.", node=node)
+        return tr("Blocked at {node}: it is a common parent, and it is observed.", node=node)
     reasons = [
-        f"the collider {name(each.node)} "
-        + ("is observed" if each.witness == each.node else f"has the observed descendant {name(each.witness)}")
+        tr("the collider {node} is observed", node=name(each.node))
+        if each.witness == each.node
+        else tr("the collider {node} has the observed descendant {by}", node=name(each.node), by=name(each.witness))
         for each in path.junctions
         if each.witness is not None
     ]
-    for shape, role in ((Shape.COMMON_PARENT, "the common parent {}"), (Shape.CHAIN, "{}, in a chain,")):
+    for shape in (Shape.COMMON_PARENT, Shape.CHAIN):
         if names := [name(each.node) for each in path.junctions if each.shape == shape]:
-            reasons.append(f"{role.format(listed(names, most=4))} {'is' if len(names) == 1 else 'are'} not observed")
-    return f"Open: {listed(reasons, most=4)}." if reasons else "Open: an arc joins them directly."
+            reasons.append(_unobserved(shape, len(names), listed(names, most=4)))
+    if not reasons:
+        return tr("Open: an arc joins them directly.")
+    return tr("Open: {reasons}.", reasons=listed(reasons, most=4))
+
+
+def _unobserved(shape: Shape, count: int, nodes: str) -> str:
+    if shape == Shape.CHAIN:
+        return trn("{nodes}, in a chain, is not observed", "{nodes}, in a chain, are not observed", count, nodes=nodes)
+    return trn(
+        "the common parent {nodes} is not observed", "the common parents {nodes} are not observed", count, nodes=nodes
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import censored_value, decimal, other_reading, parse_value, read_bound, read_number
+from bayesdesk.text.translation import tr
 
 NO_STATE = -1
 
@@ -69,14 +70,20 @@ def value_of(node: Node, given: object) -> float:
     """The number given for a node that is continuous, or has ranges."""
     value = parse_value(given) if isinstance(given, str) else float(given) if isinstance(given, Real) else math.nan
     if not abs(value) < 1e100:
-        raise BayesDeskError(f"Evidence on {node.name} must be a number between -1e100 and 1e100.")
+        raise BayesDeskError(tr("Evidence on {node} must be a number between -1e100 and 1e100.", node=node.name))
     sizes = [abs(cut) for cut in node.cuts if cut]
     if sizes and isinstance(given, str):
         low, high, other = min(sizes) / _FAR, max(sizes) * _FAR, other_reading(given)
         if low <= abs(other) <= high and not low <= abs(value) <= high:
             raise BayesDeskError(
-                f"“{given.strip()}” reads as {decimal(value, 15)}, which is far from the values of {node.name}. "
-                f"Type {decimal(other, 15)} or {decimal(value, 15)}, whichever is meant."
+                tr(
+                    "“{given}” reads as {value}, which is far from the values of {node}. Type {other} or "
+                    "{value}, whichever is meant.",
+                    given=given.strip(),
+                    value=decimal(value, 15),
+                    node=node.name,
+                    other=decimal(other, 15),
+                )
             )
     return value
 

@@ -14,6 +14,7 @@ from bayesdesk.engine.inference.rows import RowInference, all_tables
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.translation import tr
 
 _EXPANDED = 2**21  # cells of all noisy nodes' tables together
 
@@ -34,7 +35,7 @@ def most_probable_rows(network: Network, cases: Cases, progress: Progress) -> Co
     numbers = cases.numbers.copy()
     if np.isnan(numbers).any():
         for part in RowInference(network, codes, cases.numbers, None).run(all_tables(network), network):
-            progress(Update("Filling in the numbers", part.rows.stop / len(cases)))
+            progress(Update(tr("Filling in the numbers"), part.rows.stop / len(cases)))
             for each in part.continuous:
                 possible = part.log_likelihoods[each.rows - part.rows.start] > -np.inf
                 for member, mean in zip(each.cluster.members, np.einsum("rc,rcm->mr", each.weights, each.means)):
@@ -49,7 +50,7 @@ def state_posteriors(network: Network, cases: Cases, nodes: list[int], progress:
     posteriors = [np.empty((len(cases), network.nodes[node].size)) for node in nodes]
     if nodes:
         for part in RowInference(network, cases.codes, cases.numbers, None, nodes).run(all_tables(network), network):
-            progress(Update("Inferring each row", part.rows.stop / len(cases)))
+            progress(Update(tr("Inferring each row"), part.rows.stop / len(cases)))
             impossible = part.rows.start + np.flatnonzero(part.log_likelihoods == -np.inf)
             for whole, asked in zip(posteriors, part.asked):
                 whole[part.rows], whole[impossible] = asked, np.nan
@@ -81,7 +82,7 @@ def _likeliest_states(network: Network, cases: Cases, progress: Progress) -> tup
 def _maximised(factors: Factors, cases: Cases, progress: Progress) -> Integers:
     inference, codes = RowInference(factors.network, cases.codes, cases.numbers, None, (), factors), cases.codes.copy()
     for part in inference.run(factors.flat_tables, factors.network, likeliest=True):
-        progress(Update("Filling in each row", part.rows.stop / len(cases)))
+        progress(Update(tr("Filling in each row"), part.rows.stop / len(cases)))
         np.copyto(codes[:, part.rows], inference.rows[part.rows, : len(codes)].T, where=part.log_likelihoods > -np.inf)
     return codes
 
@@ -89,6 +90,6 @@ def _maximised(factors: Factors, cases: Cases, progress: Progress) -> Integers:
 def _log_likelihoods(network: Network, codes: Integers, numbers: Floats, progress: Progress) -> Floats:
     logs = np.empty(codes.shape[1])
     for part in RowInference(network, codes, numbers, None).run(all_tables(network), network):
-        progress(Update("Weighing each row", part.rows.stop / len(logs)))
+        progress(Update(tr("Weighing each row"), part.rows.stop / len(logs)))
         logs[part.rows] = part.log_likelihoods
     return logs

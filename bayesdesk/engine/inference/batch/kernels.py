@@ -1,4 +1,6 @@
-"""Exact posteriors for many rows of data.
+"""The kernels of batch inference.
+
+They give exact posteriors and expected counts for many rows of data, or fill in their blanks.
 
 The blanks of a row fall into groups that are independent given the rest of it, and most groups are tiny. Their joint
 states are simply listed. A row with a large group goes through the network's junction tree instead.

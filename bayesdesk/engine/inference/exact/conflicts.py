@@ -15,6 +15,7 @@ from bayesdesk.engine.model.evidence import Evidence, Likelihood, describe
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import trn
 
 AVOIDED = 1e-3  # the weight of a state that a draw is to keep away from
 
@@ -35,8 +36,13 @@ class Constraints:
         if self._impossible(self._suspects):
             guilty = self._minimal()
             findings = listed(describe(self._network.nodes[node], self._evidence[node]) for node in guilty)
-            problem = "cannot occur together" if len(guilty) > 1 else "has probability zero in this network"
-            raise ImpossibleEvidence(f"Impossible evidence: {findings} {problem}.", self._network.names_of(guilty))
+            text = trn(
+                "Impossible evidence: {findings} has probability zero in this network.",
+                "Impossible evidence: {findings} cannot occur together.",
+                len(guilty),
+                findings=findings,
+            )
+            raise ImpossibleEvidence(text, self._network.names_of(guilty))
 
     def draw(self, generator: np.random.Generator, avoided: Mapping[int, int]) -> dict[int, int]:
         """Any possible state of the findings and their ancestors, likely or not, and far from `avoided`."""

@@ -10,6 +10,7 @@ from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.inference.exact.elimination_order import Eliminator, Scope
 from bayesdesk.engine.inference.exact.plan import make_plan
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
+from bayesdesk.text.translation import tr
 
 MAX_MEMORY = 3 * 2**30
 MAX_WORK = 4e9  # cells of all cliques together: some seconds a query
@@ -25,7 +26,9 @@ class JunctionTree:
         self.sizes, self.scopes = list(sizes), list(scopes)
         elimination = Eliminator(sizes, scopes).cheapest(MAX_WORK)
         if elimination is None or elimination.cells > MAX_WORK:
-            raise TooWide(f"Exact inference on this network would take tables of more than {MAX_WORK:,.0f} cells.")
+            raise TooWide(
+                tr("Exact inference on this network would take tables of more than {limit:,.0f} cells.", limit=MAX_WORK)
+            )
         # Constants, and a second factor for a variable that has none, make every case the general one.
         covered = {variable for scope in scopes for variable in scope}
         fillers = [(variable,) for variable in range(len(sizes)) if variable not in covered]
@@ -33,8 +36,12 @@ class JunctionTree:
         self.plan = make_plan(sizes, [*singles, *scopes, *fillers, (), ()], elimination.order, len(sizes))
         if self.plan.memory > MAX_MEMORY:
             raise TooWide(
-                f"Exact inference on this network would take {self.plan.memory / 2**30:,.1f} GB of memory, "
-                f"and the limit is {MAX_MEMORY // 2**30} GB."
+                tr(
+                    "Exact inference on this network would take {memory:,.1f} GB of memory, and the "
+                    "limit is {limit} GB.",
+                    memory=self.plan.memory / 2**30,
+                    limit=MAX_MEMORY // 2**30,
+                )
             )
         self.cells = elimination.cells
         self.offsets = self.plan.offsets()
@@ -50,7 +57,9 @@ class Workspace:
         try:
             self.values, self.slopes = np.empty((2, tree.plan.stored_cells))
         except MemoryError:
-            raise TooWide(f"Exact inference needs {tree.plan.memory / 2**30:.1f} GB of free memory here.") from None
+            raise TooWide(
+                tr("Exact inference needs {memory:.1f} GB of free memory here.", memory=tree.plan.memory / 2**30)
+            ) from None
         self.scales = np.empty(len(tree.plan.steps))
         self._factors = self.values[: tree.plan.starts[-1]]
         self._factors[:] = 1

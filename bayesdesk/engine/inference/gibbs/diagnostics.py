@@ -8,6 +8,7 @@ import numpy as np
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr, trn
 
 DEFAULT_CHAINS = 4
 MAX_CHAINS = 32
@@ -104,42 +105,42 @@ def judge(found: ChainStatistics, sweeps: int, worst_node: str, barriers: list[s
     """`barriers` are the nodes whose tables may cut the states apart, the likeliest first."""
     error, r_hat = float(found.errors.max(initial=0)), float(found.r_hats.max(initial=1))
     figures = (error, r_hat, float(found.effective_sizes.min()))
-    tables = f"the table{'s' * (len(barriers) > 1)} of {listed(barriers, most=4)}"
-    cure = "" if blocked else " The blocked sampler redraws such nodes together."
-    if sweeps >= FEWEST_SWEEPS and r_hat > 1.5:
-        cause = f" Entries at or near zero in {tables} are to blame." if barriers else ""
-        text = f"Stuck: the chains disagree about {worst_node} and do not cross over.{cause}{cure}"
-        return Verdict(Status.STUCK, text, *figures, tuple(barriers))
-    if barriers and not blocked and sweeps >= FEWEST_SWEEPS:
-        text = (
-            f"Cannot be verified: entries at or near zero in {tables} may cut the states apart, "
-            f"and all chains can be stuck in one place.{cure}"
-        )
-        return Verdict(Status.UNVERIFIABLE, text, *figures, tuple(barriers))
-    if sweeps >= FEWEST_SWEEPS and r_hat <= MOST_R_HAT and error <= MOST_ERROR:
-        text = (
-            f"Converged: the chains agree, and each probability is good to about ±{decimal(max(3 * error, 1e-4), 1)}."
-        )
-        return Verdict(Status.CONVERGED, text, *figures)
+    tables = trn("the table of {nodes}", "the tables of {nodes}", len(barriers), nodes=listed(barriers, most=4))
+    cure = [] if blocked else [tr("The blocked sampler redraws such nodes together.")]
     if sweeps < FEWEST_SWEEPS:
-        return Verdict(Status.RUNNING, "Not yet converged: there are too few sweeps to judge by.", *figures)
-    return Verdict(
-        Status.RUNNING,
-        f"Not yet converged: {worst_node} may still be off by {decimal(min(3 * error, 1), 1)}.",
-        *figures,
-    )
+        return Verdict(Status.RUNNING, tr("Not yet converged: there are too few sweeps to judge by."), *figures)
+    if r_hat > 1.5:
+        text = tr("Stuck: the chains disagree about {node} and do not cross over.", node=worst_node)
+        cause = [tr("Entries at or near zero in {tables} are to blame.", tables=tables)] if barriers else []
+        return Verdict(Status.STUCK, " ".join([text, *cause, *cure]), *figures, tuple(barriers))
+    if barriers and not blocked:
+        text = tr(
+            "Cannot be verified: entries at or near zero in {tables} may cut the states apart, and "
+            "all chains can be stuck in one place.",
+            tables=tables,
+        )
+        return Verdict(Status.UNVERIFIABLE, " ".join([text, *cure]), *figures, tuple(barriers))
+    if r_hat <= MOST_R_HAT and error <= MOST_ERROR:
+        margin = decimal(max(3 * error, 1e-4), 1)
+        text = tr("Converged: the chains agree, and each probability is good to about ±{margin}.", margin=margin)
+        return Verdict(Status.CONVERGED, text, *figures)
+    margin = decimal(min(3 * error, 1), 1)
+    text = tr("Not yet converged: {node} may still be off by {margin}.", node=worst_node, margin=margin)
+    return Verdict(Status.RUNNING, text, *figures)
 
 
 def corrected(verdict: Verdict, gap: float, subject: str) -> Verdict:
     """A verdict never claims more than is true. `subject` is furthest from the exact answer, and off by `gap`."""
     if gap <= max(verdict.margin, 1e-4):
         return verdict
-    off, widened = f"{subject} is off by {decimal(gap, 2)}", replace(verdict, standard_error=gap / 3)
+    off, widened = {"subject": subject, "gap": decimal(gap, 2)}, replace(verdict, standard_error=gap / 3)
     if verdict.status in (Status.STUCK, Status.UNVERIFIABLE):
         return widened
     if verdict.status == Status.CONVERGED and gap <= 3 * MOST_ERROR:
-        return replace(widened, text=f"Converged: the chains agree. By the exact answer, at worst {off}.")
+        text = tr("Converged: the chains agree. By the exact answer, at worst {subject} is off by {gap}.", **off)
+        return replace(widened, text=text)
     if verdict.status == Status.CONVERGED and gap > 2 * verdict.margin:
-        text = f"Stuck: the chains agree with each other, but by the exact answer {off}."
+        text = tr("Stuck: the chains agree with each other, but by the exact answer {subject} is off by {gap}.", **off)
         return replace(widened, status=Status.STUCK, text=text)
-    return replace(widened, status=Status.RUNNING, text=f"Not yet converged: by the exact answer, {off}.")
+    text = tr("Not yet converged: by the exact answer, {subject} is off by {gap}.", **off)
+    return replace(widened, status=Status.RUNNING, text=text)

@@ -15,6 +15,7 @@ from bayesdesk.engine.inference.gibbs.kernels import Chain, sweep
 from bayesdesk.engine.inference.gibbs.stationary import TargetDistribution
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.graph import with_ancestors
+from bayesdesk.text.translation import tr
 
 _SCOUTS = 32
 _SETTLING = 8  # sweeps, and as many again to see where a scout has got to
@@ -96,4 +97,4 @@ def _searched(target: TargetDistribution, generator: np.random.Generator, avoide
             softened = np.where(table > 0, 1.0, penalty)
             arguments = (graph, schedule, blocks, softened, np.log(softened))
             sweep(0, rounds * len(blocks.bounds), *arguments, chain, generator, np.zeros(target.width))
-    raise BayesDeskError("No state that fits all the findings was found. They may be impossible together.")
+    raise BayesDeskError(tr("No state that fits all the findings was found. They may be impossible together."))

@@ -1,4 +1,7 @@
-"""The kernels of Gibbs sampling. A chain keeps each factor's present cell, so an update only reads along strides."""
+"""The kernels of single-site and blocked Gibbs sampling (Geman and Geman 1984; Jensen, Kjærulff and Kong 1995).
+
+A chain keeps each factor's present cell, so an update only reads along strides.
+"""
 
 from typing import NamedTuple
 

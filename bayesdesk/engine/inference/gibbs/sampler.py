@@ -35,6 +35,7 @@ from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators, thread_pool
+from bayesdesk.text.translation import tr
 
 _SLICE_WORK = 2e7  # cells touched between two looks at the clock and at Stop: about 30 ms
 _DEFAULT_WORK = 4e9
@@ -67,13 +68,13 @@ class SampledBeliefs(Beliefs):
         checked, factors = copy.copy(self), self._factors
         if exact is not None and factors.ids:
             if not exact.exact or exact.probabilities.shape != self.probabilities.shape:
-                raise BayesDeskError("A verdict can be checked only against exact beliefs in the same network.")
+                raise BayesDeskError(tr("A verdict can be checked only against exact beliefs in the same network."))
             gaps = np.abs(self.probabilities - exact.probabilities)
             worst = factors.ids[int(np.searchsorted(factors.state_starts, gaps.argmax(), "right")) - 1]
             checked.verdict = corrected(checked.verdict, float(gaps.max()), factors.unrolled.nodes[worst].name)
         if joint is not None:
             gap = abs(float(self.joint[tuple(joint[0])]) - joint[1])
-            checked.verdict = corrected(checked.verdict, gap, "the joint probability")
+            checked.verdict = corrected(checked.verdict, gap, tr("the joint probability"))
         return checked
 
     def cell(self, node_id: int, state: int) -> int:
@@ -86,7 +87,9 @@ class SampledBeliefs(Beliefs):
     def standard_error(self, name: str) -> Floats:
         node = self.network.node(name)
         if node.continuous:
-            raise BayesDeskError(f"{name} is continuous, so it has no states to give a standard error for.")
+            raise BayesDeskError(
+                tr("{name} is continuous, so it has no states to give a standard error for.", name=name)
+            )
         return self._errors[self._slices[node.id]]
 
 
@@ -98,9 +101,11 @@ class Sampler:
         chains: int = DEFAULT_CHAINS, burn_in: int = DEFAULT_BURN_IN, joint: Sequence[int] = (),
     ) -> None:  # fmt: skip
         if not 2 <= chains <= MAX_CHAINS:
-            raise BayesDeskError(f"The number of chains must be from 2 to {MAX_CHAINS}, so that they can be compared.")
+            raise BayesDeskError(
+                tr("The number of chains must be from 2 to {limit}, so that they can be compared.", limit=MAX_CHAINS)
+            )
         if burn_in < 0:
-            raise BayesDeskError("The burn-in cannot be negative.")
+            raise BayesDeskError(tr("The burn-in cannot be negative."))
         planner, *self._generators = generators(seed, chains + 1)
         self.target = target = TargetDistribution(network, evidence, joint, planner)
         self.blocked, self.burn_in_left = blocked, burn_in
@@ -175,7 +180,8 @@ def run_sampler(sampler: Sampler, sweeps: int | None, deadline: float | None, pr
                 fraction = max(fraction, (time.monotonic() - started) / max(deadline - started, 1e-9))
                 if fraction >= 1 and sampler.sweeps:
                     break
-            progress(Update(f"Sampling: {sampler.sweeps * chains:,} sweeps", None if automatic else min(fraction, 1)))
+            text = tr("Sampling: {sweeps:,} sweeps", sweeps=sampler.sweeps * chains)
+            progress(Update(text, None if automatic else min(fraction, 1)))
             if automatic and sampler.sweeps >= 4 * FEWEST_SWEEPS and sampler.batches.room == sampler.batches.length:
                 found = chain_statistics(sampler.batches)
                 if found.errors.max() <= _DEFAULT_ERROR and found.r_hats.max() <= 1.005:

@@ -15,6 +15,7 @@ from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.graph import with_ancestors
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.translation import tr
 
 MAX_JOINT_CELLS = 4096
 
@@ -34,7 +35,7 @@ class TargetDistribution:
         self.gaussian_factors = GaussianFactors(factors, evidence)
         if network.continuous_among(joint) or math.prod(network.sizes_of(joint)) > MAX_JOINT_CELLS:
             raise BayesDeskError(
-                f"A joint query needs nodes with states, and at most {MAX_JOINT_CELLS:,} combinations."
+                tr("A joint query needs nodes with states, and at most {limit:,} combinations.", limit=MAX_JOINT_CELLS)
             )
         observed, informed = observed_ids(evidence), with_ancestors(factors.unrolled, evidence)
         ordered = [factors.variables[node] for node in factors.unrolled.order if node in factors.variables]

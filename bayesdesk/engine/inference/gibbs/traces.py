@@ -15,6 +15,7 @@ from bayesdesk.engine.inference.gibbs.kernels import sweep
 from bayesdesk.engine.inference.gibbs.sampler import SampledBeliefs, Sampler
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.translation import tr
 
 _MOST_POINTS = 320
 _FIRST_GROWTH = 1.05
@@ -103,7 +104,7 @@ class Stepper:
         for _ in range(len(self._target.free)):
             if redraw := self._redraw():
                 return redraw
-        raise BayesDeskError("Every node with states is observed, so there is nothing to redraw.")
+        raise BayesDeskError(tr("Every node with states is observed, so there is nothing to redraw."))
 
     def _redraw(self) -> GibbsUpdate | None:
         target, factors = self._target, self._target.factors

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2**24
 MAX_PARENTS = 60  # numpy arrays have at most 64 axes
@@ -23,13 +24,25 @@ def check_size(name: str, sizes: Sequence[int]) -> None:
     """Refuse a family too large for a table, before anything is allocated. Sizes: the parents, then the node."""
     cells = math.prod(size for size in sizes if size != CONTINUOUS)
     if cells > MAX_CELLS:
-        count = f"{cells:,}" if cells < 10**15 else f"about 10^{math.log10(cells):.0f}"
+        count = f"{cells:,}" if cells < 10**15 else tr("about 10^{power:.0f}", power=math.log10(cells))
         raise BayesDeskError(
-            f"The table of {name} would have {count} cells, and the limit is {MAX_CELLS:,}. "
-            "Give it fewer parents or fewer states. A noisy node needs no table."
+            tr(
+                "The table of {name} would have {count} cells, and the limit is {limit:,}. Give it fewer "
+                "parents or fewer states. A noisy node needs no table.",
+                name=name,
+                count=count,
+                limit=MAX_CELLS,
+            )
         )
     if len(sizes) - 1 > MAX_PARENTS:
-        raise BayesDeskError(f"{name} would have {len(sizes) - 1} parents, and the limit is {MAX_PARENTS}.")
+        raise BayesDeskError(
+            tr(
+                "{name} would have {count} parents, and the limit is {limit}.",
+                name=name,
+                count=len(sizes) - 1,
+                limit=MAX_PARENTS,
+            )
+        )
 
 
 def regrouped(values: Floats, axis: int, sources: Sequence[int | None]) -> Floats:

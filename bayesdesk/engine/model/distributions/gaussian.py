@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, Parameters, configurations, regrouped
+from bayesdesk.text.translation import tr
 
 
 class Gaussian(Distribution):
@@ -27,9 +28,9 @@ class Gaussian(Distribution):
         self.values = frozen(values).reshape([*shape, self.parent_sizes.count(CONTINUOUS) + 2])
         self.counts = None if counts is None else frozen(counts).reshape(shape)
         if not np.abs(self.values).max() < 1e150:
-            raise BayesDeskError("A mean, weight or variance must be a finite number below 1e150.")
+            raise BayesDeskError(tr("A mean, weight or variance must be a finite number below 1e150."))
         if not self.values[..., -1].min() > 1e-150:
-            raise BayesDeskError("A variance must be above zero.")
+            raise BayesDeskError(tr("A variance must be above zero."))
 
     @classmethod
     def accepts(cls, sizes: Sequence[int]) -> bool:

@@ -15,6 +15,7 @@ from bayesdesk.engine.model.arrays import Floats, Integers, frozen
 from bayesdesk.engine.model.distributions.base import Distribution, Parameters, check_size
 from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factor, Factored
 from bayesdesk.engine.model.distributions.table import BadRow, ParentJoint, Table
+from bayesdesk.text.translation import tr
 
 MAX_CAUSES = 1000
 MAX_LEVELS = 100
@@ -41,10 +42,10 @@ class NoisyMax(Factored):
         size = self.leak.sizes[-1]
         self.ranking = tuple(reversed(range(size)) if ranking is None else ranking)
         if len(self.leak.sizes) != 1 or any(link.sizes[1:] != (size,) for link in self.links):
-            raise BayesDeskError("The leak, and each state of each cause, need a probability for every state.")
+            raise BayesDeskError(tr("The leak, and each state of each cause, need a probability for every state."))
         if sorted(self.ranking) != list(range(size)):
-            raise BayesDeskError("The order of strength must name every state once.")
-        self.check_size("A noisy node", self.sizes)
+            raise BayesDeskError(tr("The order of strength must name every state once."))
+        self.check_size(tr("A noisy node"), self.sizes)
         self.counts = _stacked([part.counts for part in parts])
         self.effective, self.smoothing = _stacked([part.effective for part in parts]), self.leak.smoothing
 
@@ -59,7 +60,14 @@ class NoisyMax(Factored):
     @classmethod
     def check_size(cls, name: str, sizes: Sequence[int]) -> None:
         if len(sizes) - 1 > MAX_CAUSES or sizes[-1] > MAX_LEVELS:
-            raise BayesDeskError(f"{name} can have at most {MAX_CAUSES:,} parents and {MAX_LEVELS} states.")
+            raise BayesDeskError(
+                tr(
+                    "{name} can have at most {parents:,} parents and {states} states.",
+                    name=name,
+                    parents=MAX_CAUSES,
+                    states=MAX_LEVELS,
+                )
+            )
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -90,7 +98,7 @@ class NoisyMax(Factored):
         return (sum(self.sizes[:-1]) + 1 - len(self.links)) * (self.sizes[-1] - 1)
 
     def describe_condition(self, findings: str) -> str:
-        return f"{findings} alone" if findings else "the leak"
+        return tr("{findings} alone", findings=findings) if findings else tr("the leak")
 
     def as_table(self, name: str) -> Table:
         check_size(name, self.sizes)
@@ -113,15 +121,15 @@ class NoisyMax(Factored):
         A step takes states³ cells. `compact` joins a link to its step, which takes states² for each state of the cause.
         """
         stronger, row = _stronger(self.ranking), 0
-        chain = [Factor("leak", (), self.leak, sum(self.sizes[:-1]))]
+        chain = [Factor(tr("leak"), (), self.leak, sum(self.sizes[:-1]))]
         for position, (cause, link) in enumerate(zip(parents, self.links)):
             so_far = len(parents) + len(chain) - 1
             if compact and link.sizes[0] < link.sizes[1]:
                 pair, step = (so_far, position), Table(link.values @ stronger.values)
             else:
-                chain.append(Factor(f"from {cause}", (position,), link, row))
+                chain.append(Factor(tr("from {cause}", cause=cause), (position,), link, row))
                 pair, step = (so_far, so_far + 1), stronger
-            chain.append(Factor(f"up to {cause}", pair, step))
+            chain.append(Factor(tr("up to {cause}", cause=cause), pair, step))
             row += link.sizes[0]
         return chain
 

@@ -176,7 +176,7 @@ def _picked(values: Floats, axis: int, sources: Sequence[int | None]) -> Floats:
 def _checked_rows(values: Floats) -> Floats:
     """Rows that sum to 1 come back bit for bit; rounded ones are scaled; others are refused."""
     if not values.size:
-        raise BayesDeskError("A table needs at least one probability.")
+        raise BayesDeskError(tr("A table needs at least one probability."))
     totals = values.sum(axis=-1, keepdims=True)
     errors = np.abs(totals - 1)
     worst = errors.max()
