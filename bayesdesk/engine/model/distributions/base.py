@@ -126,7 +126,7 @@ class Distribution(ABC):
     def free_parameters(self) -> int: ...
 
     @abstractmethod
-    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> NDArray[Any]:
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: "np.random.Generator") -> NDArray[Any]:
         """A state or a number for each of `count` cases, given an array of that length for each parent."""
 
     # The stored form

@@ -64,7 +64,7 @@ class Gaussian(Distribution):
     def free_parameters(self) -> int:
         return self.values.size
 
-    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> Floats:
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: "np.random.Generator") -> Floats:
         rows, (intercepts, *weights, variances) = configurations(parents, self.sizes, count), self.rows.T
         regressors = (values for values, size in zip(parents, self.sizes) if size == CONTINUOUS)
         drawn = generator.normal(intercepts[rows], np.sqrt(variances)[rows])

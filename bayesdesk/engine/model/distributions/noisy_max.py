@@ -151,7 +151,7 @@ class NoisyMax(Factored):
         values[..., self.ranking[0]] += 1 - effect
         return values
 
-    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> Integers:
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: "np.random.Generator") -> Integers:
         if math.prod(self.sizes) <= SMALL_TABLE:
             return self._table.sample(parents, count, generator)
         ranks = np.argsort(self.ranking).astype(np.int8)

@@ -126,7 +126,7 @@ class Table(Discrete):
     def as_table(self, name: str) -> "Table":
         return self
 
-    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: np.random.Generator) -> Integers:
+    def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: "np.random.Generator") -> Integers:
         rows = configurations(parents, self.sizes, count)
         return draw_states(self.values.reshape(-1), self.sizes[-1], rows, generator.random(count))
 

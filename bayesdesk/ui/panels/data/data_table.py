@@ -132,6 +132,7 @@ class DataTable(TableView):
         self._header = _Header(self._model, self, " ▾" * roles_open_a_menu)
         self.setHorizontalHeader(self._header)
         self.setModel(self._model)
+        self.verticalHeader().setHighlightSections(True)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._header.sectionPressed.connect(self.pick)
