@@ -96,7 +96,7 @@ class Contrast:
 
 
 def seeing_and_doing(context: QueryContext, exposure: int, outcome: int, progress: Progress) -> list[Contrast]:
-    """The situation has no finding on either node."""
+    """P(outcome | exposure) beside P(outcome | do(exposure)), for each state. Neither node may have a finding."""
     network, node = context.network, context.network.nodes[exposure]
     states = range(min(node.size, _MOST_STATES))
     beliefs: list[list[Any]] = [[None] * len(states), [None] * len(states)]

@@ -1,10 +1,10 @@
-"""How sure the beliefs are, given how little data stands behind the learned tables."""
+"""Credible intervals of posteriors, by Monte Carlo over the Dirichlet posteriors of the learned tables."""
 
 import numpy as np
 
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factors import chained_factors
+from bayesdesk.engine.inference.factors import decomposed_factors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.progress import Progress, Update
@@ -28,9 +28,9 @@ def credible_intervals(
         raise BayesDeskError(
             tr("The level must lie between 0 and 1, and the draws be from 10 to {limit:,}.", limit=MAX_DRAWS)
         )
-    factors = context.network.derived(chained_factors)
+    factors = context.network.derived(decomposed_factors)
     tables, shapes = factors.flat_tables.copy(), np.zeros(len(factors.flat_tables))
-    for variable, node in enumerate(map(factors.unrolled.nodes.__getitem__, factors.ids)):
+    for variable, node in enumerate(map(factors.decomposed.nodes.__getitem__, factors.ids)):
         shapes[factors.cells(variable)] = _dirichlet(node.table).reshape(-1)
     learned = np.flatnonzero(shapes)
     if not len(learned):

@@ -70,14 +70,14 @@ def derive(context: QueryContext, target: int, progress: Progress) -> Derivation
 def _factors(network: Network, evidence: Evidence, known: Mapping[int, int | None]) -> list[Factor]:
     """With the states that are known filled in."""
     factors = Factors(network)
-    nodes, found = factors.unrolled.nodes, []
+    nodes, found = factors.decomposed.nodes, []
 
     def add(head: str, about: Sequence[Node], given: Sequence[int], axes: Sequence[int], logs: Floats) -> None:
         shaped = logs.reshape([nodes[node].size for node in axes])
         rest = np.asarray(shaped[tuple(known.get(node, slice(None)) for node in axes)])
         found.append(Factor(head, about, [nodes[n] for n in given], [nodes[n] for n in axes if n not in known], rest))
 
-    for node in map(nodes.__getitem__, factors.unrolled.discrete_among(factors.unrolled.order)):
+    for node in map(nodes.__getitem__, factors.decomposed.discrete_among(factors.decomposed.order)):
         add("P", [node], node.parents, [*node.parents, node.id], to_logs(node.table.values))
         if isinstance(weights := evidence.get(node.id), Likelihood) and node.id not in known:
             add("L", [node], [], [node.id], to_logs(np.array(weights.weights)))

@@ -1,4 +1,4 @@
-"""The most probable explanation: the likeliest states of all the nodes together."""
+"""The most probable explanation (MPE): the likeliest states of all nodes together, by max-product (Dawid 1992)."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""What each finding does to a target, and whether the findings fit together (Jensen and others 1990)."""
+"""The impact of each finding on a target, and the data conflict measure (Jensen and others 1990)."""
 
 import math
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class FindingEffects:
 
 
 def finding_effects(context: QueryContext, target: int, progress: Progress) -> FindingEffects:
-    """The largest shift first. Interventions stay in force throughout."""
+    """The effect of each finding on the target, the largest shift first. Interventions stay in force throughout."""
     network, evidence = context.network, context.evidence
     fixed = {node: evidence[node] for node in context.intervened}
     seen = [node for node in evidence if node not in fixed]

@@ -1,4 +1,4 @@
-"""What a node would tell about a target, and what each arc carries, as mutual information in nats."""
+"""Value of information (Howard 1966) and arc strength (Nicholson and Jitnah 1998), as mutual information in nats."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _NOISE = 1e-13
 
 @dataclass(frozen=True)
 class InformationValue:
-    """Of observing a node. `share` is the part of the target's entropy that it would remove.
+    """What observing a node would tell about the target. `share` is the part of its entropy that would go.
 
     `loss_saved` is None if the target has no loss matrix. A continuous node's figures are integrated numerically.
     """
@@ -36,7 +36,7 @@ class InformationValue:
 def information_values(
     context: QueryContext, target: int, left_out: Collection[int], progress: Progress
 ) -> list[InformationValue]:
-    """The most useful first. It takes one propagation for each state of the target, however many nodes there are."""
+    """Of each unobserved node, the most useful first. It takes one propagation for each state of the target."""
     node = context.with_states(target)
     belief = context.beliefs().of(target)
     possible, supposed = np.flatnonzero(belief).tolist(), []
@@ -83,7 +83,7 @@ def arc_strengths(context: QueryContext, progress: Progress) -> dict[tuple[str, 
         progress(Update(tr("Weighing the arcs"), done / len(network)))
         marginals = [now.of(parent) for parent in node.parents]
         for axis, parent in enumerate(node.parents):
-            if factors.unrolled.nodes[node.id] is not node:
+            if factors.decomposed.nodes[node.id] is not node:
                 others = [at for at in range(len(node.parents)) if at != axis]
                 alone = node.discrete.without_parents(others, partial(_independent, marginals))
                 weighed = alone.as_table(node.name).values

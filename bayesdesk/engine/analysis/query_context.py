@@ -1,4 +1,4 @@
-"""A network and its findings, ready to be asked many related questions."""
+"""The compiled network and evidence that every analysis starts from."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,10 @@ from bayesdesk.text.translation import tr
 
 @dataclass(frozen=True)
 class QueryContext:
-    """The arcs into the `intervened` nodes are already cut. Every answer is exact, or refused with TooWide."""
+    """A compiled network, its evidence, and an engine that keeps its junction tree between queries.
+
+    Every answer is exact, or refused with TooWide.
+    """
 
     network: Network
     evidence: Evidence
@@ -36,10 +39,11 @@ class QueryContext:
         return self.inference.beliefs(self.network, self.evidence if evidence is None else evidence)
 
     def with_state(self, node: Node, state: int) -> Evidence:
-        """The findings, and this state too, which they must leave possible."""
+        """The evidence with this state observed too. The evidence must leave it possible."""
         return {**self.evidence, node.id: Likelihood.among([state], node.size)}
 
     def with_states(self, node_id: int) -> Node:
+        """The node of this id. A continuous one is refused."""
         node = self.network.nodes[node_id]
         if node.continuous:
             raise BayesDeskError(tr("{node} is continuous. This analysis needs a target with states.", node=node.title))

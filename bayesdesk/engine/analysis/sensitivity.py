@@ -1,4 +1,4 @@
-"""How far each table entry can move a posterior (Kjærulff and van der Gaag 2000), from two propagations.
+"""Parameter sensitivity analysis (Kjærulff and van der Gaag 2000), from two propagations.
 
 When an entry changes, the rest of its row keeps its proportions. P(findings) is then linear in the entry, with a slope
 that the posterior of its cell gives away. So is P(state, findings), and the posterior is their ratio.
@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factors import Factors, chained_factors
+from bayesdesk.engine.inference.factors import Factors, decomposed_factors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.text.translation import tr
@@ -42,10 +42,10 @@ class Tornado:
 
 
 def tornado(context: QueryContext, target: int, state: int, odds: float, most: int, progress: Progress) -> Tornado:
-    """The widest swings first. Entries of 0 and 1 are definitions, and stay as they are."""
+    """The `most` entries that move P(target = state) furthest. Those of 0 and 1 are definitions, and stay."""
     if not 1 < odds < 1e12:
         raise BayesDeskError(tr("The factor on the odds must be above 1."))
-    node, factors = context.with_states(target), context.network.derived(chained_factors)
+    node, factors = context.with_states(target), context.network.derived(decomposed_factors)
     probability = float(context.beliefs().of(target)[state])
     if probability == 0:
         return Tornado(0.0, [])
@@ -78,7 +78,7 @@ def tornado(context: QueryContext, target: int, state: int, odds: float, most: i
 
 def _named(factors: Factors, cell: int) -> tuple[str, int, int, str]:
     variable = int(np.searchsorted(factors.table_starts, cell, "right")) - 1
-    table_node = factors.unrolled.nodes[factors.ids[variable]]
+    table_node = factors.decomposed.nodes[factors.ids[variable]]
     row, column = divmod(cell - int(factors.table_starts[variable]), table_node.size)
     owner, first_row = factors.auxiliaries.get(table_node.id, (table_node.id, 0))
     node, parents = factors.network.nodes[owner], [factors.network.nodes[parent] for parent in table_node.parents]

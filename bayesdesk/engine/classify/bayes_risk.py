@@ -1,4 +1,4 @@
-"""What decisions about a node cost on average, when they are made from some other nodes."""
+"""The Bayes risk: the expected loss of the best decisions about a node, made from some other nodes."""
 
 import math
 from collections.abc import Sequence

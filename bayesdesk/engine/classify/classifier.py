@@ -1,4 +1,4 @@
-"""What every classifier can do. All of it follows from one function: the logarithm of P(class, row)."""
+"""The interface of a classifier. All of it follows from one function: the logarithm of P(class, row)."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -80,11 +80,11 @@ class Classifier(ABC):
         return lines + concluded(self.classes, joint, posteriors[0], loss_matrix(self.classes, loss))
 
     def familiar(self, cases: Cases) -> Cases:
-        """With a blank for each state that the frame has only because it occurs outside the training rows."""
+        """The cases with a blank for each state that no training row had."""
         return cases
 
     def posteriors(self, cases: Cases, progress: Progress) -> tuple[Floats, Integers]:
-        """Also the rows that are impossible in every class, as without a correction they can be. They get the prior."""
+        """Rows × classes, and the positions of the rows that are impossible in every class. Those get the prior."""
         logs = self.log_joint(cases, progress)
         peaks = logs.max(axis=1, keepdims=True)
         impossible = np.flatnonzero(peaks == -np.inf)

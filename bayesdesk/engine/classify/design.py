@@ -1,4 +1,4 @@
-"""What a classifier is to be, before it has seen any data."""
+"""The specification of a classifier: its kind and hyperparameters."""
 
 from dataclasses import dataclass, fields
 from numbers import Integral

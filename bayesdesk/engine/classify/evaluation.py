@@ -1,4 +1,4 @@
-"""How good a classifier's answers on test rows were. A change of loss needs no retraining."""
+"""Metrics of predictions on held-out rows: accuracy, loss, AUC, confusion, and ROC and calibration curves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

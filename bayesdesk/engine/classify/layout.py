@@ -1,4 +1,4 @@
-"""How a counting classifier sees a frame: which attributes have states, and where numbers are cut into ranges."""
+"""The coding of a counting classifier's attributes: which have states, which are discretised, which are Gaussian."""
 
 from collections.abc import Sequence
 

@@ -25,6 +25,8 @@ _NO_TRUTH = np.empty(0, np.int64)
 
 
 class PairCounts:
+    """The joint counts of every two attribute states, in each class. `sizes` are the attributes' numbers of states."""
+
     def __init__(self, sizes: Sequence[int], classes: int, counts: Floats | None = None) -> None:
         self.sizes = np.array(sizes, np.int64)
         self.starts = np.concatenate([[0], np.cumsum(self.sizes)])

@@ -1,4 +1,4 @@
-"""A classifier's answers for new rows, as columns to write beside them."""
+"""A classifier's predictions for new rows, as columns to write beside them."""
 
 from collections import defaultdict
 

@@ -21,9 +21,9 @@ _CLASS_WORDS = {"class", "target", "label", "outcome", "diagnosis", "survived", 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The variables of a classifier. Unless `network` is the user's own, it has no arcs and the class comes first.
+    """The variables of a classifier, and the id of its class node as `target`.
 
-    `links` and `locked` are those of the user's network.
+    Unless `network` is the user's own, it has no arcs and the class comes first. `links` and `locked` are the user's.
     """
 
     network: Network
@@ -61,7 +61,7 @@ class Frame:
         return cases.codes[cases.lines[self.target]]
 
     def labelled_rows(self, cases: Cases) -> Integers:
-        """Those that can be learned from, or tested on."""
+        """The positions of the rows that have a class and a weight above zero."""
         rows = np.flatnonzero((self.labels(cases) != MISSING) & (True if cases.weights is None else cases.weights > 0))
         if not len(rows):
             node = self.class_node
@@ -73,7 +73,7 @@ class Frame:
         return rows
 
     def notes(self, data: Dataset, cases: Cases) -> list[str]:
-        """What in the data could not be used."""
+        """Sentences on the values and columns of the data that could not be used."""
         linked = link_columns(self.network, data, self.links)
         absent = [n.name for n in self.attributes if n.id not in linked and self.links.get(n.id, "") is not None]
         notes = [tr("{problem}; taken as missing.", problem=text) for text in cases.describe_unknown()]
@@ -103,9 +103,9 @@ def class_task(data: Dataset, target: str) -> Frame:
 
 
 def data_frame(data: Dataset, target: str, attributes: Sequence[str] | None = None) -> Frame:
-    """Ranges that were computed from the data saw the test rows, so their column is a continuous attribute.
+    """A task over columns of the data. Typed ranges become an attribute's states.
 
-    Ranges that the user typed are the attribute's states.
+    Ranges that were computed from the data saw the test rows, so their column is a continuous attribute.
     """
     names = [name for name in dict.fromkeys(data.names if attributes is None else attributes) if name != target]
     nodes = list(class_task(data, target).network)

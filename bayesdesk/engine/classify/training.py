@@ -1,4 +1,4 @@
-"""Makes classifiers from data."""
+"""Fits a classifier of any kind, at once or lazily."""
 
 from dataclasses import dataclass, replace
 
@@ -22,7 +22,7 @@ from bayesdesk.engine.progress import Progress, silent
 def train(
     design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: PairCounts | None = None
 ) -> Classifier:
-    """Every row must have its class."""
+    """A classifier fitted to these cases, each of which must have its class."""
     if design.kind == "network":
         return NetworkClassifier.fit(design, frame, cases, progress)
     return Counted.fit(design, frame, cases, progress, pairs)

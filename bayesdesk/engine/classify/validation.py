@@ -1,4 +1,4 @@
-"""Tests classifiers on rows that they have not seen: stratified folds of the data, or a second file."""
+"""Stratified cross-validation of classifiers, or validation on a test set."""
 
 import threading
 from dataclasses import replace

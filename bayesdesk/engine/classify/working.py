@@ -1,4 +1,4 @@
-"""The arithmetic of one classification, line by line."""
+"""The calculation behind one prediction, step by step, from the prior to the Bayes decision."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -87,7 +87,7 @@ def with_rest(lines: list[Line], joint: Floats, nodes: Sequence[Node]) -> list[L
 
 
 def concluded(classes: Sequence[str], joint: Floats | None, posterior: Floats, loss: Floats) -> list[Line]:
-    """With no joint, the row was impossible in every class."""
+    """The last steps: joint, posterior, risks and decision. With no joint, the row was impossible in every class."""
     if joint is None:
         start = Line(
             tr("The row is impossible in every class, so the prior is used. A Laplace correction avoids this.")

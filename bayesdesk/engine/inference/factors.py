@@ -17,13 +17,13 @@ from bayesdesk.engine.model.network import Network
 
 
 class Factors:
-    """The discrete part of a network. Variable i is node `ids[i]` of `unrolled`, and factor i is its table."""
+    """The discrete part of a network. Variable i is node `ids[i]` of `decomposed`, and factor i is its table."""
 
     def __init__(self, network: Network, most_cells: int = SMALL_TABLE) -> None:
         self.network = network
-        self.unrolled, self.auxiliaries = decompose(network, most_cells)
-        nodes = self.unrolled.discrete_nodes
-        self.has_continuous = len(nodes) < len(self.unrolled)
+        self.decomposed, self.auxiliaries = decompose(network, most_cells)
+        nodes = self.decomposed.discrete_nodes
+        self.has_continuous = len(nodes) < len(self.decomposed)
         self.ids = [node.id for node in nodes]
         self.variables = {node_id: variable for variable, node_id in enumerate(self.ids)}
         self.sizes = [node.size for node in nodes]
@@ -72,7 +72,7 @@ class Factors:
         return masses / np.bincount(self._owners, masses)[self._owners]
 
 
-def chained_factors(network: Network) -> Factors:
+def decomposed_factors(network: Network) -> Factors:
     """Every noisy node as a chain, in which its own numbers are ordinary tables."""
     return Factors(network, 0)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.factors import Factors, chained_factors
+from bayesdesk.engine.inference.factors import Factors, decomposed_factors
 from bayesdesk.engine.inference.rows import ClusterRows, RowInference
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
 from bayesdesk.engine.learning.noisy_max import NoisyParts, noisy_nodes
@@ -52,7 +52,9 @@ class Em:
         self, network: Network, cases: Cases, prior: Prior, learned: Collection[int], tolerance: float | None = None
     ) -> None:
         self._network, self._cases, self._prior = network, cases, prior
-        self._factors = factors = network.derived(chained_factors if noisy_nodes(network).keys() & learned else Factors)
+        self._factors = factors = network.derived(
+            decomposed_factors if noisy_nodes(network).keys() & learned else Factors
+        )
         self._noisy = NoisyParts(factors, learned)
         codes, weights, self._originals = cases.codes, cases.weights, np.arange(len(cases))
         if not len(cases.numbers):  # identical rows are done once
@@ -62,7 +64,7 @@ class Em:
         self._inference = RowInference(network, codes, cases.numbers, weights, factors=factors)
         moving = (set(learned) - self._noisy.parts.keys()) | self._noisy.owners.keys()
         self._tabled = [
-            (factors.unrolled.nodes[n], factors.cells(at)) for at, n in enumerate(factors.ids) if n in moving
+            (factors.decomposed.nodes[n], factors.cells(at)) for at, n in enumerate(factors.ids) if n in moving
         ]
         self._regressions = {n.id: Regression(network, n, cases) for n in network if n.continuous and n.id in learned}
         self._row_of = factors.row_of_cells

@@ -1,4 +1,4 @@
-"""Whether chains have converged, judged from the chains, and by the exact answer where that is at hand."""
+"""Convergence diagnostics: batch-means standard errors, split R-hat (Gelman and Rubin 1992), and a verdict."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

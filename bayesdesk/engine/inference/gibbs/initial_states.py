@@ -29,7 +29,7 @@ def start_chains(
     """Chains that have settled as far apart as was found. With no burn-in they are not given time to settle."""
     constraints = None
     with suppress(TooWide):
-        constraints = Constraints(target.factors.unrolled, target.evidence)
+        constraints = Constraints(target.factors.decomposed, target.evidence)
         constraints.check()
     factors, runner = target.factors, target.runner(blocked)
     sweeps = min(burn_in // 2, _SETTLING)
@@ -71,7 +71,7 @@ def _completed(
 ) -> Chain:
     """The other nodes are drawn forwards."""
     states = dict(fitting)
-    network = target.factors.unrolled
+    network = target.factors.decomposed
     for node in map(network.nodes.__getitem__, network.discrete_among(network.order)):
         if node.id not in states:
             weights = node.table.values[tuple(states[parent] for parent in node.parents)]
@@ -88,7 +88,7 @@ def _searched(target: TargetDistribution, generator: np.random.Generator, avoide
     schedule = schedule._replace(needs_logs=np.ones_like(schedule.needs_logs))
     forward = _completed(target, {}, generator, avoided).states.tolist()
     chain = target.chain_at([target.known.get(variable, state) for variable, state in enumerate(forward)])
-    informed = with_ancestors(target.factors.unrolled, target.evidence)
+    informed = with_ancestors(target.factors.decomposed, target.evidence)
     for rounds in _ROUNDS:
         for penalty in _PENALTIES:
             cells = chain.cells[: schedule.first_counted]

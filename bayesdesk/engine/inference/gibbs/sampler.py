@@ -71,7 +71,7 @@ class SampledBeliefs(Beliefs):
                 raise BayesDeskError(tr("A verdict can be checked only against exact beliefs in the same network."))
             gaps = np.abs(self.probabilities - exact.probabilities)
             worst = factors.ids[int(np.searchsorted(factors.state_starts, gaps.argmax(), "right")) - 1]
-            checked.verdict = corrected(checked.verdict, float(gaps.max()), factors.unrolled.nodes[worst].name)
+            checked.verdict = corrected(checked.verdict, float(gaps.max()), factors.decomposed.nodes[worst].name)
         if joint is not None:
             gap = abs(float(self.joint[tuple(joint[0])]) - joint[1])
             checked.verdict = corrected(checked.verdict, gap, tr("the joint probability"))
@@ -155,7 +155,7 @@ class Sampler:
             barriers = target.barriers(floor=min(20 / self.sweeps, 1e-3))
             if found.r_hats.max() > 1.5:
                 barriers = [v for v in barriers if worst in factors.scopes[v]] or barriers
-        names = factors.unrolled.names_of(factors.ids[v] for v in [*barriers, worst] if v >= 0)
+        names = factors.decomposed.names_of(factors.ids[v] for v in [*barriers, worst] if v >= 0)
         return judge(found, self.sweeps, names[-1] if names else "", names[:-1], self.blocked)
 
     def beliefs(self) -> SampledBeliefs:

@@ -1,4 +1,4 @@
-"""A posterior in the form that Gibbs sampling works on."""
+"""The target distribution of Gibbs sampling: a posterior as flat factors, with the schedule of updates."""
 
 import math
 from collections.abc import Sequence
@@ -37,8 +37,8 @@ class TargetDistribution:
             raise BayesDeskError(
                 tr("A joint query needs nodes with states, and at most {limit:,} combinations.", limit=MAX_JOINT_CELLS)
             )
-        observed, informed = observed_ids(evidence), with_ancestors(factors.unrolled, evidence)
-        ordered = [factors.variables[node] for node in factors.unrolled.order if node in factors.variables]
+        observed, informed = observed_ids(evidence), with_ancestors(factors.decomposed, evidence)
+        ordered = [factors.variables[node] for node in factors.decomposed.order if node in factors.variables]
         core = [v for v in ordered if factors.ids[v] in informed]
         rest = [v for v in ordered if factors.ids[v] not in informed]
         self.known = {

@@ -1,4 +1,4 @@
-"""A sampler that is being watched: the history of its estimates, and its updates one at a time."""
+"""Trace plots of a running sampler, and single-site updates one at a time."""
 
 import math
 import time
