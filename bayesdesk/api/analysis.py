@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bayesdesk.engine.analysis import causal, credible, explanation, findings, information
+from bayesdesk.engine.analysis import causal, credible, findings, information, most_probable_explanation
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
@@ -33,8 +33,8 @@ def finding_effects(
 @public
 def most_probable(
     network: Network, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
-) -> explanation.Explanation:
-    return explanation.most_probable(QueryContext.named(network, evidence, do), progress)
+) -> most_probable_explanation.Explanation:
+    return most_probable_explanation.most_probable(QueryContext.named(network, evidence, do), progress)
 
 
 @public
