@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bayesdesk.engine.analysis import causal, credible, findings, information, most_probable_explanation
+from bayesdesk.engine.analysis import causal, credible_intervals, findings, information, most_probable_explanation
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
@@ -65,10 +65,12 @@ def sensitivity(
 
 @public
 def credible_intervals(
-    network: Network, evidence: Findings = None, *, do: Findings = None, level: float = credible.DEFAULT_LEVEL,
-    draws: int = credible.DEFAULT_DRAWS, seed: int = 0, progress: Progress = silent,
+    network: Network, evidence: Findings = None, *, do: Findings = None, level: float = credible_intervals.DEFAULT_LEVEL,
+    draws: int = credible_intervals.DEFAULT_DRAWS, seed: int = 0, progress: Progress = silent,
 ) -> dict[str, Floats]:  # fmt: skip
-    return credible.credible_intervals(QueryContext.named(network, evidence, do), level, draws, seed, progress)
+    return credible_intervals.credible_intervals(
+        QueryContext.named(network, evidence, do), level, draws, seed, progress
+    )
 
 
 @public

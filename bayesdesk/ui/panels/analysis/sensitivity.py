@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.analysis.credible import DEFAULT_DRAWS, DEFAULT_LEVEL, credible_intervals
+from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_LEVEL, credible_intervals
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensitivity, tornado
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
