@@ -2,7 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from bayesdesk.engine.analysis import causal, credible_intervals, findings, information, most_probable_explanation
+from bayesdesk.engine.analysis import (
+    causal,
+    credible_intervals,
+    evidence_impact,
+    information,
+    most_probable_explanation,
+)
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
@@ -26,8 +32,8 @@ def derivation(network: Network, target: str, evidence: Findings = None, *, do: 
 @public
 def finding_effects(
     network: Network, target: str, evidence: Findings, *, do: Findings = None, progress: Progress = silent
-) -> findings.FindingEffects:
-    return findings.finding_effects(QueryContext.named(network, evidence, do), network.node(target).id, progress)
+) -> evidence_impact.FindingEffects:
+    return evidence_impact.finding_effects(QueryContext.named(network, evidence, do), network.node(target).id, progress)
 
 
 @public

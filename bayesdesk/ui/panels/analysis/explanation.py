@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bayesdesk.engine.analysis.findings import FindingEffect, finding_effects
+from bayesdesk.engine.analysis.evidence_impact import FindingEffect, finding_effects
 from bayesdesk.engine.analysis.information import arc_strengths
 from bayesdesk.engine.analysis.most_probable_explanation import most_probable
 from bayesdesk.engine.numerals import decimal, from_log, significant
