@@ -6,8 +6,8 @@ from bayesdesk.engine.analysis import (
     causal,
     credible_intervals,
     evidence_impact,
-    information,
     most_probable_explanation,
+    value_of_information,
 )
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import QueryContext
@@ -47,14 +47,14 @@ def most_probable(
 def arc_strengths(
     network: Network, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
 ) -> dict[tuple[str, str], float]:
-    return information.arc_strengths(QueryContext.named(network, evidence, do), progress)
+    return value_of_information.arc_strengths(QueryContext.named(network, evidence, do), progress)
 
 
 @public
 def what_next(
     network: Network, target: str, evidence: Findings = None, *, do: Findings = None, progress: Progress = silent
-) -> list[information.InformationValue]:
-    return information.information_values(
+) -> list[value_of_information.InformationValue]:
+    return value_of_information.information_values(
         QueryContext.named(network, evidence, do), network.node(target).id, (), progress
     )
 

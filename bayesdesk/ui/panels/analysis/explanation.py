@@ -3,8 +3,8 @@
 from typing import Any
 
 from bayesdesk.engine.analysis.evidence_impact import FindingEffect, finding_effects
-from bayesdesk.engine.analysis.information import arc_strengths
 from bayesdesk.engine.analysis.most_probable_explanation import most_probable
+from bayesdesk.engine.analysis.value_of_information import arc_strengths
 from bayesdesk.engine.numerals import decimal, from_log, significant
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bayesdesk.engine.analysis.information import InformationValue, information_values
+from bayesdesk.engine.analysis.value_of_information import InformationValue, information_values
 from bayesdesk.engine.numerals import decimal, significant
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, scaled
