@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.analysis.notation import sections
+from bayesdesk.engine.analysis.derivation_text import sections
 from bayesdesk.engine.model import edits, elicitation
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table

@@ -6,8 +6,8 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
+from bayesdesk.engine.analysis.derivation_text import latex, sections
 from bayesdesk.engine.analysis.elimination_steps import Elimination, Factor, Step
-from bayesdesk.engine.analysis.notation import latex, sections
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.inference.conditional_gaussian import Mixture, clusters
 from bayesdesk.engine.inference.exact.elimination_order import Eliminator

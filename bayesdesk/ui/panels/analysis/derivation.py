@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QApplication
 
 from bayesdesk.engine.analysis.derivation import Derivation, derive
-from bayesdesk.engine.analysis.notation import Section, sections
+from bayesdesk.engine.analysis.derivation_text import Section, sections
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells
 from bayesdesk.ui.panels.common.panel import Workbench
