@@ -29,7 +29,7 @@ from bayesdesk.engine.inference.gibbs.diagnostics import (
 )
 from bayesdesk.engine.inference.gibbs.initial_states import start_chains
 from bayesdesk.engine.inference.gibbs.kernels import sweep
-from bayesdesk.engine.inference.gibbs.stationary import TargetDistribution
+from bayesdesk.engine.inference.gibbs.target_distribution import TargetDistribution
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.network import Network
