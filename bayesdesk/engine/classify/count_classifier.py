@@ -11,7 +11,7 @@ from bayesdesk.engine.classify import dependence
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
 from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.families import FamilyCounts, Parents
+from bayesdesk.engine.classify.family_counts import FamilyCounts, Parents
 from bayesdesk.engine.classify.layout import AttributeCoding
 from bayesdesk.engine.classify.pairs import PairCounts
 from bayesdesk.engine.classify.task import Frame

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bayesdesk.engine.classify.families import Parents
+from bayesdesk.engine.classify.family_counts import Parents
 from bayesdesk.engine.classify.folds import stratified_folds
 from bayesdesk.engine.classify.pairs import PairCounts
 from bayesdesk.engine.data.information import mutual_information

@@ -5,7 +5,7 @@ import numpy as np
 from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.classify.families import FamilyCounts
+from bayesdesk.engine.classify.family_counts import FamilyCounts
 from bayesdesk.engine.classify.layout import AttributeCoding
 from bayesdesk.engine.classify.network_classifier import NetworkClassifier
 from bayesdesk.engine.classify.pairs import PairCounts
