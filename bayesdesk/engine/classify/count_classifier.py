@@ -13,7 +13,7 @@ from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.family_counts import FamilyCounts, Parents
 from bayesdesk.engine.classify.layout import AttributeCoding
-from bayesdesk.engine.classify.pairs import PairCounts
+from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.classify.working import Line, factor, family_factor, finding_text, fraction, with_rest
 from bayesdesk.engine.data.dataset import MISSING, Dataset

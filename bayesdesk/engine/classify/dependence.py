@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.engine.classify.family_counts import Parents
 from bayesdesk.engine.classify.folds import stratified_folds
-from bayesdesk.engine.classify.pairs import PairCounts
+from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.data.information import mutual_information
 from bayesdesk.engine.model.arrays import Floats, Integers, normalised
 from bayesdesk.engine.model.graph import maximum_spanning_forest

@@ -8,7 +8,7 @@ from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.family_counts import FamilyCounts
 from bayesdesk.engine.classify.layout import AttributeCoding
 from bayesdesk.engine.classify.network_classifier import NetworkClassifier
-from bayesdesk.engine.classify.pairs import PairCounts
+from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.classify.task import Frame, checked_class
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
