@@ -8,8 +8,8 @@ import numpy as np
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify import dependence
+from bayesdesk.engine.classify.class_gaussians import ClassGaussians
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
-from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.family_counts import FamilyCounts, Parents
 from bayesdesk.engine.classify.layout import AttributeCoding

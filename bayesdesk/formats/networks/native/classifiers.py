@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bayesdesk.engine.classify.class_gaussians import ClassGaussians
 from bayesdesk.engine.classify.count_classifier import Counted
-from bayesdesk.engine.classify.densities import ClassGaussians
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.family_counts import FamilyCounts
 from bayesdesk.engine.classify.layout import AttributeCoding
