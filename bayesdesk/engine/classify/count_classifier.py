@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.classify import dependence
+from bayesdesk.engine.classify import attribute_graphs
 from bayesdesk.engine.classify.class_gaussians import ClassGaussians
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
 from bayesdesk.engine.classify.design import Design
@@ -50,12 +50,14 @@ class Counted(Classifier):
         if design.counts_pairs and not pairs:
             pairs = PairCounts.of(codes, coding.sizes, cases.weights, progress)
         if pairs and design.kind == "kdb":
-            parents = dependence.k_dependence(pairs, cases.total, design.k, progress)
+            parents = attribute_graphs.k_dependence(pairs, cases.total, design.k, progress)
         elif design.kind == "spode" and design.super_parent is not None:
-            parents = dependence.star(coding.attribute(design.super_parent), count)
+            parents = attribute_graphs.star(coding.attribute(design.super_parent), count)
         elif pairs and design.kind == "spode":
-            best = dependence.best_super_parent(pairs, codes, cases.weights, cases.tallies, design.laplace, progress)
-            parents = dependence.star(best, count)
+            best = attribute_graphs.best_super_parent(
+                pairs, codes, cases.weights, cases.tallies, design.laplace, progress
+            )
+            parents = attribute_graphs.star(best, count)
         kept = pairs if design.kind in ("tan", "aode") else None
         return cls._tallied(design, frame, coding, parents, cases, kept, None, progress)
 
@@ -87,7 +89,7 @@ class Counted(Classifier):
             densities = earlier.densities.plus(densities)
         rows = float(families.view(0).sum())
         if pairs and design.kind == "tan":
-            families = _from_pairs(coding, families, pairs, dependence.tree(pairs, rows, progress))
+            families = _from_pairs(coding, families, pairs, attribute_graphs.tree(pairs, rows, progress))
         return cls(design, frame, rows, coding, families, densities, pairs)
 
     @property
@@ -146,7 +148,9 @@ class Counted(Classifier):
     def spode(self, attribute: int) -> "Counted":
         """One of AODE's."""
         assert self.pairs
-        families = _from_pairs(self.coding, self.families, self.pairs, dependence.star(attribute, len(self.parents)))
+        families = _from_pairs(
+            self.coding, self.families, self.pairs, attribute_graphs.star(attribute, len(self.parents))
+        )
         return replace(self, design=replace(self.design, kind="spode"), families=families, pairs=None)
 
     @public
