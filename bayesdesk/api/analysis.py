@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from bayesdesk.engine.analysis import (
     causal,
-    credible_intervals,
     evidence_impact,
     most_probable_explanation,
     value_of_information,
 )
+from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_LEVEL, posterior_intervals
 from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
@@ -65,18 +65,16 @@ def sensitivity(
     odds: float = DEFAULT_ODDS, most: int = 30, progress: Progress = silent,
 ) -> Tornado:  # fmt: skip
     context = QueryContext.named(network, evidence, do)
-    node = context.with_states(network.node(target).id)
+    node = context.discrete_target(network.node(target).id)
     return tornado(context, node.id, node.state_index(state), odds, most, progress)
 
 
 @public
 def credible_intervals(
-    network: Network, evidence: Findings = None, *, do: Findings = None, level: float = credible_intervals.DEFAULT_LEVEL,
-    draws: int = credible_intervals.DEFAULT_DRAWS, seed: int = 0, progress: Progress = silent,
+    network: Network, evidence: Findings = None, *, do: Findings = None, level: float = DEFAULT_LEVEL,
+    draws: int = DEFAULT_DRAWS, seed: int = 0, progress: Progress = silent,
 ) -> dict[str, Floats]:  # fmt: skip
-    return credible_intervals.credible_intervals(
-        QueryContext.named(network, evidence, do), level, draws, seed, progress
-    )
+    return posterior_intervals(QueryContext.named(network, evidence, do), level, draws, seed, progress)
 
 
 @public

@@ -17,7 +17,7 @@ MAX_DRAWS = 100_000
 _LEAST_COUNT = 0.5  # Jeffreys' prior, so that what was never seen does not count as known to be impossible
 
 
-def credible_intervals(
+def posterior_intervals(
     context: QueryContext, level: float, draws: int, seed: int, progress: Progress
 ) -> dict[str, Floats]:
     """For each node with states, a lower and an upper row. They are estimated from random draws of the tables.

@@ -42,7 +42,7 @@ class QueryContext:
         """The evidence with this state observed too. The evidence must leave it possible."""
         return {**self.evidence, node.id: Likelihood.among([state], node.size)}
 
-    def with_states(self, node_id: int) -> Node:
+    def discrete_target(self, node_id: int) -> Node:
         """The node of this id. A continuous one is refused."""
         node = self.network.nodes[node_id]
         if node.continuous:

@@ -45,7 +45,7 @@ def tornado(context: QueryContext, target: int, state: int, odds: float, most: i
     """The `most` entries that move P(target = state) furthest. Those of 0 and 1 are definitions, and stay."""
     if not 1 < odds < 1e12:
         raise BayesDeskError(tr("The factor on the odds must be above 1."))
-    node, factors = context.with_states(target), context.network.derived(decomposed_factors)
+    node, factors = context.discrete_target(target), context.network.derived(decomposed_factors)
     probability = float(context.beliefs().of(target)[state])
     if probability == 0:
         return Tornado(0.0, [])

@@ -37,7 +37,7 @@ def information_values(
     context: QueryContext, target: int, left_out: Collection[int], progress: Progress
 ) -> list[InformationValue]:
     """Of each unobserved node, the most useful first. It takes one propagation for each state of the target."""
-    node = context.with_states(target)
+    node = context.discrete_target(target)
     belief = context.beliefs().of(target)
     possible, supposed = np.flatnonzero(belief).tolist(), []
     for done, state in enumerate(possible):

@@ -1,4 +1,4 @@
-"""The answer to a query."""
+"""Posterior marginals: the answer to a query."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Gaussian nodes, integrated out exactly.
+"""Exact inference on conditional linear Gaussian nodes (Lauritzen 1992).
 
 Continuous nodes have no discrete children. So, given the discrete parents, a cluster of them is one multivariate
 Gaussian; what is observed of it becomes an ordinary factor over those parents, and each posterior is a mixture.

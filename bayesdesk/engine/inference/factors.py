@@ -73,12 +73,12 @@ class Factors:
 
 
 def decomposed_factors(network: Network) -> Factors:
-    """Every noisy node as a chain, in which its own numbers are ordinary tables."""
+    """With every factored node decomposed, so that its own numbers are ordinary tables."""
     return Factors(network, 0)
 
 
 class GaussianFactors:
-    """The factors that the continuous nodes lay on their discrete parents, under given evidence."""
+    """The likelihood factors that the Gaussian nodes lay on their discrete parents, under given evidence."""
 
     def __init__(self, factors: Factors, evidence: Evidence) -> None:
         self._values = {node: found for node, found in evidence.items() if not isinstance(found, Likelihood)}

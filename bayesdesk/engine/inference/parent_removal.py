@@ -1,4 +1,4 @@
-"""Edits that take parents away from a node. What it believed under them is averaged by the network's own joint."""
+"""Removes nodes and arcs. A node that loses parents has them marginalised out under the network's own joint."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

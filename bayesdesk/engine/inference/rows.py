@@ -1,4 +1,4 @@
-"""Inference on every row of a table of cases, for EM and for filling in blanks."""
+"""Exact inference on every row of a data set: the E-step of EM, prediction, and drawing blanks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -197,6 +197,7 @@ def all_tables(network: Network) -> Floats:
 
 
 def by_blanks(cases: Floats) -> Iterator[tuple[np.ndarray, Integers]]:
+    """For rows × columns with NaN for a blank: each pattern of blanks, and the rows that have it."""
     blank = np.isnan(cases)
     if (blank == blank[0]).all():
         yield blank[0], np.arange(len(cases))

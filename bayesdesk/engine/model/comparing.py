@@ -1,4 +1,4 @@
-"""How two sets of arcs differ."""
+"""Compares two graphs: added, removed and reversed arcs, and the structural Hamming distance of their CPDAGs."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Findings: what is known about a node."""
+"""Evidence: hard and soft (likelihood) findings on discrete nodes, and values of continuous ones."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

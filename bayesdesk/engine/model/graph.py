@@ -1,4 +1,4 @@
-"""Walks over a network's arcs."""
+"""Reachability, ancestral subgraphs and spanning trees."""
 
 from collections.abc import Callable, Iterable
 

@@ -1,4 +1,4 @@
-"""What is known about the arcs before any search."""
+"""Background knowledge for structure learning: required and forbidden arcs, tiers, and a limit on parents."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_LEVEL, credible_intervals
+from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_LEVEL, posterior_intervals
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensitivity, tornado
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
@@ -77,7 +77,7 @@ class IntervalsView(View):
 
     def request(self, target: Target) -> tuple[object, Work]:
         level = self.level.currentData()
-        return level, lambda s, progress: (credible_intervals(s, level, DEFAULT_DRAWS, 0, progress), s.beliefs())
+        return level, lambda s, progress: (posterior_intervals(s, level, DEFAULT_DRAWS, 0, progress), s.beliefs())
 
     def present(self, answer: Any, target: Target) -> Overlay:
         intervals, beliefs = answer
