@@ -37,6 +37,8 @@ def read(values, name="V", **more):
         *((MEASURED, [mark] * 60) for mark in ("..", ".", "*", "-", "—", "#N/A", "n.a.")),
         *((["red", "blue"] * 5, [mark]) for mark in ("..", ".", "*", "-", "NA", "<NA>")),
         (MEASURED, ["-200", "-200.0"]),
+        *((MEASURED, [code] * 3) for code in ("-250", "-555", "1e30")),
+        (["red", "blue"] * 5, ["-99"] * 2),
         (MEASURED, ["-999"]),
         (MEASURED, ["999.9"]),
         ([*MEASURED, "1500", "2000"], ["-200"] * 3),
@@ -282,3 +284,39 @@ def test_completing_changes_only_the_blanks():
     assert numbers.values("V") == [3.5, 9.5, 4.5, 50.5, 4.5]
     words = bd.complete(net, read([3.5, 50.5, 1.5], other=["z", "", "x"]))
     assert words.values("Other") == ["z", "y", "x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "odd"),
+    [
+        ("price", [4.99, 5.99, 7.5, 9.99, 12.99], 99.99),
+        ("stake", [0, 50, 100, 200, 500], -100),
+        ("temperature", range(26), -7),
+    ],
+)
+def test_a_true_value_that_looks_like_a_code_is_only_pointed_out(name, values, odd):
+    data = read([*values, *values, odd, odd], name)
+    assert None not in data.values(name) and f"“{odd}” (2 rows) taken as a value" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize(
+    "states",
+    [
+        ["500 g", "1 kg", "2 kg"],
+        ["30 min", "1 hour", "2 hours"],
+        ["$90,000", "$500k", "$1M"],
+        ["less than 6 months", "6 months", "1-2 years", "more than 2 years"],
+        ["1-2 years", "3-5", "6+ years"],
+    ],
+)
+def test_amounts_are_ordered_in_their_units(states):
+    assert read(states[::-1] * 3).states("V") == states
+
+
+def test_decimals_with_no_single_option_are_no_ticked_boxes():
+    assert read(["1,2", "1,3", "2,3", "3,4"] * 3).values("V")[:2] == [1.2, 1.3]
+
+
+@pytest.mark.parametrize("form", ["March {}", "3月{}日"])
+def test_days_without_a_year_are_dates(form):
+    assert read([form.format(day) for day in range(1, 29)] * 4).names == ["Other"]

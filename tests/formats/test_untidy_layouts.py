@@ -200,3 +200,37 @@ def test_public_untidy_files_have_their_values(corpus):
 def test_too_many_header_rows_are_refused(read):
     with pytest.raises(BayesDeskError, match="up to 20 rows"):
         read(CLEAN, header_rows=21)
+
+
+NUMBERS = [[str(20 + at), str(900 - 7 * at)] for at in range(0, 60, 2)]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows", "separator"),
+    [
+        (["age", "income"], [["refused", "refused"], *NUMBERS], ","),
+        (["age", "income"], [["<LOD", "<LOD"], *NUMBERS], ","),
+        (["age", "income"], [*NUMBERS, ["ERR", "ERR"], *NUMBERS], ","),
+        (["a", "b"], [["-", "-"], ["+", "-"], ["-", "+"]] * 5, ","),
+        (["Rain", "Wet"], [["rain", "wet"], ["dry", "dry"]] * 5, ","),
+        (["decade", "owner"], [["'80s", "James'"], ["'90s", "Ann"]] * 5, ","),
+        (["tools", "paid"], [["R;SQL", "y"], ["C;Go", "n"]] * 5, ","),
+        (["name", "paid"], [["a  b", "y"], ["c  d", "n"]] * 5, "\t"),
+        (["Stage"], [["stage 1"], ["stage 2"]] * 5, ","),
+        (["Minutes"], [["< 22"], ["≥ 30"], ["< 22"], ["22 – 30"], ["≥ 30"]] * 4, ","),
+        (["site", "0.5", "1.0", "2.0"], [["xy"[at % 2], *row, row[0]] for at, row in enumerate(NUMBERS)], ","),
+    ],
+)
+def test_a_plain_table_keeps_its_header_and_every_row(read, names, rows, separator):
+    data = read("".join(separator.join(row) + "\n" for row in [names, *rows]))
+    assert (data.names, len(data)) == (names, len(rows))
+
+
+def test_questions_head_even_a_short_survey(read):
+    data = read("Q1,Q2\nDo you drink tea?,Do you smoke?\n" + "yes,no\nno,yes\n" * 4)
+    assert (len(data), data.states("Q1")) == (8, ["no", "yes"])
+
+
+def test_aligned_columns_with_blanks_are_not_read_as_one(read):
+    with pytest.raises(BayesDeskError, match="do not have 3 values"):
+        read("name   age  town\n" + "Ann    21   Oslo\nBob         Rome\n" * 8)

@@ -23,7 +23,7 @@ _CODE_NAME = re.compile(
     r"|邮编|代码|编码|电话)|[a-z]Code$"
 )
 _QUANTITY_NAME = re.compile(
-    r"(?i)(^|[\W_])(age|dose|score|height|weight|temp|temperature|price|income|count|lines)($|[\W_])|\(.+\)$|年龄"
+    r"(?i)(^|[\W_])(age|dose|score|height|weight|temp|temperature|price|income|count|lines|years|hours|minutes)($|[\W_])|\(.+\)$|年龄"
 )
 
 
@@ -106,4 +106,6 @@ def _are_ticked_boxes(spellings: list[str]) -> bool:
     lists = [[int(part) for part in text.split(",")] for text in spellings]
     later = {option for each in lists for option in each[1:]}
     is_rising = all(each == sorted(set(each)) for each in lists)
-    return is_rising and len(later) > 1 and max(later) <= max(each[0] for each in lists) + 1
+    return (
+        is_rising and min(map(len, lists)) == 1 and len(later) > 1 and max(later) <= max(each[0] for each in lists) + 1
+    )

@@ -10,7 +10,8 @@ _IN_DIGITS = rf"{_YEAR}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]({_YEA
 _DATE = re.compile(
     rf"([a-z]{{3,9}},? )?({_IN_DIGITS}|{_YEAR}[-/年m]\d\d?月?|\d\d?/{_YEAR}|{_YEAR}[- ]?[qw]\d\d?"
     rf"|{_YEAR}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
-    rf"|({_DAY}[-. ]*)?{_MONTH}[-, ]*({_DAY}[, ]+)?({_YEAR}|\d\d)|{_DAY}[- ]{_MONTH})([t, ]+{_TIME})?|{_TIME}",
+    rf"|({_DAY}[-. ]*)?{_MONTH}[-, ]*({_DAY}[, ]+)?({_YEAR}|{_DAY})|{_DAY}[- ]{_MONTH}|\d\d?月\d\d?日)"
+    rf"([t, ]+{_TIME})?|{_TIME}",
     re.IGNORECASE,
 )
 

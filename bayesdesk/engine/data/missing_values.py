@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe
-from bayesdesk.engine.model.arrays import Flags
+from bayesdesk.engine.model.arrays import Flags, Floats
 from bayesdesk.engine.numerals import read_number
 
 _WORDS = (
@@ -22,6 +22,7 @@ _USUAL = tuple(USUAL_SPELLINGS)
 
 _REGIONS = {"AF", "AN", "AS", "EU", "OC", "SA", "ME", "LA", "AP", "EMEA", "APAC", "APJ", "LATAM", "EUW", "EUNE", "ROW"}
 _PLACE_NAME = re.compile(r"(?i)countr|region|continent|(^|[\W_])iso|国家")
+_SIGNED_NAME = re.compile(r"(?i)temp|°|change|diff|delta|growth|profit|return|balance|payoff|margin|delay|温")
 _NINES = re.compile(r"9*[789](\.9+)?|8{2,}|7{2,}|999\.25")
 
 
@@ -104,8 +105,12 @@ def outlying_codes(column: CellColumn, decimal_comma: bool) -> dict[str, bool]:
     if not (_looks_like_a_code(-lowest, -1) or _looks_like_a_code(highest, 1)):
         return {}
     values = np.unique(numbers[~np.isnan(numbers)])
-    if len(values) < 3 or column.declared:
+    if column.declared:
         return {}
+    if all(value < 0 and _NINES.fullmatch(f"{-value:.12g}") for value in values[-3:]):  # -99 among words
+        words = set(column.texts(np.isnan(numbers) & (column.counts > 0), most=50)) - {"", *_USUAL}
+        coded = column.texts(~np.isnan(numbers)) if len(words) > 1 else []
+        return {text: True for text in coded if text not in column.literal}
     found: dict[str, bool] = {}
     for sign in (-1, 1):
         ordered = np.sort(sign * values)[::-1]
@@ -114,19 +119,30 @@ def outlying_codes(column: CellColumn, decimal_comma: bool) -> dict[str, bool]:
             if not all(code > 0 and _looks_like_a_code(code, sign) for code in codes.tolist()):
                 continue
             chosen = np.isin(numbers, sign * codes)
-            rows, gap, spread = column.counts[chosen].sum(), codes[-1] - rest[0], rest[0] - rest[-1]
-            is_only_negative = sign < 0 and rest[0] <= 0 and rows > 1 and len(rest) > 3
-            is_far = (
-                gap > 3 * spread and (rows > 1 or f"{codes[-1]:.12g}".startswith("99")) and (sign < 0 or codes[-1] > 50)
-            )
-            is_clear = (is_far and gap > codes[-1] / 2) or (is_only_negative and codes[-1] >= 7)
-            if is_clear or is_only_negative or gap > max(spread, codes[-1] / 2):
-                is_certain = bool(is_clear and 2 * rows < len(column.codes))
-                found |= {text: is_certain for text in column.texts(chosen) if text not in column.literal}
+            if (is_sure := _is_code(column, sign, codes[-1], rest, column.counts[chosen].sum())) is not None:
+                found |= {text: is_sure for text in column.texts(chosen) if text not in column.literal}
                 break
     return found
 
 
+def _is_code(column: CellColumn, sign: int, size: float, rest: Floats, rows: int) -> bool | None:
+    """Whether `sign * size`, held by `rows` rows, is surely a code. None if it is not even in doubt.
+
+    `rest` holds the other values times the sign, in falling order.
+    """
+    gap, spread, digits = size - rest[0], rest[0] - rest[-1], f"{size:.12g}"
+    is_only_negative = sign < 0 and rest[0] <= 0 and rows > 1 and len(rest) > 3
+    is_far = gap > max(3 * spread, size / 2) and (rows > 1 or digits.startswith("99")) and (sign < 0 or size > 50)
+    if not (is_far or is_only_negative or gap > max(spread, size / 2)):
+        return None
+    are_prices = sign > 0 and len(rest) > 2 and 2 * sum(f"{v:.12g}".endswith("9") for v in rest[:50]) > len(rest[:50])
+    is_apart = gap > 2 * (rest[0] - np.median(rest))  # the median, since readings have long tails
+    is_unlike_a_value = is_apart or (_NINES.fullmatch(digits) and not _SIGNED_NAME.search(column.name))
+    is_clear = (is_far and not are_prices) or (is_only_negative and size >= 7 and is_unlike_a_value)
+    return bool(is_clear and 2 * rows < len(column.codes))
+
+
 def _looks_like_a_code(size: float, sign: int) -> bool:
     digits = f"{size:.12g}"
-    return bool(_NINES.fullmatch(digits) or (sign < 0 and re.fullmatch(r"[1-9]0{2,}|1|3276[78]", digits)))
+    is_round = sign < 0 and re.fullmatch(r"[1-9]\d?0{2,}|[1-9]50|([1-9])\1{2,}|1|3276[78]", digits)
+    return bool(_NINES.fullmatch(digits) or is_round or re.fullmatch(r"(1|9\.9+)e\+[2-9]\d", digits))

@@ -68,8 +68,14 @@ _ASIDE = re.compile(
 _INTERVAL = re.compile(
     r"(?P<below>(<|≤|under|below|less than|fewer than|up to|低于|小于|不足)=?\s*)?"
     r"(?P<above>(>|≥|over|above|more than|at least|高于|大于|超过)=?\s*)?"
-    r"[(\[]?(?P<number>-inf|-?[$€£¥]?\d+(,\d{3})*(\.\d+)?(e-?\d+)?)(?P<thousands>k\b)?(?P<rest>.*)"
+    r"[(\[]?(?P<number>-inf|-?[$€£¥]?\d+(,\d{3})*(\.\d+)?(e-?\d+)?)(?P<rest>.*)"
 )
+# Only the ratios within a kind matter. An m is a million beside k, and a metre beside km.
+_UNITS = {
+    "k": 1e3, "m": 1e6, "million": 1e6, "cm": 1e4, "km": 1e9, "mg": 1e-3, "g": 1, "kg": 1e3, "sec": 1 / 60, "min": 1,
+    "second": 1 / 60, "minute": 1, "hour": 60, "hr": 60, "day": 1440, "week": 10_080, "month": 43_830, "year": 525_960,
+}  # fmt: skip
+_UNIT = re.compile(rf"\d\+? ?({'|'.join(_UNITS)})s?\b")
 
 
 def sorted_states(states: list[str], decimal_comma: bool) -> list[str]:
@@ -110,9 +116,12 @@ def _by_date(texts: list[str]) -> list[tuple[int, ...]] | None:
 
 
 def _by_interval(texts: list[str]) -> list[tuple[float, int]] | None:
-    """Such as <18, 18-24 and 65+: by the first number, and then by the side of it."""
+    """Such as <18, 18-24 and 65+: by the first number in its unit, and then by the side of it."""
     ranks = []
-    for text in texts:
+    units = [unit[1] if (unit := _UNIT.search(text)) else "" for text in texts]
+    named = set(units) - {"", "k"}
+    usual = _UNITS[named.pop()] if len(named) == 1 and "k" not in units else 1  # for those that leave it out
+    for text, unit_name in zip(texts, units):
         if text in ("none", "never", "无"):
             ranks.append((-math.inf, -1))
             continue
@@ -120,8 +129,8 @@ def _by_interval(texts: list[str]) -> list[tuple[float, int]] | None:
             return None
         number = -math.inf if found["number"] == "-inf" else read_number(found["number"])
         below = found["below"] or re.search(r"(or|and) (less|under|below|fewer|younger)|以下|以内", found["rest"])
-        scale = 1000 if found["thousands"] or re.fullmatch(r"\s*[-–]\s*\W?[\d.]+k", found["rest"]) else 1
-        ranks.append((number * scale, -1 if below else int(bool(found["above"] or found["rest"]))))
+        is_above = found["above"] or found["rest"].strip() not in ("", unit_name, f"{unit_name}s")
+        ranks.append((number * _UNITS.get(unit_name, usual), -1 if below else int(bool(is_above))))
     return ranks
 
 

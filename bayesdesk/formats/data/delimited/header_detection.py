@@ -61,14 +61,14 @@ def chance_of_new_word(values: Sequence[str]) -> float:
     return (singles + 0.5) / (len(values) + 0.5)
 
 
-def misfits(cell: str, values: Sequence[str]) -> bool:
-    """Whether a whole number is unlike the values below it, as a year is over measurements."""
-    if not cell.isdecimal() or not are_numbers(values):
+def misfits(cell: str, values: Sequence[str], margin: float = 1) -> bool:
+    """Whether a number is unlike those below it, as a year is over measurements. `margin` multiplies their range."""
+    if not NUMBER.fullmatch(cell) or not are_numbers(values):
         return False
     numbers = [read_number(value) for value in values[:100] if NUMBER.fullmatch(value)]
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    is_outside = not 2 * low - high <= read_number(cell) <= 2 * high - low
-    return len(values) > 4 and (is_outside or not any(value.isdecimal() for value in values))
+    is_outside = not low - margin * (high - low) <= read_number(cell) <= high + margin * (high - low)
+    return len(values) > 4 and (is_outside or (cell.isdecimal() and not any(map(str.isdecimal, values))))
 
 
 def _is_clear_header(first: Row, below: list[Row]) -> bool:
@@ -88,7 +88,7 @@ def _votes(first: Row, below: list[Row]) -> list[float]:
 
 def _is_series(cells: list[str]) -> bool:
     """Such as the years, weeks or doses that head the columns of a wide table."""
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
+    numbers = [float(cell) for cell in cells if re.fullmatch(r"\d{1,8}(\.\d+)?", cell)]
     steps = set(np.diff(numbers).tolist())
     if len(numbers) < max(len(cells), 2) or 0 in steps:
         return False
@@ -96,17 +96,22 @@ def _is_series(cells: list[str]) -> bool:
 
 
 def _vote(name: str, values: list[str], in_series: bool) -> float:
-    if in_series and name.isdecimal():
-        return 0.5 if misfits(name, values) else -0.01
-    if name in USUAL_SPELLINGS or name.casefold() in map(str.casefold, set(values)):
+    if in_series and misfits(name, values):
+        return 0.5
+    if in_series and (name.isdecimal() or misfits(name, values, margin=0)):
+        return -0.01
+    distinct = set(values)
+    folded = set(map(str.casefold, distinct))
+    # Rain may head a column of rain and dry, unless the column is careless about letter case.
+    if name in USUAL_SPELLINGS or name in distinct or (name.casefold() in folded and len(folded) < len(distinct)):
         return -1
     numeric = are_numbers(values)
     if NUMBER.fullmatch(name):
-        is_like_values = numeric and len(set(values)) > min(10, len(values) / 2)
-        return 0.5 if not is_like_values else -0.3 if misfits(name, values) else -1
+        is_like_values = numeric and len(distinct) > min(10, len(values) / 2)
+        return 0.5 if not is_like_values else -0.3 if name.isdecimal() and misfits(name, values) else -1
     if numeric:
         return 2
-    return 1 if len(set(values)) < len(values) else 0.1
+    return 1 if len(distinct) < len(values) else 0.1
 
 
 def _is_sparse(row: Row, width: int, fullest: int) -> bool:

@@ -20,6 +20,7 @@ from bayesdesk.formats.data.delimited.sample_rows import Row
 MOST_LINES = 4
 
 _NO_NAME = re.compile(r'(Open-Ended )?Response|\{"ImportId":.*|:?[-=]{3,}:?')
+_NO_READING = re.compile(r"(?i)[<>≤≥].*|refused|declined|unknown|missing|(don'?t|do not) know|no answer|error")
 _ORANGE_TYPES = {
     **dict.fromkeys(("d", "discrete"), Role.CATEGORY),
     **dict.fromkeys(("c", "continuous", "t", "time"), None),
@@ -39,7 +40,7 @@ def lines_below(header: Row, below: list[Row]) -> list[Row]:
         if len(row.cells) > len(header.cells):
             break
         are_flags = at == 1 and _are_types(lines[0]) and _are_flags(row)
-        if not (are_flags or _is_unlike_a_case(row, header, column_values(below[at + 1 :]))):
+        if not (are_flags or _is_unlike_a_case(row, header, below[at + 1 :])):
             break
         lines.append(row)
     return lines
@@ -55,10 +56,11 @@ def _are_flags(row: Row) -> bool:
     return all(word in _ORANGE_FLAGS or "=" in word for cell in row.cells for word in cell.split())
 
 
-def _is_unlike_a_case(row: Row, header: Row, columns: list[list[str]]) -> bool:
-    cells = [(cell, name, values) for cell, name, values in zip(row.cells, header.cells, columns) if is_value(cell)]
-    if not cells:
-        return row.filled > 1 and all(re.fullmatch("[-–—=]*", cell) for cell in row.cells)  # no units, or a rule
+def _is_unlike_a_case(row: Row, header: Row, below: list[Row]) -> bool:
+    cells = [each for each in zip(row.cells, header.cells, column_values(below)) if is_value(each[0])]
+    if not cells:  # dashes that recur nowhere stand for no units, or are a rule
+        are_dashes = row.filled > 1 and all(re.fullmatch("[-–—=]*", cell) for cell in row.cells)
+        return are_dashes and not any(max(row.cells) in each.cells for each in below)
     # The label of a box to tick is also the only value in its column.
     telling = [(cell, name, values) for cell, name, values in cells if values and set(values) != {cell}]
     recurring = sum(cell in values and cell != name for cell, name, values in telling)
@@ -66,8 +68,10 @@ def _is_unlike_a_case(row: Row, header: Row, columns: list[list[str]]) -> bool:
         return recurring <= len(telling) / 4
     if recurring or any(NUMBER.fullmatch(cell) and not misfits(cell, values) for cell, _, values in telling):
         return False
-    if any(_NO_NAME.fullmatch(cell) for cell in row.cells):
+    if any(map(_NO_NAME.fullmatch, row.cells)) or any(_asks(cell, values) for cell, _, values in telling):
         return True
+    if all(_NO_READING.fullmatch(cell) for cell, _, _ in cells):
+        return False
     units = sum(len(values) > 2 and are_numbers(values) and not NUMBER.fullmatch(cell) for cell, _, values in telling)
     if units > 1 or units == len(cells) == 1:  # a single word over numbers, beside other words, may be a case
         return True
@@ -82,6 +86,13 @@ def _is_unlike_a_case(row: Row, header: Row, columns: list[list[str]]) -> bool:
     ):
         return bool(chances) and math.prod(chances) < 0.05
     return len(chances) > 1 and math.prod(chances) < (0.02 if are_grouped else 0.002)
+
+
+def _asks(cell: str, answers: list[str]) -> bool:
+    """Whether it is the only question in its column, and the answers recur."""
+    marks = ("?", "？")
+    is_question = cell.endswith(marks) and (" " in cell or not cell.isascii())
+    return is_question and len(set(answers)) < len(answers) / 2 and not any(each.endswith(marks) for each in answers)
 
 
 def stands_over(upper: Row, header: Row) -> bool:

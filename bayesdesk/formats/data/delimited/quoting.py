@@ -5,6 +5,15 @@ from dataclasses import replace
 
 from bayesdesk.engine.data.cells import CellColumn
 from bayesdesk.engine.data.missing_values import USUAL_SPELLINGS, missing_lookalikes
+from bayesdesk.formats.data.delimited.sample_rows import split_rows
+
+
+def uses_single_quotes(sample: str, separator: str) -> bool:
+    """Not if rows would lose their common width: in '80s,James' the marks are apostrophes."""
+    if separator == "'" or (requoted := as_double_quoted(sample, separator)) == sample:
+        return False
+    before, after = ({len(row.cells) for row in split_rows(text, separator, most=300)} for text in (sample, requoted))
+    return len(after) <= len(before)
 
 
 def as_double_quoted(text: str, separator: str) -> str:

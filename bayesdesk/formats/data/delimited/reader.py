@@ -9,7 +9,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.delimited.data_lines import Body
 from bayesdesk.formats.data.delimited.non_data_rows import without_filler
-from bayesdesk.formats.data.delimited.quoting import as_double_quoted, with_literals
+from bayesdesk.formats.data.delimited.quoting import as_double_quoted, uses_single_quotes, with_literals
 from bayesdesk.formats.data.delimited.ragged_lines import read_body
 from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, spaces_as_tabs
 from bayesdesk.formats.data.delimited.table_layout import Shape, column_names, find_separator, find_shape
@@ -46,8 +46,8 @@ def read_delimited(
     separator = options.separator or find_separator(sample, first_row)
     if separator != ALIGNED and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
         raise BayesDeskError(tr("The separator must be a single plain character, such as a comma."))
-    if separator != "'" and (requoted := as_double_quoted(sample, separator)) != sample and single_quotes:
-        content, sample = as_double_quoted(content.decode(), separator).encode(), requoted
+    if single_quotes and uses_single_quotes(sample, separator):
+        content, sample = as_double_quoted(content.decode(), separator).encode(), as_double_quoted(sample, separator)
     body = _tidied(content, separator, sample)
     if '"' in sample and any(line.count('"') % 2 for line in sample.split("\n")):
         _below(body, first_row - 1).check_quotes()  # swallowed rows would give a false idea of the shape

@@ -52,7 +52,11 @@ def _heads_a_table(row: Row, above: list[Row], below: list[Row], after_gap: bool
     if row.cells == above[first].cells:  # without a title, the header is only printed again
         return has_title and is_header(row, below)
     names = [(at, cell) for at, cell in enumerate(row.cells) if is_value(cell)]
-    if len(names) < 2 or any(cell in lower[at] for at, cell in names) or not is_header(row, below):
+    if (
+        len({cell for _, cell in names}) < 2
+        or any(cell in lower[at] for at, cell in names)
+        or not is_header(row, below)
+    ):
         return False
     if after_gap and len(below) > 1 and _used(upper) != _used(lower) == max(names)[0] + 1:
         return not all(NUMBER.fullmatch(cell) for _, cell in names) and (

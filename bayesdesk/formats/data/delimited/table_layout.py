@@ -9,7 +9,7 @@ from bayesdesk.engine.naming import distinct
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.header_detection import NUMBER, count_titles, is_header
 from bayesdesk.formats.data.delimited.multiline_headers import declared_roles, joined_names, lines_below, stands_over
-from bayesdesk.formats.data.delimited.quoting import as_double_quoted
+from bayesdesk.formats.data.delimited.quoting import as_double_quoted, uses_single_quotes
 from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, Row, split_rows, usual_width
 from bayesdesk.formats.data.delimited.second_table import second_table
 from bayesdesk.project.data_source import FileOptions
@@ -51,14 +51,19 @@ def find_separator(sample: str, first_row: int) -> str:
         return ";"
     shares = {separator: _agreement(sample, separator, first_row) for separator in SEPARATORS if separator in sample}
     enough = max(0.7 * max(shares.values(), default=0), 0.34)
-    found = next((separator for separator, share in shares.items() if share >= enough), ",")
-    if found == "\t" and _has_cells_between_tabs(sample):
-        return next((each for each in (SPACES, ALIGNED) if shares.get(each, 0) >= 0.9 * _SPACE_DISCOUNT), found)
+    # Aligned columns with blanks in them are ragged, and better refused as that than read as one column.
+    fallback = ALIGNED if shares.get(ALIGNED) and _has_wide_gaps(sample) else ","
+    found = next((separator for separator, share in shares.items() if share >= enough), fallback)
+    if shares.get(",") == 1 and found not in sample.partition("\n")[0]:
+        return ","  # the other stands inside cells, and would make a title of the header
+    if found == "\t" and _has_wide_gaps(sample):
+        as_regular = max(shares[found], 0.9) * _SPACE_DISCOUNT
+        return next((each for each in (SPACES, ALIGNED) if shares.get(each, 0) >= as_regular), found)
     return ALIGNED if found == SPACES and shares.get(ALIGNED, 0) > shares[SPACES] else found
 
 
-def _has_cells_between_tabs(sample: str) -> bool:
-    """Whether most lines also have a wide gap, or three numbers with spaces that cannot be those of 1 000 000."""
+def _has_wide_gaps(sample: str) -> bool:
+    """Whether most lines have a wide gap, or three numbers with spaces that cannot be those of 1 000 000."""
     lines = sample.split("\n", 60)[:60]
     parted = re.compile(r"\S  +\S|(^|\s)-?[\d.]+ -?(?!\d{3}\b)[\d.]+ -?[\d.]+(\s|$)")
     return sum(bool(parted.search(line[:1000])) for line in lines) > 0.7 * len(lines)
@@ -108,7 +113,8 @@ def _agreement(sample: str, separator: str, first_row: int) -> float:
     """The share of rows that this separator splits into the usual number of cells."""
     try:
         top = "\n".join(sample.split("\n", first_row + 200)[: first_row + 200])
-        rows = split_rows(as_double_quoted(top, separator), separator, first_row, 60)
+        top = as_double_quoted(top, separator) if uses_single_quotes(top, separator) else top
+        rows = split_rows(top, separator, first_row, 60)
     except LineError:
         return 0.5 if separator in sample.partition("\n")[0] else 0
     rows = [row for row in rows if not row.cells[0].startswith(("#", "//"))] or rows
@@ -118,10 +124,17 @@ def _agreement(sample: str, separator: str, first_row: int) -> float:
     share = sum(len(row.cells) == width for row in rows) / len(rows)
     if separator not in (SPACES, ALIGNED):
         return share
-    is_one_column_of_phrases = (
-        len(rows[0].cells) != width and width < 4 and not any(map(NUMBER.fullmatch, rows[-1].cells))
-    )
-    return 0 if is_one_column_of_phrases else _SPACE_DISCOUNT * share
+    return 0 if _is_one_column_of_phrases(rows, width) else _SPACE_DISCOUNT * share
+
+
+def _is_one_column_of_phrases(rows: list[Row], width: int) -> bool:
+    """Under a heading of another length: a few words, or words and numbers that recur as the names of states do."""
+    if len(rows[0].cells) == width or width > 3:
+        return False
+    lines = [tuple(row.cells) for row in rows[1:]]
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in rows[-1].cells)
+    recur = len(set(lines)) < len(lines) / 3 and lines.count(lines[0]) > 1
+    return not numbers or (recur and numbers < len(rows[-1].cells))
 
 
 def _names(header: Row, below: list[Row], width: int) -> list[str]:
