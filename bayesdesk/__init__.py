@@ -21,14 +21,11 @@ with lazy_imports():
     from bayesdesk.api.classifiers import cross_validate, fit_classifier
     from bayesdesk.api.files import read_data, read_network, write_network, write_report
     from bayesdesk.api.inference import gibbs, infer
-    from bayesdesk.api.learning import complete
+    from bayesdesk.api.learning import arc_confidence, complete, learn_parameters, learn_structure, score
     from bayesdesk.api.networks import d_separated, with_noisy_max, with_rule
     from bayesdesk.engine.data.dataset import Dataset
     from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning, ImpossibleEvidence
     from bayesdesk.engine.inference.forward_sampling import simulate
-    from bayesdesk.engine.learning.network_scores import score
-    from bayesdesk.engine.learning.parameters import learn_parameters
-    from bayesdesk.engine.learning.structure import arc_confidence, learn_structure
     from bayesdesk.engine.model.building import build_network
     from bayesdesk.engine.model.edits import with_loss
     from bayesdesk.engine.model.network import Network

@@ -11,12 +11,13 @@ from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
-from bayesdesk.formats.networks import read_project, with_data, write_project
+from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
+from bayesdesk.workflows.open_project import with_data
 
 # The fields that are keyed by node ids, or hold nothing but them. Ids are not saved, so names stand in for them.
 _BY_NODE = {"evidence", "locked", "intervened", "unmeasured", "positions", "colours", "routes", "links"}

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+from bayesdesk.api.projects import project_of
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier, Loss
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.evaluation import Evaluation
-from bayesdesk.engine.classify.task import Frame, data_frame, network_frame
-from bayesdesk.engine.classify.training import Lazy, train_on
-from bayesdesk.engine.classify.validation import Trial
+from bayesdesk.engine.classify.training import Lazy
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
+from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
+from bayesdesk.workflows.classify import Candidate, Testing, compare
 
 
 @public
@@ -24,19 +26,10 @@ def cross_validate(
     progress: Progress = silent, **options: Any,
 ) -> Evaluation:  # fmt: skip
     """How a classifier does on stratified folds, or trained on `data` and tested on `test`."""
-    design, trial = Design.named(kind, options), Trial(data, target, folds, seed, test)
-    matrix = loss_matrix(trial.tested.classes, loss)
-    return trial.evaluate(design, named_frame(data, target, design, attributes, network), progress).with_loss(matrix)
-
-
-def named_frame(
-    data: Dataset, target: str, design: Design, attributes: Sequence[str] | None, network: Network | None
-) -> Frame:
-    if (design.kind == "network") != (network is not None):
-        raise BayesDeskError("The kind “network” needs a network, and no other kind takes one.")
-    if network is None:
-        return data_frame(data, target, attributes)
-    return network_frame(network, data, target, attributes=attributes)
+    project, model = _candidate(data, target, Design.named(kind, options), attributes, network)
+    matrix = loss_matrix(data.states(target), loss)
+    comparison = compare(project, Testing(data, target, folds, seed, test), [model], progress)
+    return comparison.evaluation(model).with_loss(matrix)
 
 
 @public
@@ -45,10 +38,18 @@ def fit_classifier(
     network: Network | None = None, lazy: bool = False, progress: Progress = silent, **options: Any,
 ) -> Classifier:  # fmt: skip
     """A classifier of the column `target` from the others, or from `attributes`. The options are those of Design."""
-    design = Design.named(kind, options)
-    frame = named_frame(data, target, design, attributes, network)
+    _, model = _candidate(data, target, Design.named(kind, options), attributes, network)
     if not lazy:
-        return train_on(design, frame, data, progress)
-    cases = frame.read(data)
+        return model.fit(progress)
+    cases = (frame := model.frame()).read(data)
     cases = cases.take(frame.labelled_rows(cases))
-    return Lazy(design, frame, cases.total, cases)
+    return Lazy(model.design, frame, cases.total, cases)
+
+
+def _candidate(
+    data: Dataset, target: str, design: Design, attributes: Sequence[str] | None, network: Network | None
+) -> tuple[Project, Candidate]:
+    if (design.kind == "network") != (network is not None):
+        raise BayesDeskError(tr("The kind “network” needs a network, and no other kind takes one."))
+    project = project_of(Network() if network is None else network, data)
+    return project, Candidate.of(project, design, target, attributes)

@@ -1,29 +1,33 @@
 """Reading and writing networks, data and reports."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from bayesdesk.api.projects import warn
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe
-from bayesdesk.engine.errors import BayesDeskWarning
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
-from bayesdesk.formats.data.reading import import_with_choices
-from bayesdesk.formats.graphs.dot import write_dot
-from bayesdesk.formats.networks import open_network, read_project, with_data, write_project
-from bayesdesk.formats.report import write_page
+from bayesdesk.formats.networks import open_network, read_project, write_project
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
+
+with lazy_imports():
+    from pygraphviz import AGraph
+
+    from bayesdesk.formats.graphs.dot import write_dot
+    from bayesdesk.formats.report import write_page
+    from bayesdesk.workflows.import_data import ImportChoices, read_for
+    from bayesdesk.workflows.open_project import with_data
 
 
 @public
 def read_network(path: str | Path) -> Network:
     """Read a network, packed as .gz or not. What was changed or left out is told as a BayesDeskWarning."""
     network, notes = open_network(Path(path))
-    _warn(notes)
+    warn(notes)
     return network
 
 
@@ -33,26 +37,19 @@ def write_network(network: Network, path: str | Path) -> None:
 
     What the format could not hold is told as a BayesDeskWarning.
     """
-    _warn(write_project(Project(network), Path(path)))
-
-
-def _warn(notes: Iterable[str]) -> None:
-    for note in notes:
-        warnings.warn(note, BayesDeskWarning, stacklevel=4)
+    warn(write_project(Project(network), Path(path)))
 
 
 @public
 def write_report(source: Network | str | Path, path: str | Path, *, progress: Progress = silent) -> None:
     """Of a network, or of a project's file with its cases and its record of learning. Graphviz draws the graph."""
-    import pygraphviz
-
     project = (
         Project(source)
         if isinstance(source, Network)
         else with_data(read_project(Path(source)), Path(source), progress)[0]
     )
     project = placed(project, progress)
-    graph = pygraphviz.AGraph(string=write_dot(project)[0])
+    graph = AGraph(string=write_dot(project)[0])
     graph.has_layout = True  # so the positions are kept
     write_page(project, Path(path).stem, graph.draw(format="svg"), Path(path), progress)
 
@@ -77,7 +74,7 @@ def read_data(
     """Read a table with the import dialog's defaults. `notes` on the result says what was decided."""
     options = FileOptions(encoding, separator, first_row, header, sheet, skip_bad_lines, header_rows, one_table)
     words = [missing] if isinstance(missing, str | int | float) else missing
-    start = NEW_RECIPE if words is None else Recipe(missing_words=tuple(str(word).strip() for word in words))
-    dataset = import_with_choices(Path(path), options, start, roles or {}, cuts or {}, progress).dataset
-    assert dataset is not None
-    return dataset
+    choices = ImportChoices(
+        options, [str(word).strip() for word in words or ()], words is None, roles or {}, cuts or {}
+    )
+    return Project(data=read_for(Project(), Path(path), choices, progress)).loaded_data()

@@ -1,20 +1,111 @@
 """Learning tables and arcs from data."""
 
-import warnings
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
 
+from bayesdesk.api.projects import project_of, warn
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.errors import BayesDeskWarning
-from bayesdesk.engine.learning.hidden import completed_columns
+from bayesdesk.engine.data.matching import column_network
+from bayesdesk.engine.data.placeholders import describe_replaced
+from bayesdesk.engine.learning.priors import FitOptions, Prior
+from bayesdesk.engine.learning.score_names import DEFAULT_SCORE
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.data_edits import without_placeholders
+from bayesdesk.workflows.learn_parameters import adopt_arcs, fit_tables
+from bayesdesk.workflows.learn_structure import (
+    ArcBootstrap,
+    NamedArcs,
+    SearchOptions,
+    bootstrap_arcs,
+    score_arcs,
+    search_arcs,
+    with_rules,
+)
+
+with lazy_imports():
+    from bayesdesk.engine.learning.hidden import completed_columns
+
+
+@public
+def learn_parameters(
+    network: Network, data: Dataset, prior: float | None = None, seed: int = 0, *, prior_kind: str | None = None,
+    iterations: int | None = None, restarts: int | None = None, nodes: Sequence[str] | None = None,
+    columns: Mapping[str, str | None] | None = None, unknown_as_missing: bool = False, progress: Progress = silent,
+) -> Network:  # fmt: skip
+    """Fit the tables of all nodes, or of `nodes`.
+
+    By default the smoothing adapts to each table. A prior of 1 is the Laplace correction, and 0 maximum likelihood.
+    """
+    options, project = (
+        FitOptions(Prior.named(prior, prior_kind), seed, iterations, restarts),
+        project_of(network, data, columns),
+    )
+    only = network.nodes if nodes is None else [network.node(name).id for name in nodes]
+    if not unknown_as_missing:
+        project = without_placeholders(project, only)
+        warn(describe_replaced(network, project.network))
+    return fit_tables(project, options, progress, only, strict=not unknown_as_missing).fit.network
+
+
+@public
+def learn_structure(
+    data: Dataset, method: str = "auto", score: str | float = DEFAULT_SCORE, seed: int = 0, *,
+    prior: float | None = None, required: NamedArcs = (), forbidden: NamedArcs = (),
+    tiers: Sequence[Sequence[str]] = (), max_parents: int | None = None, start: Network | None = None,
+    seconds: float | None = None, significance: float | None = None, progress: Progress = silent,
+) -> Network:  # fmt: skip
+    """A network with a node per column, the arcs that a search finds, and fitted tables. `significance` is PC's."""
+    fitting, project = FitOptions(Prior.named(prior), seed), project_of(column_network(data, start), data)
+    project = with_rules(project, required, forbidden, tiers, max_parents, from_present=start is not None)
+    search = search_arcs(project, SearchOptions(method, score, seed, seconds, significance), progress)
+    return adopt_arcs(project, search.arcs, fitting, progress).fit.network
+
+
+@dataclass(frozen=True)
+class ArcConfidence:
+    """`arcs` maps each (parent, child) found to the share of resamples that link the two, and of those, this way."""
+
+    arcs: dict[tuple[str, str], tuple[float, float]]
+    _bootstrap: ArcBootstrap
+
+    @public
+    def network(self, threshold: float = 0.5, prior: float | None = None) -> Network:
+        """The averaged network, with fitted tables."""
+        resampled = self._bootstrap
+        fitting = FitOptions(Prior.named(prior), resampled.options.seed)
+        return adopt_arcs(resampled.basis.project, resampled.averaged(threshold), fitting, silent).fit.network
+
+
+@public
+def arc_confidence(
+    data: Dataset, resamples: int = 100, method: str = "hill-climb", score: str | float = DEFAULT_SCORE,
+    seed: int = 0, *, required: NamedArcs = (), forbidden: NamedArcs = (), tiers: Sequence[Sequence[str]] = (),
+    max_parents: int | None = None, significance: float | None = None, executor: Executor | None = None,
+    progress: Progress = silent,
+) -> ArcConfidence:  # fmt: skip
+    """Search resampled rows many times, on threads or on the given executor."""
+    project = with_rules(project_of(column_network(data), data), required, forbidden, tiers, max_parents)
+    options = SearchOptions(method, score, seed, significance=significance)
+    resampled = bootstrap_arcs(project, options, resamples, progress, executor)
+    return ArcConfidence(resampled.named_shares(), resampled)
+
+
+@public
+def score(
+    network: Network, data: Dataset, score: str | float = DEFAULT_SCORE, *, seed: int = 0, progress: Progress = silent
+) -> float:
+    """How well the graph explains the data; lower is better. It is taken at the best fit, whatever the tables say."""
+    return score_arcs(project_of(network, data), score, progress, FitOptions(Prior(0.0), seed), strict=True).total
 
 
 @public
 def complete(network: Network, data: Dataset, *, progress: Progress = silent) -> Dataset:
     """The data with each row's most probable completion, and with columns added for the nodes that it lacks."""
     filled, notes = completed_columns(network, data, progress=progress)
-    for note in notes:
-        warnings.warn(note, BayesDeskWarning, stacklevel=3)
+    warn(notes)
     columns = {**data.columns, **{column.name: column for column in filled}}
     return Dataset(list(columns.values()), len(data), data.weights, tallies=data.tallies)

@@ -4,9 +4,15 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.seeds import thread_pool
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
+
+with lazy_imports():
+    from distributed import Client
 
 
 @contextmanager
@@ -15,15 +21,18 @@ def executor(address: str | None) -> Iterator[Executor]:
         with thread_pool() as pool:
             yield pool
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise BayesDeskError("--cluster needs Dask. Install BayesDesk with its cluster extra.") from None
+    if not find_spec("distributed"):
+        raise BayesDeskError(tr("--cluster needs Dask. Install BayesDesk with its cluster extra."))
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise BayesDeskError(f"Cannot reach the cluster at {address}: {error}") from None
+        raise BayesDeskError(
+            tr("Cannot reach the cluster at {address}: {error}", address=address, error=error)
+        ) from None
     with client:
         if not client.nthreads():  # it may start some on demand
-            print(f"bayesdesk: The cluster at {address} has no workers yet. Waiting for one.", file=sys.stderr)
+            print(
+                tr("bayesdesk: The cluster at {address} has no workers yet. Waiting for one.", address=address),
+                file=sys.stderr,
+            )
         yield client.get_executor(pure=False)

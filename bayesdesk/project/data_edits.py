@@ -25,8 +25,7 @@ from bayesdesk.text.translation import tr
 
 def links(project: Project) -> dict[int, str]:
     """The column of each node that has one."""
-    data = project.data
-    return link_columns(project.network, data.dataset, data.links) if data and data.dataset else {}
+    return project.node_columns
 
 
 def hidden_nodes(project: Project) -> set[int]:

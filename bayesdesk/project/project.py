@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.matching import Links, link_columns
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.compilation import compile_network
 from bayesdesk.engine.model.evidence import Evidence, describe, following_states, observed_ids
 from bayesdesk.engine.model.knowledge import Knowledge
@@ -12,6 +14,7 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.saved_classifiers import Bench
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,8 @@ class Project:
 
     def drop_caches(self, current: "Project") -> None:
         """For a project that only the history holds. What it shares with the `current` one is kept."""
-        vars(self).pop("compiled", None)
+        for cached in ("compiled", "node_columns"):
+            vars(self).pop(cached, None)
         if self.network is not current.network:
             self.network.drop_caches()
 
@@ -94,6 +98,21 @@ class Project:
     @property
     def dataset(self) -> Dataset | None:
         return self.data.dataset if self.data else None
+
+    def loaded_data(self) -> Dataset:
+        if self.dataset is None:
+            raise BayesDeskError(tr("There is no data to learn from. Import some first."))
+        return self.dataset
+
+    @property
+    def links(self) -> Links:
+        """The columns that the user chose for nodes."""
+        return self.data.links if self.data else {}
+
+    @cached_property
+    def node_columns(self) -> dict[int, str]:
+        """The column of each node that has one, chosen or by name."""
+        return link_columns(self.network, self.dataset, self.links) if self.dataset else {}
 
     def with_states(self, network: Network, node_id: int, sources: Sequence[int | None]) -> "Project":
         """The network in which this node's states have changed so. Its findings follow them."""
@@ -139,17 +158,6 @@ class Change:
     @property
     def evidence(self) -> bool:
         return self.before.case != self.after.case
-
-    @property
-    def tables(self) -> bool:
-        old, new = self.before.network.nodes, self.after.network.nodes
-        return bool(self.added or self.removed) or any(
-            old[n].distribution is not new[n].distribution for n in self.edited
-        )
-
-    @property
-    def probabilities(self) -> bool:
-        return self.tables or self.evidence
 
     @property
     def data(self) -> bool:

@@ -8,17 +8,15 @@ import numpy as np
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
-from bayesdesk.engine.data.recipe import NEW_RECIPE
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import silent
-from bayesdesk.formats.data.reading import import_with_choices
 from bayesdesk.formats.networks import write_project
 from bayesdesk.project import data_edits
-from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Bench
+from bayesdesk.workflows.import_data import ImportChoices, read_for
 
 FOLDER = Path("resources/bayesdesk_resources/examples")
 YES_NO = ("yes", "no")
@@ -46,7 +44,7 @@ def write(title: str, note: str, project: Project) -> None:
 def with_data(data: Dataset, name: str, roles: dict[str, str] | None = None) -> Project:
     """A node for each column, and no arcs."""
     bd.write_data(data, FOLDER / name)
-    source = import_with_choices(FOLDER / name, FileOptions(), NEW_RECIPE, roles or {}, {}, silent)
+    source = read_for(Project(), FOLDER / name, ImportChoices(roles=roles or {}), silent)
     return placed(data_edits.attach(Project(), source))
 
 

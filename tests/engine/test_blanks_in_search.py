@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.search.methods import METHODS, search
 from bayesdesk.engine.learning.search.problem import pose
-from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
@@ -44,14 +44,14 @@ def test_the_bootstrap_agrees_on_numbers(kind):
 @pytest.mark.parametrize("method", ["auto", "hill-climb", "pc"])
 def test_the_score_of_the_result_is_that_of_the_observed_data(method, score):
     data = with_blanks(bd.simulate(random_network(2, nodes=5, zeros=0.3, fewest_states=2), 2000, seed=2), 0.2)
-    found = search(pose(column_nodes(data), data, score, Knowledge()), method, 0, silent)
-    assert found.score == pytest.approx(bd.score(with_only_arcs(column_nodes(data), found.arcs), data, score), abs=2)
+    found = search(pose(column_network(data), data, score, Knowledge()), method, 0, silent)
+    assert found.score == pytest.approx(bd.score(with_only_arcs(column_network(data), found.arcs), data, score), abs=2)
 
 
 def test_half_blank_alarm_gets_few_false_edges(corpus):
     truth = bd.read_network(corpus / "networks" / "alarm.bif.gz")
     data = with_blanks(bd.simulate(truth, 5000, seed=0), 0.5)
-    problem = pose(column_nodes(data), data, "ebic", Knowledge())
+    problem = pose(column_network(data), data, "ebic", Knowledge())
     found = edges(problem.nodes.names_of(arc) for arc in search(problem, "auto", 0, silent).arcs)
     assert len(found - edges(truth.arcs)) <= 5 and len(found & edges(truth.arcs)) >= 36
 
@@ -64,7 +64,7 @@ def test_one_seed_gives_one_result_on_any_number_of_threads():
 
 def test_stop_at_any_moment_keeps_a_graph_once_there_is_one():
     data = with_blanks(bd.simulate(random_network(1, nodes=6, zeros=0.3, fewest_states=2), 500, seed=1), 0.3)
-    problem, updates = pose(column_nodes(data), data, "ebic", Knowledge()), []
+    problem, updates = pose(column_network(data), data, "ebic", Knowledge()), []
     search(problem, "hill-climb", 0, updates.append)
     for allowed in np.linspace(len(updates) // 5, len(updates) - 1, 8).astype(int):
         left = iter(range(allowed))

@@ -6,12 +6,12 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Dataset, Numbers
+from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.reports import describe_search
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.logistic import fit_logistic
 from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
-from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
@@ -22,12 +22,12 @@ TRIPLES = triples(5000, seed=1)
 
 
 def with_arcs(data, arcs):
-    nodes = column_nodes(data)
+    nodes = column_network(data)
     return with_only_arcs(nodes, [(nodes.ids[a], nodes.ids[b]) for a, b in arcs])
 
 
 def searched(data, method="auto", progress=silent):
-    return search(pose(column_nodes(data), data, "ebic", Knowledge()), method, 0, progress)
+    return search(pose(column_network(data), data, "ebic", Knowledge()), method, 0, progress)
 
 
 def mixed(rows=400):
@@ -44,14 +44,14 @@ def test_three_columns_come_back_as_they_are(name):
 def test_bic_still_counts_the_ranges():
     data = table(TRIPLES["straight chain"][0], ranges=3)
     assert edges(bd.learn_structure(data, score="bic").arcs) == {"XY", "YZ", "XZ"}
-    assert bd.score(column_nodes(data), data, "bic") == pytest.approx(bd.score(column_nodes(data), data))
+    assert bd.score(column_network(data), data, "bic") == pytest.approx(bd.score(column_network(data), data))
 
 
 def test_a_straight_arc_gains_what_the_correlation_of_normal_scores_says():
     columns = {name: values**3 for name, values in TRIPLES["straight chain"][0].items()}
     data, normal = table(columns), np.vectorize(NormalDist().inv_cdf)
     correlation = np.corrcoef([normal((columns[name].argsort().argsort() + 0.5) / 5000) for name in "XY"])[0, 1]
-    gain = bd.score(column_nodes(data), data) - bd.score(with_arcs(data, ["XY"]), data)
+    gain = bd.score(column_network(data), data) - bd.score(with_arcs(data, ["XY"]), data)
     assert gain == pytest.approx(-2500 * math.log(1 - correlation**2) - math.log(5000) / 2 - math.log(3), abs=5)
 
 
@@ -82,7 +82,7 @@ def test_the_exact_search_on_numbers_agrees_with_trying_every_dag(columns, range
 def test_the_score_on_show_is_the_searchs_own(method, ranges):
     data = table(linear_network(16, 3, "random", 500, 2)[0], ranges)
     found = searched(data, method)
-    assert found.score == pytest.approx(bd.score(with_only_arcs(column_nodes(data), found.arcs), data))
+    assert found.score == pytest.approx(bd.score(with_only_arcs(column_network(data), found.arcs), data))
 
 
 def test_the_advice_on_numbers_is_the_change_in_score():
@@ -132,7 +132,7 @@ def test_blank_numbers_bring_no_arc(name):
 def test_the_weakest_parents_go_where_the_rows_are_too_few_for_a_table():
     causes = np.random.default_rng(0).normal(size=(6, 1000))
     data = table({**dict(zip("ABCDE", causes)), "Y": np.array([3, 3, 3, 1, 1, 1]) @ causes}, ranges=5)
-    problem = pose(column_nodes(data), data, "ebic", Knowledge())
+    problem = pose(column_network(data), data, "ebic", Knowledge())
     assert edges(bd.learn_structure(data).arcs) == {"AY", "BY", "CY"}
     assert "too few for tables with D → Y and E → Y" in describe_search(searched(data), problem, problem.nodes)
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
+from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.search import hill_climbing
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.methods import METHODS, search
 from bayesdesk.engine.learning.search.problem import pose
-from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.comparing import equivalence_distance
 from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
@@ -56,7 +56,7 @@ def test_the_search_ends_where_no_single_move_helps(seed, name):
     data = bd.simulate(random_network(seed, nodes=5, density=0.6, zeros=0.4), 333, seed=seed)
     if seed % 2:
         data = weighted(data, np.random.default_rng(seed).uniform(0.1, 3, len(data)), tallies=True)
-    found = search(pose(column_nodes(data), data, name, Knowledge()), "hill-climb", seed, silent)
+    found = search(pose(column_network(data), data, name, Knowledge()), "hill-climb", seed, silent)
     arcs = {(data.names[parent], data.names[child]) for parent, child in found.arcs}
     reached = plain_score(data, arcs, name)
     assert found.score == pytest.approx(reached) == bd.score(with_arcs(data, arcs), data, name)
@@ -79,7 +79,7 @@ def test_a_longer_search_ends_where_no_single_move_helps(seed):
 
 def test_published_scores_of_the_coronary_data(corpus):
     data = bd.read_data(corpus / "tables" / "coronary.csv")
-    scores = [bd.score(column_nodes(data), data, name) for name in ("none", "aic", "bic", "k2", "bdeu")]
+    scores = [bd.score(column_network(data), data, name) for name in ("none", "aic", "bic", "k2", "bdeu")]
     assert scores == pytest.approx([7039.1598, 7045.1598, 7061.7140, 7060.7732, 7063.0697], abs=1e-4)
 
 
@@ -188,7 +188,7 @@ def test_gaussian_columns_are_searched_as_such(blanks):
     )
     data = with_blanks(bd.simulate(truth, 4000, seed=1), blanks)
     assert sorted(bd.learn_structure(data).arcs) == arcs
-    found = search(pose(column_nodes(data), data, "ebic", Knowledge()), "hill-climb", 0, silent)
+    found = search(pose(column_network(data), data, "ebic", Knowledge()), "hill-climb", 0, silent)
     named = [(data.names[a], data.names[b]) for a, b in found.arcs]
     assert blanks or found.score == pytest.approx(bd.score(with_arcs(data, named), data))
 

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.data.matching import match
+from bayesdesk.engine.data.matching import column_network, match
 from bayesdesk.engine.data.recipe import Role
-from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.formats.networks.native.project_file import read_native
 from tests.reference import binary, coins, weighted, with_blanks
 
@@ -52,7 +51,7 @@ def test_the_unit_of_the_weights_changes_nothing(blanks):
 def test_weights_sum_to_the_effective_sample_size_and_tallies_to_their_cases():
     rows = coins(1, 4, seed=0)
     for tallies, total in ((False, 6**2 / 14), (True, 6)):
-        cases = match(column_nodes(rows), weighted(rows, [1, 2, 3, 0], tallies))
+        cases = match(column_network(rows), weighted(rows, [1, 2, 3, 0], tallies))
         assert cases.weights == pytest.approx(np.array([1, 2, 3, 0]) / 6 * total)
 
 

@@ -4,14 +4,15 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.recipe import Role
+from bayesdesk.engine.learning.parameters import Fit
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import laid_out, placed
 from bayesdesk.project.edits import clipboard, network_edits
-from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Project
+from bayesdesk.workflows.learn_parameters import LearnedTables
 from tests.reference import binary
 
 
@@ -78,11 +79,10 @@ def test_nodes_follow_their_columns(surveyed):
 
 def test_a_result_joins_edits_made_meanwhile_but_never_overwrites_a_typed_table(surveyed):
     learned = bd.learn_parameters(surveyed.network, surveyed.dataset)
-    applied = with_learned(
-        network_edits.describe_node(surveyed, 0, "note", "typed meanwhile"), surveyed, learned, [0, 1]
-    )
+    result = LearnedTables(surveyed, Fit(learned, [0, 1]), "")
+    applied = result.applied_to(network_edits.describe_node(surveyed, 0, "note", "typed meanwhile"))
     assert (
         applied.network.nodes[0].note == "typed meanwhile" and applied.network.nodes[0].table is learned.nodes[0].table
     )
     with pytest.raises(bd.BayesDeskError, match="vote changed in the meantime"):
-        with_learned(network_edits.set_distribution(surveyed, 0, learned.nodes[0].table), surveyed, learned, [0, 1])
+        result.applied_to(network_edits.set_distribution(surveyed, 0, learned.nodes[0].table))

@@ -10,14 +10,14 @@ from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
-from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.project import data_edits
-from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.workflows.apply_classifier import apply_classifier
+from bayesdesk.workflows.classify import Candidate
 
 
 def attached(folder, text):
@@ -38,7 +38,7 @@ def decisions(project, folder, text):
     write_project(project, folder / "p.bayesdesk")
     [saved] = (project := read_project(folder / "p.bayesdesk")).bench.saved.values()
     (folder / "new.csv").write_text(text)
-    score_with(project, saved, folder / "new.csv", folder / "out.csv", silent)
+    apply_classifier(project, saved, folder / "new.csv", folder / "out.csv", silent)
     return bd.read_data(folder / "out.csv").values("Decision")
 
 

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication
 import bayesdesk as bd
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.progress import Update, silent
-from bayesdesk.formats.data.scoring import score_with
 from bayesdesk.project.data_edits import links
 from bayesdesk.project.edits.network_edits import describe_network, describe_node
 from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.dialogs import Button
+from bayesdesk.workflows.apply_classifier import apply_classifier
 from tests.reference import EXAMPLES
 
 
@@ -210,7 +210,7 @@ def test_classifiers_and_their_options_follow_a_renamed_column(user, tmp_path):
     for heading in ("v1", "Pet"):
         (tmp_path / "new.csv").write_text(f"{heading},other\ncat,a\ndog,b\n")
         for saved in project.bench.saved.values():
-            score_with(project, saved, tmp_path / "new.csv", tmp_path / "out.csv", silent)
+            apply_classifier(project, saved, tmp_path / "new.csv", tmp_path / "out.csv", silent)
             answers.add((tmp_path / "out.csv").read_text().partition("\n")[2])
     assert len(project.bench.saved) == 2 and len(answers) == 1 and "0.91666" in answers.pop()
 

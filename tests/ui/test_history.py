@@ -9,13 +9,14 @@ import pytest
 from PySide6.QtCore import QObject
 
 import bayesdesk as bd
+from bayesdesk.engine.learning.parameters import Fit
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import classifier_edits, clipboard, network_edits
-from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document.document import Document
+from bayesdesk.workflows.learn_parameters import LearnedTables
 from tests.reference import binary
 
 
@@ -100,7 +101,7 @@ def test_a_result_for_a_node_that_is_gone_does_not_land_on_a_new_one(document, u
     assert document.modified != undone
     document.edit("Add", network_edits.add_node, (0, 200))
     with pytest.raises(bd.BayesDeskError, match="in the meantime"):
-        with_learned(document.project, started, learned, [1])
+        LearnedTables(started, Fit(learned, [1]), "").applied_to(document.project)
 
 
 def test_pasted_nodes_and_a_drawn_classifier_get_new_ids():

@@ -3,7 +3,7 @@ import pytest
 from tests.reference import EXAMPLES
 
 
-@pytest.mark.parametrize(("title", "start"), [("Arcs", "search")])
+@pytest.mark.parametrize(("title", "start"), [("Arcs", "search"), ("Confidence", "start")])
 def test_the_level_shows_only_for_pc_and_is_recorded(user, title, start):
     user.drop(EXAMPLES / "commuters.csv")
     user.accept()

@@ -20,6 +20,7 @@ from bayesdesk.engine.data.dataset import (
 )
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import cell_number, state_places, unique_by
 from bayesdesk.engine.wording import counted, listed
@@ -114,6 +115,15 @@ def link_columns(network: Network, data: Dataset, chosen: Links | None = None) -
             wanted = unique_by(map(spelling, nodes), key)
             links |= {n.id: columns[k] for n in nodes if (k := key(spelling(n))) in columns and k in wanted}
     return links
+
+
+def column_network(data: Dataset, arcs_of: Network | None = None) -> Network:
+    """A node for each column, and those arcs of another network whose ends both have a column."""
+    network = Network(column.new_node(number) for number, column in enumerate(data.columns.values()))
+    if arcs_of is None:
+        return network
+    ids = {node: network.ids[column] for node, column in link_columns(arcs_of, data).items()}
+    return with_only_arcs(network, [(ids[a], ids[b]) for a, b in arcs_of.arc_ids if a in ids and b in ids])
 
 
 def match(network: Network, data: Dataset, chosen: Links | None = None, strict: bool = True) -> Cases:

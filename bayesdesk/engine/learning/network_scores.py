@@ -3,21 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
 from bayesdesk.engine.learning.noisy_max import noisy_log_likelihood, noisy_nodes
 from bayesdesk.engine.learning.parameters import FitOptions, fit, informed_part
-from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.regression import Regression
-from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, Score, named_score
+from bayesdesk.engine.learning.score_names import Score, named_score
 from bayesdesk.engine.learning.scores import table_score
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.problem import with_measured
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.progress import Progress, silent
+from bayesdesk.engine.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -42,14 +40,6 @@ def free_parameters(network: Network) -> int:
         else (len(node.distribution.rows) - len(node.parents) * (node.id in noisy)) * (node.size - 1)
         for node in network
     )
-
-
-@public
-def score(
-    network: Network, data: Dataset, score: str | float = DEFAULT_SCORE, *, seed: int = 0, progress: Progress = silent
-) -> float:
-    """How well the graph explains the data; lower is better. It is taken at the best fit, whatever the tables say."""
-    return score_parts(network, data, score, FitOptions(Prior(0.0), seed), progress, strict=True).total
 
 
 def score_parts(

@@ -1,17 +1,14 @@
 """Fits a network's tables to data: by counting where the data is complete, and by EM where it is not."""
 
-import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
-from bayesdesk.engine.data.placeholders import describe_replaced, without_placeholders
-from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
 from bayesdesk.engine.learning.noisy_max import family_alone, noisy_nodes
-from bayesdesk.engine.learning.priors import Prior, PriorKind
+from bayesdesk.engine.learning.priors import FitOptions, Prior
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior
 from bayesdesk.engine.model.arrays import normalised
@@ -19,20 +16,6 @@ from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.graph import ancestral
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
-
-
-@dataclass(frozen=True)
-class FitOptions:
-    """The last three concern EM; None leaves them to it. It ends when an iteration gains less than `tolerance`."""
-
-    prior: Prior = Prior(kind=PriorKind.ADAPTIVE)  # noqa: RUF009
-    seed: int = 0
-    iterations: int | None = None
-    restarts: int | None = None
-    tolerance: float | None = None
-
-    def __str__(self) -> str:
-        return f"Prior: {self.prior}. Seed {self.seed}."
 
 
 @dataclass(frozen=True)
@@ -95,29 +78,6 @@ def fit_tables(
 ) -> Fit:  # fmt: skip
     result = fit(*informed_part(network, data, links, strict), options, only, progress)
     return replace(result, network=network.with_nodes(*(result.network.nodes[node] for node in result.learned)))
-
-
-@public
-def learn_parameters(
-    network: Network, data: Dataset, prior: float | None = None, seed: int = 0, *, prior_kind: str | None = None,
-    iterations: int | None = None, restarts: int | None = None, nodes: Sequence[str] | None = None,
-    columns: Mapping[str, str | None] | None = None, unknown_as_missing: bool = False, progress: Progress = silent,
-) -> Network:  # fmt: skip
-    """Fit the tables of all nodes, or of `nodes`.
-
-    By default the smoothing adapts to each table. A prior of 1 is the Laplace correction, and 0 maximum likelihood.
-    """
-    options = FitOptions(Prior.named(prior, prior_kind), seed, iterations, restarts)
-    only = None if nodes is None else {network.node(name).id for name in nodes}
-    links = {network.node(name).id: column and data.column(column).name for name, column in (columns or {}).items()}
-    if not unknown_as_missing:
-        linked = {n: name for n, name in link_columns(network, data, links).items() if only is None or n in only}
-        drawn, network = network, without_placeholders(network, data, linked)
-        for note in describe_replaced(drawn, network):
-            warnings.warn(note, BayesDeskWarning, stacklevel=3)
-    return fit_tables(
-        network, data, options, links=links, only=only, strict=not unknown_as_missing, progress=progress
-    ).network
 
 
 def _counted(network: Network, node: Node, cases: Cases, prior: Prior) -> Node:

@@ -1,4 +1,4 @@
-"""Dirichlet priors: the pseudo-counts that are added to what the data shows."""
+"""Dirichlet priors: the pseudo-counts that are added to what the data shows, and the other options of a fit."""
 
 import math
 from dataclasses import dataclass
@@ -56,3 +56,17 @@ class Prior:
         if self.kind == PriorKind.PRESENT:
             return self.strength * table.values
         return np.full(table.sizes, self.strength / (table.values.size if self.kind == PriorKind.BDEU else 1))
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    """The last three concern EM; None leaves them to it. It ends when an iteration gains less than `tolerance`."""
+
+    prior: Prior = Prior(kind=PriorKind.ADAPTIVE)
+    seed: int = 0
+    iterations: int | None = None
+    restarts: int | None = None
+    tolerance: float | None = None
+
+    def __str__(self) -> str:
+        return f"Prior: {self.prior}. Seed {self.seed}."

@@ -1,6 +1,5 @@
 """From a data file, or pasted text, to a project's data source."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,17 +7,15 @@ import pyarrow as pa
 
 from bayesdesk.engine.data.cells import CellColumn, Cells, coded
 from bayesdesk.engine.data.dataset import Categories, Dataset
-from bayesdesk.engine.data.overruling import with_role, with_typed_cuts
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.proposing import propose
 from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.writing import MAX_BYTES, as_cells
 from bayesdesk.formats.file_io import read_bytes, reading
 from bayesdesk.formats.registry import data_format, is_network_file
-from bayesdesk.project.data_source import DataSource, FileOptions, following
+from bayesdesk.project.data_source import DataSource, FileOptions
 from bayesdesk.text.translation import tr
 
 
@@ -68,23 +65,3 @@ def reload(source: DataSource, progress: Progress = silent) -> DataSource:
     assert source.path
     imported = import_data(source.path, source.options, source.recipe, progress)
     return replace(imported.source, links=source.links)
-
-
-def import_with_choices(
-    path: Path, options: FileOptions, start: Recipe, roles: Mapping[str, str], cuts: Mapping[str, Sequence[float]],
-    progress: Progress,
-) -> DataSource:  # fmt: skip
-    """A column that is given cuts is one of numbers in ranges."""
-    imported = import_data(path, options, start, progress)
-    recipe = imported.source.recipe
-    for name, role in {**dict.fromkeys(cuts, Role.RANGES.value), **roles}.items():
-        if role not in list(Role):
-            raise BayesDeskError(
-                tr("“{role}” is not a role for a column. Choose {roles}.", role=role, roles=listed(Role, "or"))
-            )
-        if name in cuts and role != Role.RANGES:
-            raise BayesDeskError(tr("{column} is given cuts, so its role can only be ranges.", column=name))
-        recipe = with_role(imported.cells, recipe, name, Role(role))
-        if name in cuts:
-            recipe = recipe.with_column(with_typed_cuts(recipe.column(name), cuts[name]))
-    return following(imported.source, recipe) if roles or cuts else imported.source

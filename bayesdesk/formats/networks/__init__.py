@@ -5,19 +5,13 @@ from pathlib import Path
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.file_io import check_size, read_bytes, reading, writing
 from bayesdesk.formats.networks.common.project_parts import Opened
-from bayesdesk.formats.networks.native.data_paths import from_folder, is_local, to_folder
+from bayesdesk.formats.networks.native.data_paths import from_folder, to_folder
 from bayesdesk.formats.registry import NATIVE, NetworkFormat, network_format, recognised_format
-from bayesdesk.lazy import lazy_imports
-from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.project.project import Project
-from bayesdesk.text.translation import tr, trn
-
-with lazy_imports():  # brings in pyarrow
-    from bayesdesk.formats.data.reading import reload
+from bayesdesk.text.translation import tr
 
 MAX_BYTES = 2**29
 MAX_PROJECT_BYTES = 2**32  # not for a .gz, which can be a thousand times smaller than its content
@@ -79,32 +73,3 @@ def open_network(path: Path) -> tuple[Network, tuple[str, ...]]:
     if names := listed(project.network.names_of(project.evidence)):
         notes = (*notes, tr("The findings saved in the file are not applied: {names}.", names=names))
     return project.network, notes
-
-
-def with_data(project: Project, path: Path, progress: Progress) -> tuple[Project, BayesDeskError | None]:
-    """The project with its data file read, or else as it is, and what is amiss."""
-    if not project.data or not project.data.path:
-        return project, None
-    reason = tr("It lies on a network share, which is read only when you import it.")
-    if is_local(project.data.path, path):
-        try:
-            progress(Update(tr("Reading the data")))
-            project = replace(project, data=reload(project.data, progress))
-            return project, _about_lost_columns(project)
-        except Stopped:
-            reason = tr("Reading it was stopped.")
-        except BayesDeskError as error:
-            reason = str(error)
-    return project, BayesDeskError(tr("The project opened without its data. {reason}", reason=reason))
-
-
-def _about_lost_columns(project: Project) -> BayesDeskError | None:
-    lost = [f"“{steps.heading or steps.name}”" for steps in lost_columns(project)]
-    if not project.data or not lost:
-        return None
-    fields = {"file": project.data.title, "columns": listed(lost)}
-    gone = trn(
-        "{file} no longer has the column {columns}.", "{file} no longer has the columns {columns}.", len(lost), **fields
-    )
-    advice = tr("The project keeps how each was prepared. If one was renamed, match it on the Data tab.")
-    return BayesDeskError(f"{gone} {advice}")

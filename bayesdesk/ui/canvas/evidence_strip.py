@@ -12,6 +12,7 @@ from bayesdesk.engine.errors import ImpossibleEvidence
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.numerals import decimal, from_log
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Change
 from bayesdesk.text.translation import tr
@@ -69,7 +70,7 @@ class EvidenceStrip(QFrame):
         self.problem.setGeometry(0, 0, self.width(), self.problem.heightForWidth(self.width()))
 
     def _follow(self, change: Change) -> None:
-        if change.tables or change.data:
+        if outdates(change, Aspect.TABLES | Aspect.DATA):
             project = change.after
             self._unfitted = project.dataset is not None and all(node.distribution.is_blank for node in project.network)
             self._show_answer()

@@ -1,10 +1,9 @@
 """Starting a project, and opening one."""
 
+from functools import partial
 from pathlib import Path
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.networks import open_project, with_data
 from bayesdesk.formats.registry import (
     DATA_FORMATS,
     NATIVE,
@@ -13,14 +12,15 @@ from bayesdesk.formats.registry import (
     network_format,
 )
 from bayesdesk.project.data_edits import lost_columns
-from bayesdesk.project.diagram.layout import placed, spread_out
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import data
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.commands.saving import may_leave
 from bayesdesk.ui.document import recent_files
 from bayesdesk.ui.help.examples import Example
 from bayesdesk.ui.widgets import dialogs
+from bayesdesk.workflows.open_project import open_with_data
 
 
 def new(context: Context) -> None:
@@ -29,7 +29,9 @@ def new(context: Context) -> None:
 
 
 def choose_and_open(context: Context) -> None:
-    if path := dialogs.file_to_open(context.parent, "Open", "Networks and data", NETWORK_FORMATS + DATA_FORMATS):
+    if path := dialogs.file_to_open(
+        context.parent, tr("Open"), tr("Networks and data"), NETWORK_FORMATS + DATA_FORMATS
+    ):
         open_file(context, path)
 
 
@@ -42,11 +44,6 @@ def open_file(context: Context, path: Path, example: Example | None = None) -> N
     if is_data_file(path):
         data.preview(context, path)
         return
-
-    def read(progress: Progress) -> tuple[Project, BayesDeskError | None, tuple[str, ...]]:
-        project, notes = open_project(path)
-        arrange = placed if network_format(path) is NATIVE else spread_out
-        return *with_data(arrange(project, progress), path, progress), notes
 
     def show(result: tuple[Project, BayesDeskError | None, tuple[str, ...]]) -> None:
         document, (project, problem, notes) = context.document, result
@@ -61,11 +58,11 @@ def open_file(context: Context, path: Path, example: Example | None = None) -> N
         if not example:
             recent_files.remember(path)
         if notes:
-            document.noted.emit(f"Opened {path.name}", notes)
+            document.noted.emit(tr("Opened {file}", file=path.name), notes)
         if problem:
             document.refused.emit(problem)
         if lost_columns(project):
             context.workspace.show_data()
 
     stamp = context.document.stamp
-    context.document.run(f"Opening {path.name}", read, show)
+    context.document.run(tr("Opening {file}", file=path.name), partial(open_with_data, path), show)

@@ -10,7 +10,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import BLINK, Job, Lane
 
@@ -57,7 +59,7 @@ class LiveBeliefs(QObject):
             self._request()
 
     def _follow(self, change: Change) -> None:
-        if not change.probabilities:
+        if not outdates(change, Aspect.BELIEFS):
             return
         self.sampled = None
         if len(change.after.network):
@@ -76,7 +78,7 @@ class LiveBeliefs(QObject):
             return best_beliefs(self._inference, project.compiled, project.evidence, progress)
 
         self.pending, self.problem = True, None
-        self.lane.start(Job("Inference", work, self._answered, self._failed), BLINK)
+        self.lane.start(Job(tr("Inference"), work, self._answered, self._failed), BLINK)
         if self.pending:
             self.changed.emit()
 

@@ -5,27 +5,23 @@ from __future__ import annotations
 from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.priors import FitOptions, Prior
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, score_title
-from bayesdesk.engine.model.network import Arc, Node
+from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.basis import Aspect, Basis, outdates
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.jobs.lanes import Job, Lane
+from bayesdesk.workflows.learn_structure import score_arcs
 
 with lazy_imports():
-    from bayesdesk.engine.learning.network_scores import score_parts
-    from bayesdesk.engine.learning.parameters import FitOptions
-    from bayesdesk.engine.learning.priors import Prior
     from bayesdesk.engine.learning.search.advice import Advice, Adviser
 
-
-_EM_ITERATIONS = 30
-
-
-def _scored_by(node: Node) -> tuple[object, ...]:
-    return node.name, node.label, node.states, node.cuts, type(node.distribution)
+_QUICK_EM = FitOptions(Prior(0.0), iterations=30, restarts=1)
 
 
 class LiveScore(QObject):
@@ -34,7 +30,7 @@ class LiveScore(QObject):
     def __init__(self, document: Document, live: LiveBeliefs) -> None:
         super().__init__(document)
         self._document, self._beliefs_first = document, live.lane.join
-        self._adviser: tuple[object, Adviser] | None = None
+        self._adviser: tuple[Basis, str | float, Adviser] | None = None
         self.lane = Lane(self)
         self.score: str | float = DEFAULT_SCORE
         self.text, self.detail = "", ""
@@ -52,16 +48,19 @@ class LiveScore(QObject):
         if gain is None or self.advice is None:
             return ""
         present = arc[0] in self._document.network.nodes[arc[1]].parents
-        worth, roughly = -gain if present else gain, "" if self.advice.exact else "about "
-        verb = ("gains" if worth > 0 else "costs") if present else ("would gain" if worth > 0 else "would cost")
-        return f"This arc {verb} {roughly}{abs(worth):,.1f} in {score_title(self.score)}."
+        worth = -gain if present else gain
+        amount = f"{abs(worth):,.1f}" if self.advice.exact else tr("about {amount:,.1f}", amount=abs(worth))
+        fields = {"amount": amount, "score": score_title(self.score)}
+        if present and worth > 0:
+            return tr("This arc gains {amount} in {score}.", **fields)
+        if present:
+            return tr("This arc costs {amount} in {score}.", **fields)
+        if worth > 0:
+            return tr("This arc would gain {amount} in {score}.", **fields)
+        return tr("This arc would cost {amount} in {score}.", **fields)
 
     def _follow(self, change: Change) -> None:
-        before, after = change.before, change.after
-        shape = before.network.order is not after.network.order or before.locked != after.locked
-        pairs = ((before.network.nodes[node], after.network.nodes[node]) for node in change.edited)
-        shape = shape or any(_scored_by(a) != _scored_by(b) for a, b in pairs)
-        if shape or change.data or before.knowledge is not after.knowledge:
+        if outdates(change, Aspect.DATA | Aspect.STATES | Aspect.ARCS | Aspect.KNOWLEDGE):
             self._request()
 
     def _request(self) -> None:
@@ -73,33 +72,37 @@ class LiveScore(QObject):
         else:
             self.text = f"{score_title(score)} …"
             self.lane.start(
-                Job("Scoring", lambda progress: self._work(project, score, progress), self._done, self._failed)
+                Job(tr("Scoring"), lambda progress: self._work(project, score, progress), self._done, self._failed)
             )
         self.changed.emit()
 
     def _work(self, project: Project, score: str | float, progress: Progress) -> tuple[str, Advice]:
         self._beliefs_first()  # above all on a first launch, when both would be waiting for the compiler
-        network, source, data = project.network, project.data, project.dataset
-        assert source and data
-        subject = (source, score, [(node.id, node.name, node.states, node.cuts) for node in network])
-        if self._adviser and (self._adviser[0] != subject or not self._adviser[1].is_reusable):
+        basis, network = Basis(project, Aspect.DATA | Aspect.STATES), project.network
+        if (kept := self._adviser) and (kept[0].is_outdated(project) or kept[1] != score or not kept[2].is_reusable):
             self._adviser = None
 
         def adviser() -> Adviser:
-            self._adviser = self._adviser or (subject, Adviser(network, data, score, source.links, progress))
-            return self._adviser[1]
+            if not self._adviser:
+                self._adviser = basis, score, Adviser(network, project.loaded_data(), score, project.links, progress)
+            return self._adviser[2]
 
-        em = FitOptions(Prior(0.0), iterations=_EM_ITERATIONS, restarts=1)
-        parts = score_parts(network, data, score, em, progress, links=source.links, adviser=adviser)
+        parts = score_arcs(project, score, progress, _QUICK_EM, adviser)
         total = f"{'' if parts.exact else '≈ '}{parts.total:,.1f}"
-        text = f"{score_title(score)} {total} = fit {parts.misfit:,.1f} + penalty {parts.penalty:,.1f}"
+        text = tr(
+            "{score} {total} = fit {misfit:,.1f} + penalty {penalty:,.1f}",
+            score=score_title(score),
+            total=total,
+            misfit=parts.misfit,
+            penalty=parts.penalty,
+        )
         return text, adviser().advise(network, project.knowledge, project.locked, progress)
 
     def _done(self, result: tuple[str, Advice]) -> None:
         self.text, self.advice = result
-        self.detail = "The score of the arcs on the data; lower is better. Fit is minus the log-likelihood."
+        self.detail = tr("The score of the arcs on the data; lower is better. Fit is minus the log-likelihood.")
         self.changed.emit()
 
     def _failed(self, error: BayesDeskError) -> None:
-        self.text, self.detail = f"No {score_title(self.score)}", str(error)
+        self.text, self.detail = tr("No {score}", score=score_title(self.score)), str(error)
         self.changed.emit()

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import Job
+from bayesdesk.workflows.export import check_destination
 
 EXPORT_KEYS = "Ctrl+E"
 Notes = Sequence[str] | None
@@ -36,17 +36,12 @@ def add_to_menu(widget: QWidget, text: str, run: Callable[[], object], keys: str
     widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 
-def spare_own_data(data_file: Path | None, path: Path) -> None:
-    if data_file and path.resolve() == data_file.resolve():
-        raise BayesDeskError(tr("{file} is the project's own data file. Export under another name.", file=path.name))
-
-
 def export_to(document: Document, path: Path, write: Callable[[Path], Notes]) -> None:
     """`write` runs on another thread, and may return notes on what the format could not hold."""
-    source = document.project.data
+    project = document.project
 
     def work(_: Progress) -> Notes:
-        spare_own_data(source.path if source else None, path)
+        check_destination(project, path)
         return write(path)
 
     def done(notes: Notes) -> None:

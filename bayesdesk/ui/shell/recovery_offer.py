@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.networks import with_data
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document import recovery
@@ -18,6 +17,7 @@ from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.recovery import Copy
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import OneLine, button, column, empty, holder, label, restyle, row
+from bayesdesk.workflows.open_project import with_data
 
 _MOST_LISTED = 4
 

@@ -3,12 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable
-from itertools import pairwise
 
-import numpy as np
-
-import bayesdesk as bd
-from bayesdesk.engine.data.dataset import Categories
 from bayesdesk.engine.progress import silent
 from bayesdesk.lazy import lazy_imports, loaded
 from bayesdesk.project.isolated import isolated
@@ -18,6 +13,7 @@ from bayesdesk.ui.panels.workspace import PAGES, PANELS
 with lazy_imports():
     from bayesdesk.engine.inference.exact.propagation import collect
     from bayesdesk.formats.data import reading
+    from bayesdesk.workflows.warm_up import compile_kernels
 
 
 def warm_up(live: LiveBeliefs) -> None:
@@ -35,18 +31,3 @@ def _prepare_the_rest(wait: Callable[[], None]) -> None:
         loaded(tab.make)
     loaded(reading)
     gc.freeze()  # the libraries stay for good, and looking through them again would pause the window
-
-
-def compile_kernels() -> None:
-    """Each feature once, in the order in which a new user tends to meet them. The kernels go to the disk cache."""
-    names = "abcdefghijklmnopqrstuvwx"  # too many for the exact search
-    network = bd.build_network(dict.fromkeys(names, ("0", "1")), list(pairwise(names)))
-    data = bd.simulate(network, 50)
-    blank = Categories("a", ("0", "1"), np.arange(50, dtype=np.int8) % 3 - 1)
-    few = bd.Dataset([blank, data.columns["b"], data.columns["c"]], 50)
-    bd.learn_structure(data)
-    bd.gibbs(network, {"x": "1"}, sweeps=10)
-    bd.learn_structure(few)
-    bd.most_probable(network)
-    for kind in ("tan", "aode"):
-        bd.cross_validate(data, "a", kind)

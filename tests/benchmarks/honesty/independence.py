@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.search.independence import IndependenceTests
 from bayesdesk.engine.learning.search.problem import pose
-from bayesdesk.engine.learning.structure import column_nodes
 from bayesdesk.engine.model.knowledge import Knowledge
 from tests.benchmarks.harness import bound
 from tests.graphs import table
@@ -39,7 +39,7 @@ def p_values(name, rows, seeds):
     found = []
     for seed in range(seeds):
         data = NULLS[name](*np.random.default_rng(seed).normal(size=(4, rows)))
-        tests = IndependenceTests(pose(column_nodes(data), data, "ebic", Knowledge()))
+        tests = IndependenceTests(pose(column_network(data), data, "ebic", Knowledge()))
         found.append(tests.test(0, 1, tuple(range(2, len(data.names)))).p_value)
     return np.array(found)
 

@@ -1,12 +1,14 @@
-"""The search methods by name: the title, and module:function. A new method is a module and a line here."""
+"""The search methods by name. A new one is a module, and a line here and in `methods.py`."""
+
+from bayesdesk.text.translation import tr
 
 DEFAULT_SIGNIFICANCE = 0.01
 
-METHODS = {
-    "auto": ("Auto", "methods:auto"),
-    "hill-climb": ("Hill climbing", "hill_climbing:hill_climb"),
-    "tabu": ("Tabu search", "hill_climbing:tabu"),
-    "chow-liu": ("Chow-Liu tree", "chow_liu:chow_liu"),
-    "pc": ("PC-stable", "pc:pc_stable"),
-    "exact": ("Exact optimum", "optimum:optimum"),
+METHOD_TITLES = {
+    "auto": tr("Auto"),
+    "hill-climb": tr("Hill climbing"),
+    "tabu": tr("Tabu search"),
+    "chow-liu": tr("Chow-Liu tree"),
+    "pc": tr("PC-stable"),
+    "exact": tr("Exact optimum"),
 }

@@ -4,17 +4,18 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.search.chow_liu import chow_liu
 from bayesdesk.engine.learning.search.gaussian_gains import GaussianScores
-from bayesdesk.engine.learning.search.hill_climbing import hill_climb
+from bayesdesk.engine.learning.search.hill_climbing import hill_climb, tabu
 from bayesdesk.engine.learning.search.linear_search import gaussian_orders, straight_start
 from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
-from bayesdesk.engine.learning.search.method_names import METHODS
+from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
 from bayesdesk.engine.learning.search.name_order import in_name_order
 from bayesdesk.engine.learning.search.optimum import check_size, is_quick, optimum
 from bayesdesk.engine.learning.search.orders import search_orders
+from bayesdesk.engine.learning.search.pc import pc_stable
 from bayesdesk.engine.learning.search.problem import Problem, matrix_of
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.learning.search.structural_em import Method, StructuralEm
@@ -67,8 +68,8 @@ def auto(run: Run) -> Flags:
 
 
 def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise BayesDeskError(f"“{method}” is not a search method. Choose {listed(METHODS, 'or')}.")
+    if method not in METHOD_TITLES:
+        raise BayesDeskError(f"“{method}” is not a search method. Choose {listed(METHOD_TITLES, 'or')}.")
 
 
 def with_significance(problem: Problem, method: str, level: float | None) -> Problem:
@@ -88,7 +89,14 @@ def explorer(method: str) -> Method:
 
 
 def _named(method: str) -> Method:
-    return resolve_name(f"{__package__}.{METHODS[method][1]}")
+    return {
+        "auto": auto,
+        "hill-climb": hill_climb,
+        "tabu": tabu,
+        "chow-liu": chow_liu,
+        "pc": pc_stable,
+        "exact": optimum,
+    }[method]
 
 
 def search(problem: Problem, method: str, seed: int, progress: Progress, seconds: float | None = None) -> Found:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabWidget
 
 from bayesdesk.engine.classify.evaluation import FIGURES, Evaluation
+from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted, listed
-from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.jobs.latest_query import Asker
-from bayesdesk.ui.panels.classifiers.comparison import Comparison, Testing, compare
 from bayesdesk.ui.panels.classifiers.confusion_matrix import Mistakes
 from bayesdesk.ui.panels.classifiers.roc_curves import Curves
 from bayesdesk.ui.panels.classifiers.row_prediction import OneRow
@@ -22,6 +22,7 @@ from bayesdesk.ui.panels.classifiers.setup import Setup
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, label, row, scrolling
+from bayesdesk.workflows.classify import Candidate, Comparison, Testing, compare
 
 
 class ClassifiersPage(Panel):
@@ -101,7 +102,9 @@ class ClassifiersPage(Panel):
 
     def _evaluations(self) -> dict[Candidate, Evaluation]:
         results = self._figures.answer.results if self._figures.answer else {}
-        return {model: found for model in self.models if not isinstance(found := results.get(model, ""), str)}
+        return {
+            model: found for model in self.models if not isinstance(found := results.get(model), BayesDeskError | None)
+        }
 
     def _show(self) -> None:
         shown: Comparison | None = self._figures.answer
@@ -115,10 +118,10 @@ class ClassifiersPage(Panel):
             decision = listed((shown.baseline.classes[at] for at in shown.baseline.decided), "or", most=3)
             rows.append([f"Baseline: always {decision}", *shown.baseline.texts()])
             failed = ((model, shown.results.get(model)) for model in self.models)
-            notes += (f"{model.design.title}: {why}" for model, why in failed if isinstance(why, str))
+            notes += (f"{model.design.title}: {why}" for model, why in failed if isinstance(why, BayesDeskError))
             over = (
-                f"ten parts of {shown.testing.file.name}"
-                if shown.testing.file
+                f"ten parts of {shown.testing.test.name}"
+                if isinstance(shown.testing.test, Path)
                 else f"{shown.baseline.tested.folds.max() + 1} folds"
             )
             tested = counted(round(shown.baseline.tested.weights.sum()), "case")

@@ -9,11 +9,11 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.panels.common.table import STRONG, Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, row, spinner
+from bayesdesk.workflows.classify import Candidate
 
 with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier

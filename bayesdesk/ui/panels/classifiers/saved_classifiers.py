@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.project.candidate import Candidate
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Saved
@@ -22,10 +20,11 @@ from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import Workbench
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, label, literal, row, tip
+from bayesdesk.workflows import classify
+from bayesdesk.workflows.classify import Candidate
 
 with lazy_imports():
-    from bayesdesk.engine.classify.classifier import Classifier
-    from bayesdesk.formats.data.scoring import read_like, score_with
+    from bayesdesk.workflows.apply_classifier import apply_classifier, with_rows_added
 
 
 _HINT = (
@@ -99,16 +98,14 @@ class Keeping(QWidget):
 
     def _save(self) -> None:
         model, project, lazy = self._chosen(), self._document.project, self.lazy.isChecked()
-        assert model and project.data
-        loss, recipe = project.bench.losses.get(model.target, {}), project.data.pinned_recipe
+        assert model
 
-        def done(fitted: Classifier | None) -> None:
-            saved = Saved(model.target, model.design, model.attributes, recipe, loss, fitted)
-            self._document.edit("Save Classifier", classifier_edits.save_classifier, saved)
+        def done(classifier: Saved) -> None:
+            self._document.edit("Save Classifier", classifier_edits.save_classifier, classifier)
             self.listing.pick(len(self.listing.rows) - 1)
             self.kept.emit()
 
-        done(None) if lazy else self._document.run("Fitting the classifier", model.fit, done)
+        self._document.run("Fitting the classifier", partial(classify.saved, project, model, lazy), done)
 
     def _apply(self) -> None:
         project, saved = self._document.project, self._document.project.bench.saved[self._name]
@@ -117,28 +114,21 @@ class Keeping(QWidget):
             self, "Write the answers to", Path(f"{source.stem} classified"), TEXT_TABLE
         )
 
-        def work(progress: Progress) -> list[str]:
-            assert source and output
-            return score_with(project, saved, source, output, progress)
-
-        if output:
+        if source and output:
+            work = partial(apply_classifier, project, saved, source, output)
             self._document.run("Classifying", work, lambda notes: self.report.setText("\n".join(notes[:12])))
 
     def _add_rows(self) -> None:
         name, saved = self._name, self._document.project.bench.saved[self._name]
         source = self._ask_for("Add the rows of")
 
-        def work(progress: Progress) -> Classifier:
-            assert source and saved.model
-            return saved.model.updated(read_like(source, saved.reading_recipe, progress).dataset, progress=progress)
-
-        def done(model: Classifier) -> None:
+        def done(updated: Saved) -> None:
             if source and self._document.project.bench.saved.get(name) is saved:
-                self._replace("Add Rows to Classifier", name, replace(saved, model=model))
+                self._replace("Add Rows to Classifier", name, updated)
                 self.report.setText(f"The rows of {source.name} were added to {name}.")
 
         if source:
-            self._document.run("Adding rows", work, done)
+            self._document.run("Adding rows", partial(with_rows_added, saved, source), done)
 
     def _ask_for(self, caption: str) -> Path | None:
         return dialogs.file_to_open(self, caption, "Data", DATA_FORMATS) if self._document.is_free() else None

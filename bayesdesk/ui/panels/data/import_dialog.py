@@ -13,7 +13,7 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QCheckBox, QDialog, QMenu, QPlainTextEdit, QWidget
 
 from bayesdesk.engine.data.overruling import other_readings, with_role
-from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe
+from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.ragged_lines import BadLines
@@ -22,7 +22,8 @@ from bayesdesk.formats.data.delimited.table_layout import MOST_HEADER_ROWS
 from bayesdesk.formats.data.reading import Imported, import_data
 from bayesdesk.formats.file_io import ENCODING_TITLES
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
-from bayesdesk.project.data_source import DataSource, FileOptions, following
+from bayesdesk.project.data_source import DataSource, following
+from bayesdesk.project.project import Project
 from bayesdesk.ui.jobs.lanes import Job, Lane
 from bayesdesk.ui.panels.data.data_table import ROLE_NAMES, DataTable
 from bayesdesk.ui.widgets.controls import (
@@ -41,6 +42,7 @@ from bayesdesk.ui.widgets.controls import (
     spinner,
 )
 from bayesdesk.ui.widgets.text_fields import LineField
+from bayesdesk.workflows.import_data import starting_point
 
 _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Spaces": SPACES, "Two or more spaces": ALIGNED, "Bar": "|"}
 
@@ -49,11 +51,11 @@ class ImportDialog(QDialog):
     """It reads the whole file, so every count and every bad line that it shows is true of all of it."""
 
     def __init__(
-        self, parent: QWidget, origin: Path | bytes, earlier: DataSource | None, take: Callable[[DataSource], object]
+        self, parent: QWidget, origin: Path | bytes, project: Project, take: Callable[[DataSource], object]
     ) -> None:
         super().__init__(parent)
-        self._origin, self._earlier = origin, earlier.recipe if earlier else NEW_RECIPE
-        self._options = earlier.options if earlier and earlier.path == origin else FileOptions()
+        self._origin = origin
+        self._options, self._earlier = starting_point(project, origin)
         self.source: DataSource | None = None
         self.lane = Lane(self)
         self.setWindowTitle(f"Import {origin.name if isinstance(origin, Path) else 'pasted data'}")

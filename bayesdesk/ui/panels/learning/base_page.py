@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 from PySide6.QtWidgets import QLayout, QWidget
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.priors import FitOptions
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.project.basis import Basis
 from bayesdesk.project.project import Project
 from bayesdesk.ui.jobs.lanes import Job
 from bayesdesk.ui.panels.common.panel import Panel, Workbench
 from bayesdesk.ui.widgets.controls import holder, row
 
-# Reads the Tables page's settings now, and returns a function that makes them into options on a job's thread.
-Fitting = Callable[[], Callable[[], Any]]
+Fitting = Callable[[], FitOptions]  # reads the settings of the Tables page
+Result = TypeVar("Result")
 
 
 class Page(Panel):
@@ -34,14 +36,33 @@ class Page(Panel):
     def refresh(self) -> None:
         self.controls.setEnabled(self.document.project.dataset is not None and not self.document.lane.busy)
 
-    def run(self, title: str, work: Callable[[Project, Progress], Any], done: Callable[[Project, Any], object]) -> None:
-        """Both functions get the project as it was at the start."""
-        started, busy = self.document.project, self.document.lane.busy
-        if started.dataset is None:
-            self.document.refused.emit(BayesDeskError("There is no data to learn from. Import some first."))
-            return
-        self.document.run(title, partial(work, started), partial(done, started))
+    def run(self, title: str, work: Callable[[Project, Progress], Result], done: Callable[[Result], object]) -> None:
+        busy = self.document.lane.busy
+        self.document.run(title, partial(work, self.document.project), done)
         self._job = self._job if busy else self.document.lane.job
+
+    def run_fit(
+        self,
+        title: str,
+        fitting: Fitting,
+        work: Callable[[Project, FitOptions, Progress], Result],
+        done: Callable[[Result], object],
+    ) -> None:
+        try:
+            options = fitting()
+        except BayesDeskError as error:
+            self.document.refused.emit(error)
+        else:
+            self.run(title, lambda project, progress: work(project, options, progress), done)
+
+    def is_current(self, basis: Basis) -> bool:
+        """If a result is out of date by the time that it arrives, the user is told."""
+        try:
+            basis.check(self.document.project)
+        except BayesDeskError as error:
+            self.document.refused.emit(error)
+            return False
+        return True
 
     def show_progress(self, update: Update) -> None:
         """Of this page's own job."""

@@ -1,26 +1,19 @@
 """Bootstrap confidence in arcs and their directions, and the averaged network."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.seeds import thread_pool
 from bayesdesk.engine.wording import counted
-from bayesdesk.lazy import lazy_imports
-from bayesdesk.project.project import Change, Project
+from bayesdesk.project.basis import outdates
+from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.overlay import Ghost
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import Workbench
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.panels.learning.proposed_arcs import Proposal
-from bayesdesk.ui.panels.learning.structure_page import METHODS, posed
+from bayesdesk.ui.panels.learning.structure_page import METHODS, chosen_significance, significance_choice
 from bayesdesk.ui.widgets.controls import STRETCH, button, choice, column, configured, form, label, row, select, spinner
-
-with lazy_imports():
-    from bayesdesk.engine.learning.search.bootstrap import bootstrap
-
+from bayesdesk.workflows.learn_structure import OFFERED_ARCS, ArcBootstrap, SearchOptions, bootstrap_arcs
 
 _HINT = "Searching resampled rows many times shows which arcs the data really supports."
 _KEY = "Thicker arcs were found more often; dashed ones with two heads have no clear direction."
@@ -29,10 +22,12 @@ _KEY = "Thicker arcs were found more often; dashed ones with two heads have no c
 class ConfidencePage(Page):
     def __init__(self, bench: Workbench, fitting: Fitting) -> None:
         super().__init__(bench)
-        self._confidence: Any = None
+        self._resampled: ArcBootstrap | None = None
         self.start = button("Resample", self._resample, primary=True)
         self.resamples, self.seed, self.method = spinner(2, 100_000, 100), spinner(0, 999_999, 0), choice(METHODS)
         select(self.method, "hill-climb")
+        self.significance = significance_choice()
+        self.method.activated.connect(lambda: self.significance.setVisible(self.method.currentData() == "pc"))
         self.threshold = configured(
             QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=100, value=50, accessibleName="Threshold"
         )
@@ -43,38 +38,33 @@ class ConfidencePage(Page):
         self.arcs.hide()
         settings = form(
             ("Times", row(self.resamples, STRETCH, "Seed", self.seed)),
-            ("Method", self.method),
+            ("Method", row(self.method, self.significance, grow=self.method)),
             ("Threshold", row(self.threshold, self._share)),
         )
         self.arrange(column(self.start, settings, STRETCH), column(self.proposal, self.arcs, STRETCH))
         self.document.changed.connect(self._forget)
 
     def _resample(self) -> None:
-        settings, score = (self.resamples.value(), self.method.currentData(), self.seed.value()), self.bench.score.score
+        level, resamples = chosen_significance(self.method, self.significance), self.resamples.value()
+        options = SearchOptions(
+            self.method.currentData(), self.bench.score.score, self.seed.value(), significance=level
+        )
 
-        def work(project: Project, progress: Progress) -> Any:
-            with thread_pool() as pool:
-                return bootstrap(posed(project, score), *settings, pool, progress)
-
-        def done(started: Project, confidence: Any) -> None:
-            if (
-                self.document.project.dataset is started.dataset
-                and started.network.nodes.keys() <= self.document.network.nodes.keys()
-            ):
-                self._confidence, nodes = confidence, self.document.network.nodes
-                shares = ((arc, confidence.strength(arc), confidence.direction(arc)) for arc in confidence.ranked())
+        def done(resampled: ArcBootstrap) -> None:
+            if self.is_current(resampled.basis):
+                self._resampled, nodes, shares = resampled, self.document.network.nodes, resampled.shares().items()
                 self.arcs.show_rows(
-                    [(f"{nodes[a].title} → {nodes[b].title}", f"{s:.0%}", f"{d:.0%}") for (a, b), s, d in shares]
+                    [(f"{nodes[a].title} → {nodes[b].title}", f"{s:.0%}", f"{d:.0%}") for (a, b), (s, d) in shares]
                 )
                 self.arcs.show()
-                self.proposal.method = "Bootstrap of {} resamples. Method: {}. Seed {}.".format(*settings)
+                self.proposal.method = resampled.method
                 self.bench.show_network(False)
                 self._show_average()
 
-        self.run("Resampling", work, done)
+        self.run("Resampling", lambda project, progress: bootstrap_arcs(project, options, resamples, progress), done)
 
     def _show_average(self, *_: object) -> None:
-        confidence = self._confidence
+        confidence = self._resampled.confidence if self._resampled else None
         self._share.setText(f"{self.threshold.value()}%")
         if confidence is not None:
             arcs, ghosts = confidence.averaged(self.threshold.value() / 100), {}
@@ -91,6 +81,6 @@ class ConfidencePage(Page):
             self.proposal.offer(arcs, f"{found} {_KEY}", ghosts)
 
     def _forget(self, change: Change) -> None:
-        if change.data or change.removed:
-            self._confidence = None
+        if outdates(change, OFFERED_ARCS):
+            self._resampled = None
             self.arcs.hide()

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from bayesdesk.engine.learning.priors import Prior, PriorKind
+from bayesdesk.engine.learning.priors import FitOptions, Prior, PriorKind
 from bayesdesk.engine.numerals import parse_number
-from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.engine.progress import Update
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project import data_edits
+from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import network_edits
-from bayesdesk.project.learned import with_learned
 from bayesdesk.project.project import Change, Project
-from bayesdesk.ui.document.recipe_edits import fitted
 from bayesdesk.ui.panels.common.panel import Workbench
 from bayesdesk.ui.panels.learning.base_page import Page
 from bayesdesk.ui.panels.learning.fit_results import Results
@@ -31,12 +30,10 @@ from bayesdesk.ui.widgets.controls import (
     spinner,
     tip,
 )
+from bayesdesk.workflows.learn_parameters import LearnedTables, compare_hidden_states, fit_tables, hidden_classes
 
 with lazy_imports():
-    from bayesdesk.engine.learning.hidden import ClassCount, compare_class_counts
-    from bayesdesk.engine.learning.parameters import FitOptions
-    from bayesdesk.engine.learning.reports import describe_fit
-
+    from bayesdesk.engine.learning.hidden import ClassCount
 
 _PRIORS = {
     "Adaptive smoothing": (PriorKind.ADAPTIVE, ""),
@@ -103,28 +100,17 @@ class TablesPage(Page):
         has_data = self.document.project.dataset is not None
         self.results.hint("Fit tables keeps the arcs that are drawn." if has_data else "Import data to learn from.")
 
-    def fitting(self) -> Callable[[], FitOptions]:
-        kind, strength = _PRIORS[self.prior.currentData()][0], self.strength.text()
-        seed, starts = self.seed.value(), self.starts.value() or None
-
-        def options() -> FitOptions:
-            prior = Prior.named(None if kind == PriorKind.ADAPTIVE else parse_number(strength), kind)
-            return FitOptions(prior, seed, restarts=starts)
-
-        return options
+    def fitting(self) -> FitOptions:
+        kind = _PRIORS[self.prior.currentData()][0]
+        prior = Prior.named(None if kind == PriorKind.ADAPTIVE else parse_number(self.strength.text()), kind)
+        return FitOptions(prior, self.seed.value(), restarts=self.starts.value() or None)
 
     def fit_tables(self, nodes: Collection[int] | None = None) -> None:
-        def work(project: Project, options: FitOptions, progress: Progress) -> Any:
-            fit = fitted(project, options, nodes, progress)
-            return fit, describe_fit(fit, project.network, len(project.dataset or ())), options
+        def done(learned: LearnedTables) -> None:
+            if self.document.edit("Fit Tables", learned.applied_to):
+                self.results.show_fit(learned.summary, learned.fit.curves)
 
-        def done(started: Project, result: Any) -> None:
-            fit, summary, options = result
-            how = {"tables": f"{summary} {options}"}
-            if self.document.edit("Fit Tables", with_learned, started, fit.network, fit.learned, None, how):
-                self.results.show_fit(summary, fit.curves)
-
-        self._run("Fitting tables", work, done)
+        self.run_fit("Fitting tables", self.fitting, partial(fit_tables, nodes=nodes), done)
 
     def add_hidden_node(self) -> None:
         document, node_id = self.document, self.document.project.next_id
@@ -141,31 +127,18 @@ class TablesPage(Page):
             self.bench.show_network(True)
 
     def compare_states(self) -> None:
-        node_id, counts = self._hidden_node(), range(2, self.most_states.value() + 1)
+        node_id, counts, started = self._hidden_node(), range(2, self.most_states.value() + 1), self.document.project
+        assert node_id is not None
 
-        def work(project: Project, options: FitOptions, progress: Progress) -> Any:
-            assert project.data and project.dataset and node_id is not None
-            only = project.network.nodes.keys() - project.locked
-            return compare_class_counts(
-                project.network,
-                project.dataset,
-                node_id,
-                counts,
-                options,
-                links=project.data.links,
-                only=only,
-                progress=progress,
-            )
-
-        def use_best(started: Project, results: Sequence[ClassCount]) -> None:
+        def use_best(results: Sequence[ClassCount]) -> None:
             self._use_classes(started, results, min(range(len(results)), key=lambda at: results[at].bic))
 
-        self._run("Comparing", work, use_best)
+        self.run_fit("Comparing", self.fitting, partial(compare_hidden_states, node_id, counts), use_best)
 
     def _use_classes(self, started: Project, compared: Sequence[ClassCount], at: int) -> None:
-        fit = compared[at].fit
-        how = {"tables": f"EM, no prior, {compared[at].states} hidden classes. Seed {self.seed.value()}."}
-        if self.document.edit("Use Hidden Classes", with_learned, started, fit.network, fit.learned, None, how):
+        if self.document.edit(
+            "Use Hidden Classes", hidden_classes(started, compared[at], self.seed.value()).applied_to
+        ):
             self.results.show_classes(compared, self.document.project, at)
 
     def _hidden_node(self) -> int | None:
@@ -176,13 +149,9 @@ class TablesPage(Page):
         chosen = hidden.intersection(self.document.selection.nodes) or hidden
         return chosen.pop() if len(chosen) == 1 else None
 
-    def _run(self, title: str, work: Any, done: Any) -> None:
-        options = self.fitting()
-        self.run(title, lambda project, progress: work(project, options(), progress), done)
-
     def _forget_outdated(self, change: Change) -> None:
         """A result speaks of the tables as it left them. It is shown after its own edit, and goes with the next."""
-        if change.tables or change.data:
+        if outdates(change, Aspect.DATA | Aspect.TABLES):
             self.results.clear()
             self.invalidate()
 

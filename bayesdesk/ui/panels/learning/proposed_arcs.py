@@ -1,24 +1,25 @@
 """Arcs on offer: drawn as a difference from the present graph, to accept in one undo step or to discard."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.held_arcs import held_arcs
+from bayesdesk.engine.learning.priors import FitOptions
 from bayesdesk.engine.model.comparing import difference
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.project import data_edits
-from bayesdesk.project.learned import arranged_for, with_learned
+from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.widgets.controls import button, label, restyle, row
+from bayesdesk.workflows.learn_parameters import LearnedTables, adopt_arcs
+from bayesdesk.workflows.learn_structure import OFFERED_ARCS
 
 _MOST_CAPTIONS = 30
 
@@ -36,45 +37,19 @@ def adopt(
 
     `origin` says how the arcs were found, for the record.
     """
-    options = fitting()
 
-    def work(project: Project, progress: Progress) -> Any:
-        from bayesdesk.engine.learning.reports import describe_fit
-        from bayesdesk.engine.learning.structure import fit_arcs, for_new_arcs
+    def work(project: Project, options: FitOptions, progress: Progress) -> LearnedTables:
+        learned = adopt_arcs(project, arcs, options, progress, origin, only)
+        return learned.with_layout() if only is None else learned
 
-        assert project.data and project.dataset
-        used = for_new_arcs(options())
-        fit = fit_arcs(
-            project.network,
-            project.dataset,
-            arcs,
-            used,
-            links=project.data.links,
-            locked=project.locked if only is None else project.network.nodes.keys() - set(only),
-            progress=progress,
-        )
-        how = {"arcs": origin, "tables": f"{describe_fit(fit, project.network, len(project.dataset))} {used}"}
-        note = "" if used == options() else f"New arcs have no present tables to update, so the prior was {used.prior}."
-        if only is None:
-            return fit, arranged_for(project, fit.network, fit.learned), how, note
-        return fit, None, {"refitted": f"{listed(fit.network.names_of(sorted(fit.learned)))}. {used}"}, note
-
-    def apply(project: Project, *learned: Any) -> Project:
-        """The rules are those of this moment, which may be newer than the arcs on offer."""
-        after = with_learned(project, *learned)
-        if breach := project.knowledge.breach(project.network, after.network):
-            raise BayesDeskError(f"These arcs were not accepted. {breach} Search again, or change that rule.")
-        return after
-
-    def done(started: Project, result: Any) -> None:
-        fit, diagram, how, note = result
-        if page.document.edit(text, apply, started, fit.network, fit.learned, diagram, how):
-            page.bench.show_network(diagram is not None)
+    def done(learned: LearnedTables) -> None:
+        if page.document.edit(text, learned.applied_to):
+            page.bench.show_network(learned.diagram is not None)
             then()
-            if note:
-                page.document.told.emit(note)
+            if learned.note:
+                page.document.told.emit(learned.note)
 
-    page.run("Fitting tables", work, done)
+    page.run_fit("Fitting tables", fitting, work, done)
 
 
 class Proposal(QWidget):
@@ -131,7 +106,7 @@ class Proposal(QWidget):
         self._page.bench.canvas.network_scene.set_overlay(self, None)
 
     def _follow(self, change: Change) -> None:
-        if change.removed or change.data or (self.arcs is None and change.tables):
+        if outdates(change, OFFERED_ARCS if self.arcs is not None else OFFERED_ARCS | Aspect.TABLES):
             self.withdraw()
         elif change.network:
             self._show()

@@ -1,21 +1,21 @@
 """Searching for arcs, watching and replaying the search, and comparing with another network."""
 
-from typing import Any
-
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QSlider
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.held_arcs import around_held_arcs, held_nodes
 from bayesdesk.engine.learning.score_names import SCORES
 from bayesdesk.engine.learning.search import method_names
 from bayesdesk.engine.learning.search.trail import Trail
 from bayesdesk.engine.model.comparing import compare_networks, difference
+from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import read_project
 from bayesdesk.formats.registry import NETWORK_FORMATS
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.panels.common.panel import LazyPanel, Workbench
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
@@ -37,16 +37,14 @@ from bayesdesk.ui.widgets.controls import (
     tip,
 )
 from bayesdesk.ui.widgets.text_fields import LineField
+from bayesdesk.workflows.learn_structure import OFFERED_ARCS, ArcSearch, SearchOptions, search_arcs
 
-METHODS = {title: name for name, (title, _) in method_names.METHODS.items()}
-_SCORES = {**{title: name for name, (title, _) in SCORES.items()}, "Penalty of": ""}
-_SIGNIFICANCE_LEVELS = (0.1, 0.05, 0.01, 0.005, 0.001, 0.0001)
-
-
-def _score_curve() -> QWidget:
+with lazy_imports():
     from bayesdesk.ui.panels.learning.score_curve import ScoreCurve
 
-    return ScoreCurve()
+METHODS = {title: name for name, title in method_names.METHOD_TITLES.items()}
+_SCORES = {**{title: name for name, (title, _) in SCORES.items()}, "Penalty of": ""}
+_SIGNIFICANCE_LEVELS = (0.1, 0.05, 0.01, 0.005, 0.001, 0.0001)
 
 
 def significance_choice() -> QComboBox:
@@ -57,11 +55,8 @@ def significance_choice() -> QComboBox:
     return made
 
 
-def chosen_significance(method: QComboBox, levels: QComboBox) -> tuple[float | None, str]:
-    """The level if the method has one, and its words for the record."""
-    if method.currentData() != "pc":
-        return None, ""
-    return levels.currentData(), f", at significance level {levels.currentData():g}"
+def chosen_significance(method: QComboBox, levels: QComboBox) -> float | None:
+    return levels.currentData() if method.currentData() == "pc" else None
 
 
 class SearchPage(Page):
@@ -84,7 +79,7 @@ class SearchPage(Page):
         )
         self.seed = spinner(0, 999_999, 0, "One seed gives one result")
         self.proposal = Proposal(self, fitting, "Learn arcs searches for the network that explains the data best.")
-        self.curve, self.move_text = LazyPanel(_score_curve), OneLine(tone="muted")
+        self.curve, self.move_text = LazyPanel(ScoreCurve), OneLine(tone="muted")
         self.slider = configured(
             QSlider(Qt.Orientation.Horizontal), accessibleName="Replay the search", minimumWidth=200
         )
@@ -113,36 +108,23 @@ class SearchPage(Page):
         self.slider.setEnabled(idle)
 
     def learn(self) -> None:
-        method, score, seed = self.method.currentData(), self.bench.score.score, self.seed.value()
+        method, level = self.method.currentData(), chosen_significance(self.method, self.significance)
         seconds = self.seconds.value() if method == "auto" else 0
-        level, at_level = chosen_significance(self.method, self.significance)
+        options = SearchOptions(method, self.bench.score.score, self.seed.value(), seconds or None, level)
 
-        def work(project: Project, progress: Progress) -> Any:
-            from bayesdesk.engine.learning.reports import describe_search
-            from bayesdesk.engine.learning.search.methods import search, with_significance
+        def work(project: Project, progress: Progress) -> tuple[ArcSearch, str, set[Arc]]:
+            search = search_arcs(project, options, progress)
+            return search, search.summary, search.undecided
 
-            problem = with_significance(posed(project, score), method, level)
-            found = search(problem, method, seed, progress, seconds or None)
-            return found, problem.undecided(found.arcs), describe_search(found, problem, project.network)
+        def done(result: tuple[ArcSearch, str, set[Arc]]) -> None:
+            search, summary, undecided = result
+            if self.is_current(search.basis):
+                self._show_trail(search.found.trail, search.found.step)
+                self.proposal.offer(search.arcs, summary, undecided=undecided)
+                if not self.document.network.arc_ids:  # there is nothing to weigh the result against
+                    self.proposal.take()
 
-        def done(started: Project, result: Any) -> None:
-            found, undecided, summary = result
-            if (
-                self.document.project.dataset is not started.dataset
-                or self.document.network.nodes.keys() != started.network.nodes.keys()
-            ):
-                self.document.refused.emit(
-                    BayesDeskError("The data or the nodes changed during the search. Run it again.")
-                )
-                return
-            self._show_trail(found.trail, found.step)
-            self.proposal.offer(found.arcs, summary, undecided=undecided)
-            if not self.document.network.arc_ids:  # there is nothing to weigh the result against
-                self.proposal.take()
-
-        limit, scored = f", for {seconds} s" * bool(seconds), self.score.currentText()
-        scored += f" {score}" * (not self.score.currentData())
-        self.proposal.method = f"Method: {self.method.currentText()}{limit}{at_level}. Score: {scored}. Seed {seed}."
+        self.proposal.method = str(options)
         self.bench.show_network(False)
         self.run("Searching", work, done)
 
@@ -198,14 +180,14 @@ class SearchPage(Page):
 
     def _forget(self, change: Change) -> None:
         undone = change.before.learned != change.after.learned and "arcs" not in change.after.learned
-        if change.data or change.removed or undone:
+        if undone or outdates(change, OFFERED_ARCS):
             self._trail = None
             self._replaying.hide()
 
     def _compare(self) -> None:
         path = dialogs.file_to_open(self, "Compare with", "Networks", NETWORK_FORMATS)
 
-        def show(other: Any) -> None:
+        def show(other: Network) -> None:
             assert path
             arcs, text = compare_networks(self.document.network, other)
             self._trail = None
@@ -216,12 +198,3 @@ class SearchPage(Page):
 
         if path:
             self.document.run("Comparing", lambda _: read_project(path).network, show)
-
-
-def posed(project: Project, score: str | float) -> Any:
-    from bayesdesk.engine.learning.search.problem import pose
-
-    assert project.data and project.dataset
-    network, knowledge = project.network, project.knowledge
-    locked = project.locked - held_nodes(network, knowledge)
-    return pose(network, project.dataset, score, around_held_arcs(network, knowledge), project.data.links, locked)

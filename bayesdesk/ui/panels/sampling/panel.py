@@ -13,6 +13,7 @@ from bayesdesk.engine.model.independence import markov_blanket
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.jobs.lanes import Job, Lane
@@ -107,7 +108,7 @@ class SamplingPanel(Panel):
         return self.document.project, settings | {"burn_in": self.burn_in.value(), "joint": list(self._conjunction)}
 
     def _follow_edit(self, change: Change) -> None:
-        if change.probabilities:
+        if outdates(change, Aspect.BELIEFS):
             self._restart(len(change.after.network) > 0)
 
     def _follow_exact(self) -> None:

@@ -1,0 +1,22 @@
+"""Puts a program's networks and data into a project, which is what the workflows take, and passes on their notes."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.errors import BayesDeskWarning
+from bayesdesk.engine.model.network import Network
+from bayesdesk.project.data_source import DataSource
+from bayesdesk.project.project import Project
+
+
+def project_of(network: Network, data: Dataset, columns: Mapping[str, str | None] | None = None) -> Project:
+    """`columns` maps the names of nodes to those of their columns, or to None for a hidden node."""
+    links = {network.node(name).id: column and data.column(column).name for name, column in (columns or {}).items()}
+    return Project(network, data=DataSource(None, links=links, dataset=data))
+
+
+def warn(notes: Iterable[str]) -> None:
+    """At the line of the program that called a public function."""
+    for note in notes:
+        warnings.warn(note, BayesDeskWarning, stacklevel=4)

@@ -1,0 +1,1 @@
+"""A module for each subcommand, with its SUMMARY, `add_options` and `run`."""

@@ -1,0 +1,67 @@
+"""Brings data into a project: from a file, by the project's own recipe, or by simulation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from bayesdesk.engine.data.overruling import with_role, with_typed_cuts
+from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe, Role
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import listed
+from bayesdesk.formats.data.reading import as_source, import_data
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.data_source import DataSource, FileOptions, following
+from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
+
+with lazy_imports():
+    from bayesdesk.engine.inference.forward_sampling import simulate
+
+
+@dataclass(frozen=True)
+class ImportChoices:
+    """What the user says about a file. `missing` adds to the words for a missing value. Cuts imply the role ranges."""
+
+    options: FileOptions = field(default_factory=FileOptions)
+    missing: Sequence[str] = ()
+    guess_missing: bool = True
+    roles: Mapping[str, str] = field(default_factory=dict)
+    cuts: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+
+def starting_point(project: Project, origin: Path | bytes) -> tuple[FileOptions, Recipe]:
+    """A project's recipe is replayed on any file, and its reading options on its own."""
+    source = project.data
+    if not source:
+        return FileOptions(), NEW_RECIPE
+    is_own = isinstance(origin, Path) and source.path and source.path.resolve() == origin.resolve()
+    return source.options if is_own else FileOptions(), source.recipe
+
+
+def read_for(project: Project, path: Path, choices: ImportChoices, progress: Progress) -> DataSource:
+    """The file as the project would prepare it, unless the choices say otherwise."""
+    options, recipe = starting_point(project, path)
+    stated = {name: value for name, value in vars(choices.options).items() if value != getattr(FileOptions(), name)}
+    recipe = replace(
+        recipe,
+        missing_words=tuple(dict.fromkeys([*recipe.missing_words, *choices.missing])),
+        guesses_missing=recipe.guesses_missing and choices.guess_missing,
+    )
+    imported = import_data(path, replace(options, **stated), recipe, progress)
+    recipe, cuts = imported.source.recipe, choices.cuts
+    for name, role in {**dict.fromkeys(cuts, Role.RANGES.value), **choices.roles}.items():
+        if role not in list(Role):
+            roles = listed(Role, "or")
+            raise BayesDeskError(tr("“{role}” is not a role for a column. Choose {roles}.", role=role, roles=roles))
+        if name in cuts and role != Role.RANGES:
+            raise BayesDeskError(tr("{column} is given cuts, so its role can only be ranges.", column=name))
+        recipe = with_role(imported.cells, recipe, name, Role(role))
+        if name in cuts:
+            recipe = recipe.with_column(with_typed_cuts(recipe.column(name), cuts[name]))
+    return imported.source if recipe is imported.source.recipe else following(imported.source, recipe)
+
+
+def simulated(project: Project, rows: int, seed: int, progress: Progress) -> DataSource:
+    source = as_source(simulate(project.network, rows, seed, progress=progress))
+    return replace(source, links={node.id: node.name for node in project.network})

@@ -1,0 +1,140 @@
+"""Fits a project's tables to its data: with the arcs that it has, with new ones, or with hidden classes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.model.network import Arc
+from bayesdesk.engine.progress import Progress
+from bayesdesk.engine.wording import listed
+from bayesdesk.lazy import lazy_imports
+from bayesdesk.project.basis import Aspect, Basis
+from bayesdesk.project.diagram.diagram import Diagram
+from bayesdesk.project.diagram.layout import laid_out
+from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
+
+with lazy_imports():
+    from bayesdesk.engine.learning import hidden, parameters, reports, structure
+
+
+@dataclass(frozen=True)
+class LearnedTables:
+    """A fit that can be applied to the project as it is later.
+
+    `record` says how the "arcs" or "tables" were learned, or which were "refitted". `note` is for the user at once.
+    """
+
+    started: Project
+    fit: parameters.Fit
+    summary: str
+    record: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""
+    diagram: Diagram | None = None
+
+    @property
+    def basis(self) -> Basis:
+        nodes = self.fit.network.nodes
+        families = {member for node in self.fit.learned for member in (node, *nodes[node].parents)}
+        return Basis(self.started, Aspect.DATA | Aspect.STATES | Aspect.TABLES, families)
+
+    def applied_to(self, project: Project) -> Project:
+        """Names, notes, positions and findings stay as they are now, and the rules for arcs are those of now."""
+        self.basis.check(project)
+        now, changed = project.network.nodes, []
+        for node in map(self.fit.network.nodes.__getitem__, self.fit.learned):
+            loss = now[node.id].loss if node.size == now[node.id].size else None
+            changed.append(
+                replace(
+                    now[node.id], states=node.states, parents=node.parents, distribution=node.distribution, loss=loss
+                )
+            )
+        network = project.network.with_nodes(*changed)
+        if breach := project.knowledge.breach(project.network, network):
+            raise BayesDeskError(
+                tr("These arcs were not accepted. {breach} Search again, or change that rule.", breach=breach)
+            )
+        if self.diagram and project.diagram is self.started.diagram:
+            project = replace(project, diagram=self.diagram)
+        source = tr("Data: {file}.", file=project.data.title) if project.data else ""
+        record = {part: f"{text} {source}".strip() for part, text in self.record.items()}
+        kept = {part: text for part, text in project.learned.items() if part != "refitted" or "tables" not in record}
+        return replace(project, learned=kept | record).with_network(network)
+
+    def with_layout(self) -> LearnedTables:
+        """With a layout for the learned arcs, unless the user has placed any card."""
+        if not self.started.diagram.automatic:
+            return self
+        return replace(self, diagram=laid_out(self.applied_to(self.started)).diagram)
+
+
+def fit_tables(
+    project: Project,
+    options: FitOptions,
+    progress: Progress,
+    nodes: Collection[int] | None = None,
+    strict: bool = False,
+) -> LearnedTables:
+    """Of all nodes that are not locked, or of these. Unless `strict`, a value that is no state counts as missing."""
+    data, only = project.loaded_data(), set(project.network.nodes if nodes is None else nodes) - project.locked
+    fit = parameters.fit_tables(
+        project.network, data, options, links=project.links, only=only, strict=strict, progress=progress
+    )
+    summary = reports.describe_fit(fit, project.network, len(data))
+    return LearnedTables(project, fit, summary, {"tables": f"{summary} {options}"})
+
+
+def refit_tables(project: Project, nodes: Collection[int], progress: Progress) -> LearnedTables:
+    """After the recipe has changed the columns of these nodes."""
+    learned = fit_tables(project, FitOptions(), progress, nodes)
+    text = tr("{nodes}, with adaptive smoothing, after the preparation changed.", nodes=_names(learned.fit))
+    return replace(learned, record={"refitted": text})
+
+
+def adopt_arcs(
+    project: Project,
+    arcs: Collection[Arc],
+    options: FitOptions,
+    progress: Progress,
+    origin: str = "",
+    nodes: Collection[int] | None = None,
+) -> LearnedTables:
+    """All nodes that have a column and no lock, or only these, get these parents. `origin` says how they were found."""
+    data, used = project.loaded_data(), structure.for_new_arcs(options)
+    locked = project.locked if nodes is None else project.network.nodes.keys() - set(nodes)
+    fit = structure.fit_arcs(project.network, data, arcs, used, links=project.links, locked=locked, progress=progress)
+    summary = reports.describe_fit(fit, project.network, len(data))
+    record = (
+        {"arcs": origin, "tables": f"{summary} {used}"} if nodes is None else {"refitted": f"{_names(fit)}. {used}"}
+    )
+    note = tr("New arcs have no present tables to update, so the prior was {prior}.", prior=used.prior)
+    return LearnedTables(project, fit, summary, record, "" if used == options else note)
+
+
+def compare_hidden_states(
+    node_id: int, counts: Sequence[int], project: Project, options: FitOptions, progress: Progress
+) -> list[hidden.ClassCount]:
+    """A fit for each number of states of a hidden node."""
+    only = project.network.nodes.keys() - project.locked
+    return hidden.compare_class_counts(
+        project.network,
+        project.loaded_data(),
+        node_id,
+        counts,
+        options,
+        links=project.links,
+        only=only,
+        progress=progress,
+    )
+
+
+def hidden_classes(project: Project, chosen: hidden.ClassCount, seed: int) -> LearnedTables:
+    text = tr("EM, no prior, {states} hidden classes. Seed {seed}.", states=chosen.states, seed=seed)
+    return LearnedTables(project, chosen.fit, text, {"tables": text})
+
+
+def _names(fit: parameters.Fit) -> str:
+    return listed(fit.network.names_of(sorted(fit.learned)))

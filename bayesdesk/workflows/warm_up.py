@@ -1,0 +1,46 @@
+"""Compiles the kernels ahead of their first use. They go to the disk cache."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bayesdesk.engine.analysis.explanation import most_probable
+from bayesdesk.engine.analysis.query_context import QueryContext
+from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.data.dataset import Categories, Dataset
+from bayesdesk.engine.data.matching import column_network
+from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler
+from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.model.edits import add_arcs, new_node
+from bayesdesk.engine.model.evidence import by_id
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import silent
+from bayesdesk.project.data_source import DataSource
+from bayesdesk.project.project import Project
+from bayesdesk.workflows import classify
+from bayesdesk.workflows.import_data import simulated
+from bayesdesk.workflows.learn_parameters import adopt_arcs
+from bayesdesk.workflows.learn_structure import SearchOptions, search_arcs
+
+_NODES = 24  # too many for the exact search
+
+
+def compile_kernels() -> None:
+    """Each feature once, in the order in which a new user tends to meet them."""
+    network = add_arcs(Network(new_node(n, f"n{n}", ("0", "1")) for n in range(_NODES)), list(pairwise(range(_NODES))))
+    project = Project(network)
+    project = replace(project, data=simulated(project, 50, 0, silent))
+    data = project.loaded_data()
+    blank = Categories("n0", ("0", "1"), np.arange(50, dtype=np.int8) % 3 - 1)
+    few = Dataset([blank, data.columns["n1"], data.columns["n2"]], 50)
+    _learn(project)
+    run_sampler(Sampler(network, by_id(network, {"n23": "1"})), 10, None, silent)
+    _learn(Project(column_network(few), data=DataSource(None, dataset=few)))
+    most_probable(QueryContext.named(network, None, None), silent)
+    models = [classify.Candidate.of(project, Design(kind), "n0", None) for kind in ("tan", "aode")]
+    classify.compare(project, classify.Testing(data, "n0"), models, silent)
+
+
+def _learn(project: Project) -> None:
+    adopt_arcs(project, search_arcs(project, SearchOptions(), silent).arcs, FitOptions(), silent)
