@@ -8,7 +8,7 @@ import numpy as np
 from bayesdesk.engine.analysis.explanation import most_probable
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.classify.design import Design
-from bayesdesk.engine.data.dataset import Categories, Dataset
+from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler
 from bayesdesk.engine.learning.priors import FitOptions
@@ -34,9 +34,13 @@ def compile_kernels() -> None:
     data = project.loaded_data()
     blank = Categories("n0", ("0", "1"), np.arange(50, dtype=np.int8) % 3 - 1)
     few = Dataset([blank, data.columns["n1"], data.columns["n2"]], 50)
+    walks = np.random.default_rng(0).normal(size=(10, 50)).cumsum(axis=0)
+    ranged = (Numbers(f"x{at}", values, (0.0,), gaussian=False) for at, values in enumerate(walks))
+    mixed = Dataset([*ranged, data.columns["n0"]], 50)
     _learn(project)
     run_sampler(Sampler(network, by_id(network, {"n23": "1"})), 10, None, silent)
-    _learn(Project(column_network(few), data=DataSource(None, dataset=few)))
+    for each in (few, mixed):
+        _learn(Project(column_network(each), data=DataSource(None, dataset=each)))
     most_probable(QueryContext.named(network, None, None), silent)
     models = [classify.Candidate.of(project, Design(kind), "n0", None) for kind in ("tan", "aode")]
     classify.compare(project, classify.Testing(data, "n0"), models, silent)

@@ -84,7 +84,7 @@ def test_bad_lines_are_listed_and_left_out_only_on_request(user, tmp_path):
     (tmp_path / "d.csv").write_text("a,b\n" + "x,u\ny,v\n" * 5 + "x,u,extra\nx,v\n")
     user.drop(tmp_path / "d.csv")
     dialog = user.dialog
-    assert "line 12" in dialog.problem.text() and not dialog.accept_button.isEnabled()
+    assert "Line 12" in dialog.problem.text() and not dialog.accept_button.isEnabled()
     user.press(dialog.skip)
     user.pick(dialog.role_menu(1), "Left out")
     user.accept()
@@ -218,7 +218,9 @@ def test_classifiers_and_their_options_follow_a_renamed_column(user, tmp_path):
 def test_a_refit_outlives_the_renaming_of_a_column(user, tmp_path):
     imported_pets(user, tmp_path)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recipe_edits, "fitted", lambda *given, fit=recipe_edits.fitted: time.sleep(0.05) or fit(*given))
+        patch.setattr(
+            recipe_edits, "refit_tables", lambda *given, fit=recipe_edits.refit_tables: time.sleep(0.05) or fit(*given)
+        )
         recipe_edits.refit(user.document, {1}, "Change", None)
         recipe_edits.rename_column(user.document, "v1", "Pet")
     user.wait()

@@ -16,4 +16,4 @@ def test_the_level_shows_only_for_pc_and_is_recorded(user, title, start):
         page.resamples.setValue(2)
     user.press(getattr(page, start))
     assert page.significance.isVisible() and page.proposal.arcs
-    assert "significance level 0.05" in page.proposal.method
+    assert "Significance level 0.05" in page.proposal.method

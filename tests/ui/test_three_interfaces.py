@@ -81,8 +81,8 @@ def test_fitting_tables_follows_the_recipe_of_the_project(imported, file, comman
 def test_a_search_obeys_the_rules_of_the_project(imported, file, command, tmp_path):
     free = bd.learn_structure(bd.read_data(file))
     banned = [free.arcs[0], free.arcs[0][::-1]]
-    for arc in banned:
-        imported.document.edit("", knowledge_edits.forbid, tuple(imported.network.ids[name] for name in arc))
+    ids = imported.network.ids
+    imported.document.edit("", knowledge_edits.toggle, "forbidden", [(ids[a], ids[b]) for a, b in banned])
     imported.command("save", tmp_path / "rules.bayesdesk")
     imported.press(imported.page("Arcs").search)
     command("learn", file, "--start", tmp_path / "rules.bayesdesk", "-o", tmp_path / "out.bayesdesk")

@@ -141,8 +141,8 @@ def _search(problem: Problem, method: str, seed: int, progress: Progress, deadli
 def _judged(run: Run, em: StructuralEm, keep_own: bool) -> Found:
     """The better of the method's graph and EM's, with the trail shifted to end at the observed-data score."""
     arcs = matrix_of(run.problem.nodes, run.trail.arcs_at(len(run.trail.moves) - 1))
-    if not keep_own and em.score(em.arcs) < em.score(arcs):
-        run.reach(arcs := em.arcs)
+    if not keep_own:
+        run.reach(arcs := em.confirmed(min(arcs, em.arcs, key=em.score)))
     shift = em.score(arcs) - run.trail.moves[-1].score
     found = replace(_result(run, stopped=False), optimal=False)
     return replace(found, trail=found.trail.changed(shift)) if math.isfinite(shift) else found

@@ -41,6 +41,7 @@ _MOST_STRICTNESS = 3.0
 _VARIED = (1.0, 1.5, 1.2, 0.6)  # powers of the strictness, for one cycle after another
 _PATIENCE, _MOST_CYCLES, _UNJUDGED_CYCLES = 2, 30, 2
 _LEAST_GAIN = 1.0
+_LEAST_SHOWN = 0.25  # of the rows, for them alone to overrule an arc
 _MOST_OPENED, _RECOVERING_SWEEPS = 4, 12
 _ECHOES = (2, 4, 8, 16, 32)
 _SCORING = FitOptions(Prior(0.0), iterations=100, restarts=1, tolerance=0.2)
@@ -88,6 +89,17 @@ class StructuralEm:
             self._draw()
             self._tighten(hill_climb, self._strictness)
         self._draw()
+
+    def confirmed(self, arcs: Flags) -> Flags:
+        """Where numbers are judged, without the arcs round a node with blanks that the rows which show it refute."""
+        if self._is_judged:
+            return arcs
+        self.arcs = arcs
+        suspects = [pair for pair, share in self._bypassed().items() if share > _FEW_IN_ALL]
+        for pair in self._weakest_first(suspects)[:_MOST_OPENED] if suspects else ():
+            if self._bypassed().get(pair):
+                self._bar_unless_seen(*pair)
+        return self.arcs
 
     def score(self, arcs: Flags) -> float:
         """Of the observed data, or on the draw where numbers are judged. Infinite if inference is out of reach."""
@@ -150,9 +162,7 @@ class StructuralEm:
 
     def _open_triangles(self) -> None:
         """An arc round a mostly blank node keeps that node's own arcs weak in every draw. So try without it."""
-        joined = self.arcs | self.arcs.T
-        pairs = np.argwhere(self.arcs & self._problem.allowed).tolist()
-        bypassed = {(a, b): self._blanks[joined[a] & joined[b]].max(initial=0.0) for a, b in pairs}
+        bypassed = self._bypassed()
         suspects = [pair for pair, share in bypassed.items() if share > _FEW_IN_COLUMN]
         if self._is_judged:
             for pair in sorted(suspects, key=lambda pair: -bypassed[pair])[:_MOST_OPENED]:
@@ -160,11 +170,20 @@ class StructuralEm:
         elif suspects:
             self._drop_weakest(suspects)
 
+    def _bypassed(self) -> dict[tuple[int, int], float]:
+        """For each (child, parent) that may go, the largest share of blanks in a node that is joined to both."""
+        joined, pairs = self.arcs | self.arcs.T, np.argwhere(self.arcs & self._problem.allowed).tolist()
+        return {(a, b): self._blanks[joined[a] & joined[b]].max(initial=0.0) for a, b in pairs}
+
+    def _weakest_first(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        scorer = self._run().scorer
+        return sorted(pairs, key=lambda pair: -family_gains(scorer, pair[0], self.arcs[pair[0]])[pair[1]])
+
     def _drop_weakest(self, pairs: list[tuple[int, int]]) -> None:
         """Draw without them for a while, but one at most at each node. An arc that is real comes back."""
-        scorer, before, touched = self._run().scorer, self.arcs, set[int]()
+        before, touched = self.arcs, set[int]()
         arcs = before.copy()
-        for pair in sorted(pairs, key=lambda pair: -family_gains(scorer, pair[0], before[pair[0]])[pair[1]]):
+        for pair in self._weakest_first(pairs):
             if touched.isdisjoint(pair):
                 arcs[pair] = False
                 touched.update(pair)
@@ -174,6 +193,18 @@ class StructuralEm:
         finally:
             self.arcs = before  # for Stop
         self.arcs = hill_climb(self._run(), arcs)
+
+    def _bar_unless_seen(self, one: int, other: int) -> None:
+        """No regression fits exactly, and its draws can hide what a node passes on. So ask the rows that show it."""
+        joined, others = self.arcs | self.arcs.T, np.ones_like(self.arcs)
+        others[one, other] = others[other, one] = False
+        rows = np.flatnonzero(self._seen[[one, other, *np.flatnonzero(joined[one] & joined[other])]].all(axis=0))
+        if len(rows) < _LEAST_SHOWN * len(self.drawn.cases):
+            return
+        shown = replace(self.drawn, cases=self.drawn.cases.take(rows))
+        if not (hill_climb(Run(shown, self._generator, self._report), self.arcs & others) & ~others).any():
+            self._climb_without((one, other))
+            self.drawn = replace(self.drawn, allowed=self.drawn.allowed & others)
 
     def _climb_without(self, pair: tuple[int, int]) -> None:
         others = np.ones_like(self.arcs)

@@ -50,7 +50,7 @@ class Results(QWidget):
         rising = any(len(curve) > 2 for curve in curves)
         self._show(summary, self.curves if rising else self._filler)
         if rising:
-            self.curves.panel.show_curves(curves)  # type: ignore[attr-defined]
+            self.curves.panel.show_curves(curves)
 
     def show_classes(self, compared: Sequence[Any], started: Project, in_use: int | None = None) -> None:
         self._compared, self._started = compared, started

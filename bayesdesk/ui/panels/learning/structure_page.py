@@ -163,7 +163,7 @@ class SearchPage(Page):
     def _describe_move(self, step: int) -> None:
         assert self._trail
         moves, nodes = self._trail.moves[:], self.document.network.nodes
-        self.curve.panel.show_scores([move.score for move in moves], step)  # type: ignore[attr-defined]
+        self.curve.panel.show_scores([move.score for move in moves], step)
         text = "The start"
         if step:
             after = self._trail.arcs_at(step)
