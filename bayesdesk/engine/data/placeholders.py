@@ -10,6 +10,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import blank_distribution, check_parents
 from bayesdesk.engine.model.network import PLACEHOLDERS, Network, Node
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 
 def is_untouched(network: Network, node: Node) -> bool:
@@ -42,7 +43,9 @@ def without_placeholders(network: Network, data: Dataset, links: Mapping[int, st
 def describe_replaced(before: Network, after: Network) -> list[str]:
     """A sentence on the nodes whose placeholders gave way, if there are any."""
     names = [node.name for node in before if node.states != after.nodes[node.id].states]
-    return [f"The untouched states yes and no of {listed(names)} gave way to those in the data."] * bool(names)
+    return [
+        tr("The untouched states yes and no of {nodes} gave way to those in the data.", nodes=listed(names))
+    ] * bool(names)
 
 
 def with_column_states(network: Network, node: Node, column: Column) -> Network:

@@ -7,8 +7,8 @@ from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.data.delimited.data_lines import Body
-from bayesdesk.formats.data.delimited.ragged_lines import read_body
+from bayesdesk.formats.data.delimited.data_lines import DataLines
+from bayesdesk.formats.data.delimited.ragged_lines import read_rows
 from bayesdesk.formats.data.delimited.reader import as_utf8, encoding_notes
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
@@ -48,8 +48,8 @@ def read_arff(content: bytes, options: FileOptions, progress: Progress) -> tuple
 
     rows = re.sub(rf"(?m)^{plain}[^\r\n]+".encode(), rewritten, rows)
     names += [WEIGHT_HEADINGS[Role.TALLY]] * weighted  # Weka counts a weight as so many instances
-    columns, notes = read_body(
-        Body(head + rows, len(head), ",", "'", "\\"), column_names(names), options.skip_bad_lines, progress
+    columns, notes = read_rows(
+        DataLines(head + rows, len(head), ",", "'", "\\"), column_names(names), options.skip_bad_lines, progress
     )
     columns[: len(declared)] = (
         replace(column, declared=states, literal=states, missing=("?",) * ("?" not in states))

@@ -11,7 +11,7 @@ from bayesdesk.formats.networks.common.bif_properties import (
     position_property,
     split_property,
 )
-from bayesdesk.formats.networks.common.exporting import Dialect, Export, spelled_rows
+from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, spelled_rows
 from bayesdesk.formats.networks.common.importing import FURTHER_NETWORKS, NO_NETWORK, UTILITY, Import
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
 from bayesdesk.formats.networks.common.project_parts import Exported, Opened
@@ -20,8 +20,8 @@ from bayesdesk.formats.networks.common.safe_xml import (
     add,
     new,
     parse,
-    passage_in,
     serialised,
+    span_in,
     text_in,
     texts_in,
 )
@@ -57,7 +57,7 @@ def read_xmlbif(content: bytes) -> Opened:
             continue
         if element.find("entry") is None and element.find("default") is None:
             # Version 0.2, whose tag this is, lists a table as BIF does.
-            draft.fill(node, passage_in(element, "table", node.name), own_state_slowest=element.tag == "probability")
+            draft.fill(node, span_in(element, "table", node.name), own_state_slowest=element.tag == "probability")
         else:
             _fill_by_entries(draft, node, element)
     return draft.opened()
@@ -86,14 +86,14 @@ def _fill_by_entries(draft: Import, node: DraftNode, element: Element) -> None:
         if len(named) != (entry.tag == "entry") * len(states) or any(a not in b for a, b in zip(named, states)):
             raise LineError(entry.sourceline, tr("A row of {node} must name a state of each parent.", node=node.name))
         row = tuple(each.index(state) for state, each in zip(named, states))
-        values[row], given[row] = passage_in(entry, "table", node.name).numbers(node.name, sizes[-1]), True
+        values[row], given[row] = span_in(entry, "table", node.name).numbers(node.name, sizes[-1]), True
     if not given.all():
         raise LineError(line, tr("{row} is missing.", row=draft.row_name(node, int(given.argmin()))))
     draft.set_table(node, values, Passage(line, ""), 0)
 
 
 def write_xmlbif(project: Project) -> Exported:
-    export, root = Export(project, _XMLBIF), new("BIF", VERSION="0.3")
+    export, root = NetworkExport(project, _XMLBIF), new("BIF", VERSION="0.3")
     network = add(root, "NETWORK")
     add(network, "NAME", export.name)
     for key, value in export.network_extras().items():

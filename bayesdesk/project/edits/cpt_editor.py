@@ -16,6 +16,7 @@ from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, parse_all
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 Cell = tuple[int, int]
 
@@ -40,7 +41,7 @@ class CptEditor:
 
     @staticmethod
     def title(node: Node) -> str:
-        return "Full table"
+        return tr("Full table")
 
     @staticmethod
     def converted(network: Network, node: Node) -> Distribution:
@@ -78,7 +79,7 @@ class CptEditor:
                     self._typed[row] = dict(typed)
 
     def rows_like(self, other: "CptEditor", row: int) -> list[int]:
-        """Those under the same parent states as a row of another sheet: one for each state of a parent that is new."""
+        """Those under the same parent states as a row of another editor: one for each state of a parent that is new."""
         given = dict(zip(other.node.parents, other.parent_states(row)))
         rows = [0] if given.keys() <= set(self.node.parents) else []
         for parent, (_, states) in zip(self.node.parents, self.parents):
@@ -99,9 +100,12 @@ class CptEditor:
         """The row that shows this one of the distribution's."""
         return place
 
-    def condition(self, row: int) -> str:
-        conditions = [f"{parent.title} is {state}" for parent, state in zip(self.parents, self.parent_states(row))]
-        return f"If {listed(conditions)}, then " if conditions else ""
+    def under_condition(self, row: int, statement: str) -> str:
+        """A sentence that says when the statement about this row holds."""
+        pairs = zip(self.parents, self.parent_states(row))
+        if conditions := listed(tr("{node} is {state}", node=parent.title, state=state) for parent, state in pairs):
+            return tr("If {conditions}, then {statement}", conditions=conditions, statement=statement)
+        return statement
 
     def remarks(self) -> list[str]:
         """Sentences that a reader needs to understand the rows."""
@@ -132,12 +136,11 @@ class CptEditor:
         return _rest(typed.values()) if 0 < len(typed) < len(self.columns) > 2 else None
 
     def sentence(self, row: int) -> str:
-        start, values = self.condition(row), self.values(row)
-        shares = [
-            f"{state} with {'probability ' * (at == 0)}{decimal(v)}"
-            for at, (state, v) in enumerate(zip(self.columns, values))
-        ]
-        return f"{start}{self.node.title} is {listed(shares, 'or', most=6)}."
+        """The row in words."""
+        first, *others = ({"state": state, "p": decimal(p)} for state, p in zip(self.columns, self.values(row)))
+        shares = [tr("{state} with probability {p}", **first), *(tr("{state} with {p}", **each) for each in others)]
+        statement = tr("{node} is {outcomes}.", node=self.node.title, outcomes=listed(shares, "or", most=6))
+        return self.under_condition(row, statement)
 
     def enter(self, cells: Mapping[Cell, float]) -> Distribution | None:
         """Type or paste numbers. Returns the new distribution, or None if only drafts changed."""
@@ -152,7 +155,9 @@ class CptEditor:
         for new in by_row.values():
             if min(new.values()) < 0 or (completes and len(new) == 1 and max(new.values()) > 1):
                 wrong = decimal(max(new.values(), key=lambda value: abs(value - 0.5)), 8)
-                raise BayesDeskError(f"A probability is from 0 to 1, and {wrong} is not. For a percentage, add %.")
+                raise BayesDeskError(
+                    tr("A probability is from 0 to 1, and {number} is not. For a percentage, add %.", number=wrong)
+                )
         valid = {}
         for row, new in by_row.items():
             typed = self._typed[row] = new if completes else {**self._typed.get(row, {}), **new}
@@ -184,14 +189,20 @@ class CptEditor:
             for at, line in enumerate(lines)
         ]
         if not any(lines):
-            raise BayesDeskError("The clipboard holds no numbers to paste.")
+            raise BayesDeskError(tr("The clipboard holds no numbers to paste."))
         if len(lines) == len(lines[0]) == 1:
             lines = [lines[0] * len(columns)] * len(rows)
         height, width = len(lines), max(map(len, lines))
         if rows.start + height > len(self.rows) or columns.start + width > len(self.columns):
             raise BayesDeskError(
-                f"The pasted cells are {height:,} by {width:,}, but from this cell there is room for "
-                f"{len(self.rows) - rows.start:,} by {len(self.columns) - columns.start:,}."
+                tr(
+                    "The pasted cells are {height:,} by {width:,}, but from this cell there is room for "
+                    "{rows:,} by {columns:,}.",
+                    height=height,
+                    width=width,
+                    rows=len(self.rows) - rows.start,
+                    columns=len(self.columns) - columns.start,
+                )
             )
         cells = {
             (rows.start + down, columns.start + across): cell.rstrip(",")
@@ -217,7 +228,7 @@ class CptEditor:
 
     def fill_down(self, source: int, rows: Iterable[int]) -> Distribution | None:
         if source in self.drafts:
-            raise BayesDeskError("The row to copy from does not sum to 1 yet.")
+            raise BayesDeskError(tr("The row to copy from does not sum to 1 yet."))
         return self._settled(dict.fromkeys(rows, self.rows[source]))
 
     def _settled(self, rows: Mapping[int, Floats]) -> Distribution | None:

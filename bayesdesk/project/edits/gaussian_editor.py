@@ -6,6 +6,7 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.edits.cpt_editor import CptEditor, overwritten
+from bayesdesk.text.translation import tr
 
 
 class GaussianEditor(CptEditor):
@@ -13,18 +14,18 @@ class GaussianEditor(CptEditor):
 
     @staticmethod
     def title(node: Node) -> str:
-        return "Linear Gaussian"
+        return tr("Linear Gaussian")
 
     def lay_out(self, network: Network, node: Node) -> None:
         super().lay_out(network, node)
         regressors = [f"× {network.nodes[parent].title}" for parent in network.continuous_among(node.parents)]
-        self.columns = ["Intercept" if regressors else "Mean", *regressors, "Variance"]
+        self.columns = [tr("Intercept") if regressors else tr("Mean"), *regressors, tr("Variance")]
 
     def sentence(self, row: int) -> str:
         intercept, *weights, variance = self.values(row)
         terms = (f" {'−' if w < 0 else '+'} {decimal(abs(w))} {name}" for w, name in zip(weights, self.columns[1:]))
-        mean = decimal(intercept) + "".join(terms)
-        return f"{self.condition(row)}{self.node.title} is normal, with mean {mean} and variance {decimal(variance)}."
+        fields = {"node": self.node.title, "mean": decimal(intercept) + "".join(terms), "variance": decimal(variance)}
+        return self.under_condition(row, tr("{node} is normal, with mean {mean} and variance {variance}.", **fields))
 
     def typed_rows(self, by_row: Mapping[int, dict[int, float]]) -> dict[int, Floats]:
         return {row: overwritten(self.rows[row], new) for row, new in by_row.items()}

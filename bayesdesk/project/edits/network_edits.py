@@ -20,13 +20,14 @@ from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.card_edits import free_spot
 from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Case, Project
+from bayesdesk.text.translation import tr
 
 
 def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> Project:
     """The new node's id is the old project's `next_id`. A child of a continuous node is continuous."""
     network = project.network
     states = () if network.continuous_among(parents) else PLACEHOLDERS
-    node = edits.new_node(project.next_id, unused("Node", network.ids), states)
+    node = edits.new_node(project.next_id, unused(tr("Node"), network.ids), states)
     network = edits.add_arcs(network.with_nodes(node), [(parent, node.id) for parent in parents])
     return replace(project, network=network, diagram=project.diagram.moved({node.id: position}))
 
@@ -35,8 +36,8 @@ def add_hidden_parent(project: Project, children: Collection[int]) -> Project:
     """A node without a column, above these nodes and with an arc to each."""
     network = project.network
     if not children:
-        raise BayesDeskError("A hidden node needs nodes to be the parent of.")
-    node = edits.new_node(project.next_id, unused("Hidden", network.ids), edits.class_names(2))
+        raise BayesDeskError(tr("A hidden node needs nodes to be the parent of."))
+    node = edits.new_node(project.next_id, unused(tr("Hidden"), network.ids), edits.class_names(2))
     network = edits.add_arcs(network.with_nodes(node), [(node.id, child) for child in sorted(children)])
     if project.diagram.automatic:
         return laid_out(replace(project, network=network))
@@ -89,7 +90,10 @@ def set_continuous(project: Project, node_id: int, continuous: bool) -> Project:
     others = network.discrete_among(network.children[node_id]) if continuous else network.continuous_among(node.parents)
     if clashing := network.names_of(others):
         raise BayesDeskError(
-            f"A continuous node cannot be a parent of one with states, so first change or unlink {listed(clashing)}."
+            tr(
+                "A continuous node cannot be a parent of one with states, so first change or unlink {nodes}.",
+                nodes=listed(clashing),
+            )
         )
     return project.with_network(edits.restate(network, node_id, () if continuous else PLACEHOLDERS))
 

@@ -8,8 +8,9 @@ from bayesdesk.engine.model.elicitation import absent_state, as_noisy
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits.cpt_editor import CptEditor, Heading
+from bayesdesk.text.translation import tr
 
-_LEAK = ["Leak", "always"]
+_LEAK = [tr("Leak"), tr("always")]
 
 
 class NoisyMaxEditor(CptEditor):
@@ -19,7 +20,7 @@ class NoisyMaxEditor(CptEditor):
 
     @staticmethod
     def title(node: Node) -> str:
-        return "Noisy-OR" if node.size == 2 else "Noisy-MAX"
+        return tr("Noisy-OR") if node.size == 2 else tr("Noisy-MAX")
 
     def lay_out(self, network: Network, node: Node) -> None:
         causes, every = [network.nodes[parent] for parent in node.parents], node.distribution.rows
@@ -28,7 +29,7 @@ class NoisyMaxEditor(CptEditor):
         idle = np.array(absent) & (every[:, node.distribution.ranking[0]] == 1) & (not self.every_state)
         self._places = np.flatnonzero(~idle).tolist()
         self._labels = [labels[place] for place in self._places]
-        self.parents = [Heading(title, texts) for title, texts in zip(("Cause", "State"), zip(*self._labels))]
+        self.parents = [Heading(title, texts) for title, texts in zip((tr("Cause"), tr("State")), zip(*self._labels))]
         self.columns, self.rows = list(node.states), every[self._places]
         self.counts = None if node.distribution.counts is None else node.distribution.counts[self._places]
 
@@ -41,15 +42,16 @@ class NoisyMaxEditor(CptEditor):
     def parent_states(self, row: int) -> list[str]:
         return self._labels[row]
 
-    def condition(self, row: int) -> str:
+    def under_condition(self, row: int, statement: str) -> str:
         if row < len(self.rows) - 1:
-            return "If only {} is {}, and there is no leak, then ".format(*self._labels[row])
+            cause = dict(zip(("node", "state"), self._labels[row]))
+            return tr("If only {node} is {state}, and there is no leak, then {statement}", statement=statement, **cause)
         causes = listed(dict.fromkeys(title for title, _ in self._labels[:-1]), "or", most=3)
-        return f"Even without {causes}, " if causes else ""
+        return tr("Even without {causes}, {statement}", causes=causes, statement=statement) if causes else statement
 
     def remarks(self) -> list[str]:
         order = " < ".join(self.node.states[state] for state in self.node.distribution.ranking)
-        return [f"Noisy: each cause acts alone, and the strongest state wins ({order})."]
+        return [tr("Noisy: each cause acts alone, and the strongest state wins ({order}).", order=order)]
 
     def distribution_of(self, rows: Floats) -> Distribution:
         every = self.node.distribution.rows

@@ -12,7 +12,7 @@ from pyarrow import csv as arrow_csv
 from bayesdesk.engine.data.cells import CellColumn, Run, coded
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
-from bayesdesk.formats.data.delimited.data_lines import Body
+from bayesdesk.formats.data.delimited.data_lines import DataLines
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2_000_000_000
@@ -27,7 +27,7 @@ class _Block:
     odd_lines: list[str]
 
 
-def parse(body: Body, names: list[str], progress: Progress) -> tuple[list[CellColumn], list[str]]:
+def parse(body: DataLines, names: list[str], progress: Progress) -> tuple[list[CellColumn], list[str]]:
     """The columns, and the text of each line that has another number of cells."""
     runs: list[list[Run]] = [[] for _ in names]
     odd_lines: list[str] = []
@@ -65,7 +65,7 @@ def _has_line_breaks(runs: list[Run]) -> bool:
     return bool(pc.any(pc.match_substring(spellings, "\n")).as_py())
 
 
-def _blocks(body: Body, names: list[str]) -> Generator[_Block, None, None]:
+def _blocks(body: DataLines, names: list[str]) -> Generator[_Block, None, None]:
     """Without quotation marks every line end is the end of a row, so the blocks can be read side by side."""
     content = pa.py_buffer(body.content)
     if body.escape or body.content.find(body.quote.encode(), body.start) >= 0:
@@ -79,7 +79,7 @@ def _blocks(body: Body, names: list[str]) -> Generator[_Block, None, None]:
         pool.shutdown(cancel_futures=True)
 
 
-def _spans(body: Body) -> Iterator[slice]:
+def _spans(body: DataLines) -> Iterator[slice]:
     start = body.start
     while start < len(body.content):
         end = body.content.find(b"\n", start + BLOCK_BYTES) + 1 or len(body.content)
@@ -87,7 +87,7 @@ def _spans(body: Body) -> Iterator[slice]:
         start = end
 
 
-def _read(data: pa.Buffer, body: Body, names: list[str], whole_lines: bool) -> Iterator[_Block]:
+def _read(data: pa.Buffer, body: DataLines, names: list[str], whole_lines: bool) -> Iterator[_Block]:
     odd_lines: list[str] = []
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:

@@ -12,7 +12,7 @@ _MOST_LINES_LISTED = 12
 
 
 @dataclass(frozen=True)
-class Body:
+class DataLines:
     """The data lines of a file, as UTF-8: they start at byte `start` of `content`."""
 
     content: bytes

@@ -15,7 +15,7 @@ _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计):?")
 _MOST_FOOTER_ROWS = 10
 
 
-def without_filler(
+def without_non_data_rows(
     columns: list[CellColumn], header: list[str], keep_empty: bool
 ) -> tuple[list[CellColumn], list[str]]:
     """The remaining rows, and notes on the others."""

@@ -9,7 +9,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.block_parser import parse
-from bayesdesk.formats.data.delimited.data_lines import Body
+from bayesdesk.formats.data.delimited.data_lines import DataLines
 from bayesdesk.formats.data.delimited.sample_rows import split_rows
 from bayesdesk.text.translation import trn
 
@@ -20,8 +20,8 @@ class BadLines(BayesDeskError):
     """Lines with too few or too many values. They can be left out on request."""
 
 
-def read_body(
-    body: Body, names: list[str], skip_bad_lines: bool, progress: Progress
+def read_rows(
+    body: DataLines, names: list[str], skip_bad_lines: bool, progress: Progress
 ) -> tuple[list[CellColumn], list[str]]:
     """The columns, and notes on the lines that are not in them."""
     columns, odd_lines = parse(body, names, progress)
@@ -69,7 +69,7 @@ def read_body(
     return columns, notes
 
 
-def _footer(body: Body, odd_lines: set[str]) -> set[str]:
+def _footer(body: DataLines, odd_lines: set[str]) -> set[str]:
     """The odd lines that no row of the table follows."""
     footer = set()
     ending = body.content[max(len(body.content) - _FOOTER_BYTES, body.start) :].decode(errors="ignore")

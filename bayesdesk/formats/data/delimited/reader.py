@@ -7,12 +7,12 @@ from dataclasses import replace
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.formats.data.delimited.data_lines import Body
-from bayesdesk.formats.data.delimited.non_data_rows import without_filler
+from bayesdesk.formats.data.delimited.data_lines import DataLines
+from bayesdesk.formats.data.delimited.non_data_rows import without_non_data_rows
 from bayesdesk.formats.data.delimited.quoting import as_double_quoted, uses_single_quotes, with_literals
-from bayesdesk.formats.data.delimited.ragged_lines import read_body
+from bayesdesk.formats.data.delimited.ragged_lines import read_rows
 from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, spaces_as_tabs
-from bayesdesk.formats.data.delimited.table_layout import Shape, column_names, find_separator, find_shape
+from bayesdesk.formats.data.delimited.table_layout import TableLayout, column_names, find_layout, find_separator
 from bayesdesk.formats.file_io import ENCODING_TITLES, decode, guess_encoding
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.text.translation import tr
@@ -51,24 +51,24 @@ def read_delimited(
     body = _tidied(content, separator, sample)
     if '"' in sample and any(line.count('"') % 2 for line in sample.split("\n")):
         _below(body, first_row - 1).check_quotes()  # swallowed rows would give a false idea of the shape
-    shape = find_shape(sample, separator, options)
-    if shape.next_table:
-        body = replace(body, content=body.content[: _below(body, shape.next_table - 1).start])
-    columns, notes = read_body(
-        _below(body, shape.lines_above), column_names(shape.names), options.skip_bad_lines, progress
+    layout = find_layout(sample, separator, options)
+    if layout.next_table:
+        body = replace(body, content=body.content[: _below(body, layout.next_table - 1).start])
+    columns, notes = read_rows(
+        _below(body, layout.lines_above), column_names(layout.names), options.skip_bad_lines, progress
     )
-    columns, filler_notes = without_filler(columns, shape.names, options.keeps_empty_rows)
+    columns, row_notes = without_non_data_rows(columns, layout.names, options.keeps_empty_rows)
     # A separator at the end of every line makes a column with neither name nor values.
     columns = [
         replace(column, role=role) if role else column
-        for column, name, role in zip(columns, shape.names, shape.roles)
+        for column, name, role in zip(columns, layout.names, layout.roles)
         if name or any(column.spellings[:2].to_pylist())
     ]
     columns = with_literals(columns, content, sample, separator)
-    notes = [*encoding_notes(encoding), *_layout_notes(shape, separator), *notes, *filler_notes]
+    notes = [*encoding_notes(encoding), *_layout_notes(layout, separator), *notes, *row_notes]
     found = replace(
-        options, encoding=encoding, separator=separator, first_row=shape.first_row, header=bool(shape.header),
-        header_rows=len(shape.header), one_table=not shape.next_table,
+        options, encoding=encoding, separator=separator, first_row=layout.first_row, header=bool(layout.header),
+        header_rows=len(layout.header), one_table=not layout.next_table,
     )  # fmt: skip
     return Cells(columns, notes, _prefers_decimal_comma(sample[:_DECIMAL_SAMPLE], separator)), found
 
@@ -83,32 +83,34 @@ def encoding_notes(encoding: str) -> list[str]:
     )
 
 
-def _tidied(content: bytes, separator: str, sample: str) -> Body:
+def _tidied(content: bytes, separator: str, sample: str) -> DataLines:
     """With one character between cells, and no spaces before an opening quotation mark."""
     if separator in (SPACES, ALIGNED):
-        return Body(
+        return DataLines(
             "\n".join(spaces_as_tabs(line, separator) for line in content.decode().split("\n")).encode(), 0, "\t"
         )
     if ' "' in sample and re.search(f'(?m)(^|{re.escape(separator)}) +"', sample):
         quoted_cell = rb'(?<![^%b\n]) *+("(?:[^"]++|"")*+")' % re.escape(separator.encode())
         content = re.sub(quoted_cell, rb"\1", content)
-    return Body(content, 0, separator)
+    return DataLines(content, 0, separator)
 
 
-def _below(body: Body, lines: int) -> Body:
+def _below(body: DataLines, lines: int) -> DataLines:
     start = 0
     for _ in range(min(lines, _SAMPLE_BYTES)):
         start = body.content.find(b"\n", start) + 1 or len(body.content)
     return replace(body, start=start)
 
 
-def _layout_notes(shape: Shape, separator: str) -> list[str]:
+def _layout_notes(layout: TableLayout, separator: str) -> list[str]:
     notes = []
-    if shape.has_titles:
-        notes.append(tr("The table starts on line {line}; what stands above it was passed over.", line=shape.first_row))
-    if shape.next_table:
-        notes.append(tr("A second table starts on line {line:,}. Only the first was read.", line=shape.next_table))
-    for row in shape.header[1:]:
+    if layout.has_titles:
+        notes.append(
+            tr("The table starts on line {line}; what stands above it was passed over.", line=layout.first_row)
+        )
+    if layout.next_table:
+        notes.append(tr("A second table starts on line {line:,}. Only the first was read.", line=layout.next_table))
+    for row in layout.header[1:]:
         example = next(filter(None, row.cells))[:40]
         notes.append(
             tr(
@@ -119,7 +121,7 @@ def _layout_notes(shape: Shape, separator: str) -> list[str]:
         )
     if separator in (SPACES, ALIGNED):
         notes.append(tr("Spaces are taken to separate the columns."))
-    if not shape.header:
+    if not layout.header:
         notes.append(tr("The file has no header, so the columns are numbered."))
     return notes
 

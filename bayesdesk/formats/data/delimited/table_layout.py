@@ -25,7 +25,7 @@ _ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^\W\d][^,;\t\n]*\n(?=[^,]*,)(?:\s*
 
 
 @dataclass(frozen=True)
-class Shape:
+class TableLayout:
     """`names` has an entry per cell of a row, empty where the header gives none. `header` holds its rows, if any.
 
     The data starts after `lines_above`, and ends before the line `next_table`.
@@ -69,7 +69,7 @@ def _has_wide_gaps(sample: str) -> bool:
     return sum(bool(parted.search(line[:1000])) for line in lines) > 0.7 * len(lines)
 
 
-def find_shape(sample: str, separator: str, options: FileOptions) -> Shape:
+def find_layout(sample: str, separator: str, options: FileOptions) -> TableLayout:
     has_gap = re.search(rf"\n[{re.escape(separator)} \r]*+\n\s*\S", sample)
     rows = split_rows(sample, separator, options.first_row or 1, None if has_gap else _SAMPLE_ROWS)
     if not rows:
@@ -89,8 +89,8 @@ def find_shape(sample: str, separator: str, options: FileOptions) -> Shape:
         )
     if header := _header(first, below, options):
         names = _names(replace(first, cells=joined_names(header)), below[len(header) - 1 :], width)
-        return Shape(first.line, header, names, header[-1].last_line, titles > 0, next_table)
-    return Shape(first.line, [], [""] * width, first.line - 1, titles > 0, next_table)
+        return TableLayout(first.line, header, names, header[-1].last_line, titles > 0, next_table)
+    return TableLayout(first.line, [], [""] * width, first.line - 1, titles > 0, next_table)
 
 
 def _header(first: Row, below: list[Row], options: FileOptions) -> list[Row]:

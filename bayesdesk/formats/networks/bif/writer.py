@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 from bayesdesk.formats.networks.common.bif_properties import position_property
-from bayesdesk.formats.networks.common.exporting import Dialect, Export, joined_lines, spelled_rows
+from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, joined_lines, spelled_rows
 from bayesdesk.formats.networks.common.identifiers import IDENTIFIER
 from bayesdesk.formats.networks.common.own_properties import BIF_KEYWORDS
 from bayesdesk.formats.networks.common.project_parts import Exported
@@ -15,11 +15,11 @@ _BIF = Dialect("BIF", {"positions"}, BIF_KEYWORDS, states=re.compile(rf"{IDENTIF
 
 
 def write_bif(project: Project) -> Exported:
-    export = Export(project, _BIF)
+    export = NetworkExport(project, _BIF)
     return export.finished(joined_lines(_lines(export)))
 
 
-def _lines(export: Export) -> Iterator[str]:
+def _lines(export: NetworkExport) -> Iterator[str]:
     names, states, positions = export.names, export.states, export.project.diagram.positions
     yield f"network {export.name} {{"
     yield from _properties(export.network_extras())

@@ -46,7 +46,7 @@ class Dialect:
     continuous: bool = False
 
 
-class Export:
+class NetworkExport:
     def __init__(self, project: Project, dialect: Dialect) -> None:
         self.project, self.network, self._dialect = project, project.network, dialect
         self._expanded: list[str] = []

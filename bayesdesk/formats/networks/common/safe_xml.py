@@ -53,7 +53,7 @@ def texts_in(element: Element, *tags: str) -> list[str]:
     return [(child.text or "").strip() for child in element.iterchildren(*tags)]
 
 
-def passage_in(element: Element, tag: str, owner: str) -> Passage:
+def span_in(element: Element, tag: str, owner: str) -> Passage:
     found = element.findall(tag)
     if len(found) != 1 or len(found[0]):
         raise LineError(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from bayesdesk.formats.networks.common.importing import CAPTIONS, Import
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
-from bayesdesk.formats.networks.common.safe_xml import Element, passage_in, text_in
+from bayesdesk.formats.networks.common.safe_xml import Element, span_in, text_in
 from bayesdesk.project.diagram.diagram import COLOUR
 from bayesdesk.text.translation import tr
 
@@ -34,7 +34,7 @@ def read_drawing(draft: Import, genie: Element) -> dict[str, tuple[str, str]]:
             colour = "".join(icon.xpath("interior/@color")).lower()
             node.colour = f"#{colour}" if colour != PLAIN_COLOUR and COLOUR.fullmatch(f"#{colour}") else ""
             if icon.find("position") is not None:
-                left, top, right, bottom = passage_in(icon, "position", node.name).numbers(node.name, 4).tolist()
+                left, top, right, bottom = span_in(icon, "position", node.name).numbers(node.name, 4).tolist()
                 node.position = ((left + right) / 2, (top + bottom) / 2)
                 sheets[icon.getparent()].append(node)
     for submodel in genie.iter("submodel"):

@@ -12,7 +12,7 @@ from bayesdesk.formats.networks.common import own_properties
 from bayesdesk.formats.networks.common.importing import EQUATION, NO_NETWORK, UTILITY, Import, without_dust
 from bayesdesk.formats.networks.common.parsed_network import DraftNode
 from bayesdesk.formats.networks.common.project_parts import Opened
-from bayesdesk.formats.networks.common.safe_xml import Element, parse, passage_in, text_in
+from bayesdesk.formats.networks.common.safe_xml import Element, parse, span_in, text_in
 from bayesdesk.formats.networks.common.source_text import Passage
 from bayesdesk.formats.networks.genie.drawing import read_drawing, unescaped
 from bayesdesk.text.translation import tr
@@ -54,10 +54,10 @@ def read_xdsl(content: bytes) -> Opened:
     for node in draft.modelled():
         element = elements[node.name]
         if element.tag == "cpt":
-            _fill_table(draft, node, passage_in(element, "probabilities", node.name), agrum)
+            _fill_table(draft, node, span_in(element, "probabilities", node.name), agrum)
         elif element.tag == "deterministic":
             states = {state: at for at, state in enumerate(node.states)}
-            draft.fill_outcomes(node, passage_in(element, "resultingstates", node.name), states)
+            draft.fill_outcomes(node, span_in(element, "resultingstates", node.name), states)
         else:
             node.distribution = _noisy_max(draft, node, element)
     _describe(draft, root, elements)
@@ -108,13 +108,13 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
         raise LineError(node.line, tr("{node} and each of its parents must have states.", node=node.name))
     orders = [np.arange(size) for size in sizes[:-1]]
     if text_in(element, "strengths"):
-        strengths = passage_in(element, "strengths", node.name)
+        strengths = span_in(element, "strengths", node.name)
         orders = np.split(strengths.numbers(node.name, sum(sizes[:-1])), np.cumsum(sizes[:-2], dtype=int))
         if any(sorted(order) != list(range(len(order))) for order in orders):
             raise LineError(
                 strengths.line, tr("The strengths of {node} must list each state of each parent once.", node=node.name)
             )
-    parameters = passage_in(element, "parameters", node.name)
+    parameters = span_in(element, "parameters", node.name)
     rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
     try:
         noisy = NoisyMax.from_parameters(sizes, Table(without_dust(rows)).parameters)

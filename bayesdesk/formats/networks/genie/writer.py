@@ -8,7 +8,7 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.networks.common.exporting import Dialect, Export, spelled_rows
+from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, spelled_rows
 from bayesdesk.formats.networks.common.own_properties import prefixed
 from bayesdesk.formats.networks.common.project_parts import Exported
 from bayesdesk.formats.networks.common.safe_xml import Element, add, new, serialised
@@ -24,7 +24,7 @@ Orders = dict[int, list[int]]  # for each node, its states in the order of the f
 
 
 def write_xdsl(project: Project) -> Exported:
-    export = Export(project, _XDSL)
+    export = NetworkExport(project, _XDSL)
     root = new("smile", version="1.0", id=export.name, numsamples="10000")
     nodes = add(root, "nodes")
     # GeNIe takes a noisy node's states from the strongest down to the absent one.
@@ -50,7 +50,7 @@ def _fits(noisy: NoisyMax) -> bool:
     return all(_idle_states(noisy, link.values) for link in noisy.links)
 
 
-def _add_node(nodes: Element, export: Export, node: Node, noisy: NoisyMax | None, orders: Orders) -> None:
+def _add_node(nodes: Element, export: NetworkExport, node: Node, noisy: NoisyMax | None, orders: Orders) -> None:
     element, order = add(nodes, "noisymax" if noisy else "cpt", id=export.names[node.id]), orders[node.id]
     for state in order:
         add(element, "state", id=export.states[node.id][state])
@@ -75,7 +75,7 @@ def _add_node(nodes: Element, export: Export, node: Node, noisy: NoisyMax | None
         add(element, "property", value, id=key)
 
 
-def _add_drawing(extensions: Element, export: Export) -> None:
+def _add_drawing(extensions: Element, export: NetworkExport) -> None:
     network, positions = export.network, export.positions()
     genie = add(extensions, "genie", version="1.0", app="BayesDesk", name=export.plain(network.name) or export.name)
     if network.note:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from bayesdesk.engine.model.network import Node
 from bayesdesk.formats.networks.common.block_grammar import quoted
-from bayesdesk.formats.networks.common.exporting import Dialect, Export, joined_lines, nested, spelled_rows
+from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, joined_lines, nested, spelled_rows
 from bayesdesk.formats.networks.common.own_properties import prefixed
 from bayesdesk.formats.networks.common.project_parts import Exported
 from bayesdesk.project.project import Project
@@ -22,11 +22,11 @@ _NEXT_ROW = "\n    "
 
 
 def write_net(project: Project) -> Exported:
-    export = Export(project, _NET)
+    export = NetworkExport(project, _NET)
     return export.finished(joined_lines(_lines(export)))
 
 
-def _lines(export: Export) -> Iterator[str]:
+def _lines(export: NetworkExport) -> Iterator[str]:
     network, positions = export.network, export.positions()
     bottom = max((y for _, y in positions.values()), default=0)
     yield "net\n{\n  node_size = (100 40);"
@@ -48,12 +48,12 @@ def _lines(export: Export) -> Iterator[str]:
         yield f"\npotential ({export.names[node.id]}{given})\n{{\n  data = {data};\n}}"
 
 
-def _strings(export: Export, label: str, note: str, extras: Mapping[str, str]) -> Iterator[str]:
+def _strings(export: NetworkExport, label: str, note: str, extras: Mapping[str, str]) -> Iterator[str]:
     fields = {"label": export.plain(label), "HR_Desc": export.plain(note), **prefixed(extras)}
     return (f"  {key} = {quoted(text)};" for key, text in fields.items() if text)
 
 
-def _normals(export: Export, node: Node) -> list[str]:
+def _normals(export: NetworkExport, node: Node) -> list[str]:
     parents = [export.names[parent] for parent in export.network.continuous_among(node.parents)]
     normals = []
     for intercept, *weights, variance in node.distribution.rows.tolist():

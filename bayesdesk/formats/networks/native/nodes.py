@@ -66,7 +66,7 @@ def read_nodes(raws: Sequence[msgspec.Raw], content: bytes) -> Project:
         draft.add(DraftNode(line, record.name, record.states, *details))
     for record, node in zip(records, draft.nodes.values()):
         node.distribution = _distribution(draft, node, record)
-    return _with_extras(draft, records)
+    return _project(draft, records)
 
 
 def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int, width: int) -> Floats:
@@ -106,7 +106,7 @@ def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribu
         raise LineError(node.line, tr("In {node}: {problem}", node=node.name, problem=error)) from None
 
 
-def _with_extras(draft: Draft, records: list[NodeRecord]) -> Project:
+def _project(draft: Draft, records: list[NodeRecord]) -> Project:
     project = draft.project()
     network, ids = project.network, project.network.ids
     evidence, deciding = {}, []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.formats.networks.common.exporting import Dialect, Export, joined_lines, nested, spelled_rows
+from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, joined_lines, nested, spelled_rows
 from bayesdesk.formats.networks.common.own_properties import PREFIX, prefixed
 from bayesdesk.formats.networks.common.project_parts import Exported
 from bayesdesk.formats.networks.netica.strings import quoted
@@ -20,11 +20,11 @@ _NEXT_ROW = ",\n\t\t"
 
 
 def write_dne(project: Project) -> Exported:
-    export = Export(project, _DNE)
+    export = NetworkExport(project, _DNE)
     return export.finished(joined_lines(_lines(export)))
 
 
-def _lines(export: Export) -> Iterator[str]:
+def _lines(export: NetworkExport) -> Iterator[str]:
     network, positions = export.network, export.positions()
     sets = defaultdict(list)
     for node_id, colour in export.project.diagram.colours.items():
@@ -43,7 +43,7 @@ def _lines(export: Export) -> Iterator[str]:
     yield "};"
 
 
-def _variable(export: Export, node: Node) -> Iterator[str]:
+def _variable(export: NetworkExport, node: Node) -> Iterator[str]:
     states = export.states[node.id]
     yield f"\tkind = NATURE;\n\tdiscrete = {'FALSE' if node.cuts else 'TRUE'};\n\tchance = CHANCE;"
     yield f"\tstates = ({', '.join(states)});"
@@ -59,7 +59,7 @@ def _variable(export: Export, node: Node) -> Iterator[str]:
         yield f"\tevidence = {states[found.observed]};"
 
 
-def _texts(export: Export, title: str, comment: str, extras: Mapping[str, str]) -> Iterator[str]:
+def _texts(export: NetworkExport, title: str, comment: str, extras: Mapping[str, str]) -> Iterator[str]:
     texts = {"title": title, "comment": comment}
     yield from (f"\t{key} = {quoted(export.plain(text))};" for key, text in texts.items() if text)
     if extras:
