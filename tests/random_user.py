@@ -27,8 +27,8 @@ from PySide6.QtWidgets import (
 )
 
 import bayesdesk as bd
-from bayesdesk.engine.data.overruling import with_role
 from bayesdesk.engine.data.recipe import Recipe, Role
+from bayesdesk.engine.data.recipe_edits import with_role
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.ui.canvas.scene import NetworkScene
 from bayesdesk.ui.commands import opening

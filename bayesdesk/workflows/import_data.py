@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bayesdesk.engine.data.overruling import with_role, with_typed_cuts
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe, Role
+from bayesdesk.engine.data.recipe_edits import with_role, with_typed_cuts
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed

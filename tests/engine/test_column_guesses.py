@@ -10,8 +10,8 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.data.cells import parse_numbers
 from bayesdesk.engine.data.dataset import Numbers, range_names
-from bayesdesk.engine.data.overruling import other_readings, with_role, with_typed_cuts
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe, Role
+from bayesdesk.engine.data.recipe_edits import other_readings, with_role, with_typed_cuts
 from bayesdesk.engine.data.state_order import natural_order
 from bayesdesk.engine.numerals import parse_all, parse_number, parse_value, parse_values, read_number
 from bayesdesk.formats.data.reading import import_data

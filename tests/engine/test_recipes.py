@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from bayesdesk.engine.data.overruling import other_readings, with_role
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Role
+from bayesdesk.engine.data.recipe_edits import other_readings, with_role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.project.data_source import FileOptions, following

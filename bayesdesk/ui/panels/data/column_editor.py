@@ -9,8 +9,8 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bayesdesk.engine.data.dataset import Categories, Numbers
-from bayesdesk.engine.data.overruling import other_readings, with_role
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
+from bayesdesk.engine.data.recipe_edits import other_readings, with_role
 from bayesdesk.engine.data.remarks import remarks
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.lazy import lazy_imports

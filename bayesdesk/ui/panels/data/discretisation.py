@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.data import discretising
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers, in_cases
-from bayesdesk.engine.data.overruling import with_typed_cuts
 from bayesdesk.engine.data.recipe import ColumnRecipe
+from bayesdesk.engine.data.recipe_edits import with_typed_cuts
 from bayesdesk.engine.data.summary import histogram
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.numerals import decimal, parse_values

@@ -12,8 +12,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QCheckBox, QDialog, QMenu, QPlainTextEdit, QWidget
 
-from bayesdesk.engine.data.overruling import other_readings, with_role
 from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.engine.data.recipe_edits import other_readings, with_role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.ragged_lines import BadLines
