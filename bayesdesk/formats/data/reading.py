@@ -8,8 +8,8 @@ import pyarrow as pa
 from bayesdesk.engine.data.cells import CellColumn, Cells, coded
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.preparing import prepare
-from bayesdesk.engine.data.proposing import propose
 from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
+from bayesdesk.engine.data.recipe_detection import propose
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.formats.data.writing import MAX_BYTES, as_cells

@@ -4,8 +4,8 @@ import difflib
 from dataclasses import replace
 
 from bayesdesk.engine.data.preparing import prepare
-from bayesdesk.engine.data.proposing import propose
 from bayesdesk.engine.data.recipe import ColumnRecipe
+from bayesdesk.engine.data.recipe_detection import propose
 from bayesdesk.project.data_edits import links
 from bayesdesk.project.project import Project
 
