@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn, Cells, looked_up
+from bayesdesk.engine.data.column_notes import remarks
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers, code_type
 from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
-from bayesdesk.engine.data.remarks import remarks
 from bayesdesk.engine.data.state_order import sorted_states
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats

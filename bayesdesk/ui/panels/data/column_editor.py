@@ -8,10 +8,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from bayesdesk.engine.data.column_notes import remarks
 from bayesdesk.engine.data.dataset import Categories, Numbers
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
 from bayesdesk.engine.data.recipe_edits import other_readings, with_role
-from bayesdesk.engine.data.remarks import remarks
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource
