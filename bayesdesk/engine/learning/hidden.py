@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers
-from bayesdesk.engine.data.filling import with_states_filled
+from bayesdesk.engine.data.imputation import with_states_filled
 from bayesdesk.engine.data.matching import Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.batch.completion import most_probable_rows, state_posteriors
