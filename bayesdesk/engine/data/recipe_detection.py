@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn, Cells
-from bayesdesk.engine.data.column_kinds import with_likely_role
 from bayesdesk.engine.data.default_cuts import row_weights, with_default_cuts
 from bayesdesk.engine.data.missing_values import guess_missing, is_missing, spellings_like
 from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.spellings import same_spellings
 from bayesdesk.engine.data.state_order import natural_order
+from bayesdesk.engine.data.type_detection import with_likely_role
 from bayesdesk.engine.naming import unused
 
 _MOST_ORDERED = 100

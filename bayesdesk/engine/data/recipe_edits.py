@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn, Cells
-from bayesdesk.engine.data.column_kinds import MOST_STRAY_WORDS
 from bayesdesk.engine.data.column_notes import doubtful_values, unclear_number
 from bayesdesk.engine.data.default_cuts import row_weights, with_default_cuts
 from bayesdesk.engine.data.discretising import check_bins
 from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.state_order import sorted_states
+from bayesdesk.engine.data.type_detection import MOST_STRAY_WORDS
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import MAX_STATES
 from bayesdesk.engine.numerals import read_number

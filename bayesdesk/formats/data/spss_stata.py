@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyreadstat
 
 from bayesdesk.engine.data.cells import CellColumn, Cells, coded
-from bayesdesk.engine.data.column_kinds import MOST_WHOLE_NUMBERS
 from bayesdesk.engine.data.state_order import sorted_states
+from bayesdesk.engine.data.type_detection import MOST_WHOLE_NUMBERS
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.progress import Progress
