@@ -14,7 +14,7 @@ def check_seed(seed: int) -> None:
         raise BayesDeskError("A seed must be a whole number, zero or more.")
 
 
-def generators(seed: int, count: int) -> list[np.random.Generator]:
+def generators(seed: int, count: int) -> "list[np.random.Generator]":
     """Independent streams, so that a result does not depend on which thread ran which repeat."""
     check_seed(seed)
     return np.random.default_rng(seed).spawn(count)

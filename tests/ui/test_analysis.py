@@ -94,7 +94,7 @@ def test_the_report_holds_text_as_text_and_says_how_the_model_was_learned(user, 
     page = html.parse(tmp_path / "report.html")
     text = page.getroot().text_content()
     assert not page.xpath("//script") and "<script>alert(1)</script> & $title" in text
-    assert all(words in text for words in ("commuters.csv: 2,000 rows", "Method: Auto", "Seed 0", "Minutes: numbers"))
+    assert all(words in text for words in ("commuters.csv: 2,000 rows", "Method: Auto", "Seed 0", "Minutes: Numbers"))
     assert str(reference.EXAMPLES) not in text and all(src.startswith("data:") for src in page.xpath("//@src"))
 
 

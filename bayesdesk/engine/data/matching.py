@@ -74,7 +74,7 @@ class Cases:
         measured = {node: values[rows] for node, values in self.measured.items()}
         return replace(self, codes=codes, numbers=numbers, weights=weights, measured=measured)
 
-    def resampled(self, generator: np.random.Generator) -> "Cases":
+    def resampled(self, generator: "np.random.Generator") -> "Cases":
         """A bootstrap sample, blanks and all. Tallied cases are drawn one by one, and other rows with their weights."""
         if self.weights is None or not self.tallies:
             rows = np.arange(len(self)) if self.weights is None else np.flatnonzero(self.weights)
