@@ -3,7 +3,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
-from bayesdesk.engine.inference import rows
+from bayesdesk.engine.inference.batch import posteriors
 from tests.reference import BINARY, binary, dataset, joint, noisy_or, random_network, with_blanks
 
 FORCED = {"first": [0.4, 0.3, 0.3], "second": [[1, 0], [0, 1], [0, 1]]}
@@ -27,7 +27,7 @@ def test_blanks_are_filled_with_states_that_can_occur_together():
 @pytest.mark.parametrize("most_listed", [1, 2**22])
 @pytest.mark.parametrize("seed", range(8))
 def test_each_row_gets_its_most_probable_completion(seed, most_listed, monkeypatch):
-    monkeypatch.setattr(rows, "_MOST_LISTED", most_listed)  # 1 sends every row through the junction tree
+    monkeypatch.setattr(posteriors, "_MOST_LISTED", most_listed)  # 1 sends every row through the junction tree
     network = random_network(seed, zeros=0.3)
     assert_most_probable(network, with_blanks(bd.simulate(network, 60), 0.5, without=["n0", "n3"][: seed % 3]))
 

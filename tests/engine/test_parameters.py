@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.inference import rows
+from bayesdesk.engine.inference.batch import posteriors
 from bayesdesk.engine.learning.hidden import compare_class_counts
 from bayesdesk.engine.learning.parameters import FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import Prior
@@ -88,12 +88,12 @@ def test_rows_with_blanks_are_not_dropped():
 @pytest.mark.parametrize("most_listed", [1, 2**22])
 @pytest.mark.parametrize("seed", range(8))
 def test_expected_counts_agree_with_enumeration(seed, most_listed, monkeypatch):
-    monkeypatch.setattr(rows, "_MOST_LISTED", most_listed)  # 1 sends every row through the junction tree
+    monkeypatch.setattr(posteriors, "_MOST_LISTED", most_listed)  # 1 sends every row through the junction tree
     network = random_network(seed, zeros=0.2)
     data = with_blanks(bd.simulate(network, 30, seed=seed), 0.4, seed)
     codes = np.array([column.codes for column in data.columns.values()])
-    [part] = rows.RowInference(network, codes, np.empty((0, 30)), None, asked=[2]).run(
-        rows.all_tables(network), network
+    [part] = posteriors.RowInference(network, codes, np.empty((0, 30)), None, asked=[2]).run(
+        posteriors.all_tables(network), network
     )
     tables = [joint(network, row_weights(network, data, row)) for row in range(30)]
     counts = [
@@ -106,10 +106,12 @@ def test_expected_counts_agree_with_enumeration(seed, most_listed, monkeypatch):
 
 @pytest.mark.parametrize("most_listed", [1, 2**22])
 def test_blanks_are_drawn_from_their_joint_posterior(most_listed, monkeypatch):
-    monkeypatch.setattr(rows, "_MOST_LISTED", most_listed)
+    monkeypatch.setattr(posteriors, "_MOST_LISTED", most_listed)
     network = binary(A=0.3, B=0.6, C=("A B", [0.1, 0.9, 0.8, 0.2]))
-    inference = rows.RowInference(network, np.repeat([[-1], [-1], [1]], 20_000, axis=1), np.empty((0, 20_000)), None)
-    list(inference.run(rows.all_tables(network), network, fill=np.random.default_rng(0)))
+    inference = posteriors.RowInference(
+        network, np.repeat([[-1], [-1], [1]], 20_000, axis=1), np.empty((0, 20_000)), None
+    )
+    list(inference.run(posteriors.all_tables(network), network, fill=np.random.default_rng(0)))
     drawn = np.bincount(2 * inference.rows[:, 0] + inference.rows[:, 1]) / 20_000
     np.testing.assert_allclose(
         drawn, marginal(network, joint(network, {"C": [0, 1]}), "A", "B").reshape(-1), atol=0.012

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.rows import by_blanks
+from bayesdesk.engine.inference.batch.posteriors import by_blanks
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density
 from bayesdesk.text.translation import tr
 

@@ -15,7 +15,7 @@ from bayesdesk.engine.classify.working import Line, concluded
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskWarning
-from bayesdesk.engine.inference.rows import RowInference, all_tables
+from bayesdesk.engine.inference.batch.posteriors import RowInference, all_tables
 from bayesdesk.engine.model.arrays import Floats, Integers, to_logs
 from bayesdesk.engine.model.losses import NamedLosses, decide, loss_matrix
 from bayesdesk.engine.model.network import Network

@@ -9,8 +9,8 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.engine.inference.batch.posteriors import ClusterRows, RowInference
 from bayesdesk.engine.inference.factors import Factors, decomposed_factors
-from bayesdesk.engine.inference.rows import ClusterRows, RowInference
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
 from bayesdesk.engine.learning.noisy_max import NoisyParts, noisy_nodes
 from bayesdesk.engine.learning.priors import Prior, PriorKind

@@ -9,8 +9,8 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import TooWide
+from bayesdesk.engine.inference.batch.posteriors import RowInference, all_tables
 from bayesdesk.engine.inference.factors import Factors
-from bayesdesk.engine.inference.rows import RowInference, all_tables
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update

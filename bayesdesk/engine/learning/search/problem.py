@@ -103,7 +103,7 @@ class Problem:
 
         Numbers are drawn in Gibbs sweeps. A caller that will draw again and again can ask for few.
         """
-        from bayesdesk.engine.inference.rows import with_blanks_drawn  # complete data needs no inference
+        from bayesdesk.engine.inference.batch.posteriors import with_blanks_drawn  # complete data needs no inference
 
         if self.cases.measured:
             return self._filled_on_numbers(matrix, latest, generator, progress, sweeps)

@@ -31,7 +31,7 @@ from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.lazy import lazy_imports
 
 with lazy_imports():  # complete data needs no inference
-    from bayesdesk.engine.inference.rows import with_blanks_drawn
+    from bayesdesk.engine.inference.batch.posteriors import with_blanks_drawn
 
 Method = Callable[[Run], Flags]
 
