@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.engine.model.comparing import reversible_arcs
+from bayesdesk.engine.model.graph.comparison import reversible_arcs
 from tests import numeric
 
 CHAIN = {"AB", "BC"}

@@ -11,7 +11,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import add_arcs, set_distribution, with_blank_families
 from bayesdesk.engine.model.elicitation import absent_state, by_rule, ranking_of
-from bayesdesk.engine.model.independence import IndependenceQuery
+from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.model.network import Network
 
 

@@ -13,7 +13,7 @@ from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
-from bayesdesk.engine.model.graph import with_ancestors
+from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import state_places
 from bayesdesk.engine.naming import unused

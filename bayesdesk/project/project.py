@@ -9,7 +9,7 @@ from bayesdesk.engine.data.matching import Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.compilation import compile_network
 from bayesdesk.engine.model.evidence import Evidence, describe, following_states, observed_ids
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.diagram import Diagram

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import bayesdesk as bd
-from bayesdesk.engine.model.comparing import equivalence_distance
+from bayesdesk.engine.model.graph.comparison import equivalence_distance
 from tests.benchmarks.harness import SCRATCH, agrum, bound, compare, fastest, has_bnlearn, network, r, seconds
 
 DATA = (

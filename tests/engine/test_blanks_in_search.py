@@ -8,7 +8,7 @@ from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.search.methods import METHODS, search
 from bayesdesk.engine.learning.search.problem import pose
 from bayesdesk.engine.model.edits import with_only_arcs
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
 from tests.graphs import CHAIN, copying_chain, number_chain
 from tests.numeric import edges

@@ -9,7 +9,7 @@ from bayesdesk.engine.inference.gibbs import blocks
 from bayesdesk.engine.inference.gibbs.sampler import Sampler
 from bayesdesk.engine.inference.gibbs.traces import Stepper, Trace
 from bayesdesk.engine.model.evidence import by_id
-from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.seeds import thread_pool
 from tests import many_modes, reference
 from tests.reference import binary, joint, marginal, random_network, random_weights

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.model import independence as graph
-from bayesdesk.engine.model.comparing import reversible_arcs
-from bayesdesk.engine.model.independence import IndependenceQuery
-from bayesdesk.engine.model.paths import explain, shortest_paths
+from bayesdesk.engine.model.graph import d_separation as graph
+from bayesdesk.engine.model.graph.comparison import reversible_arcs
+from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
+from bayesdesk.engine.model.graph.paths import explain, shortest_paths
 from tests import reference
 from tests.reference import binary, joint, marginal, random_network
 

@@ -13,7 +13,7 @@ from bayesdesk.engine.learning.search.logistic import fit_logistic
 from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
 from bayesdesk.engine.model.edits import with_only_arcs
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
 from tests.engine.test_structure import all_dags, neighbours
 from tests.numeric import CHAIN, edges, linear_network, skeleton, table, triples

@@ -12,8 +12,8 @@ from bayesdesk.engine.learning.search import hill_climbing
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.methods import METHODS, search
 from bayesdesk.engine.learning.search.problem import pose
-from bayesdesk.engine.model.comparing import equivalence_distance
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.comparison import equivalence_distance
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
 from tests.reference import binary, coins, dataset, random_network, weighted, with_blanks
 

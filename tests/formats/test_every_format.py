@@ -12,7 +12,7 @@ import pytest
 import bayesdesk as bd
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Likelihood
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.formats.networks import read_project
 from bayesdesk.formats.registry import NATIVE, NETWORK_FORMATS
 from bayesdesk.project.data_source import DataSource

@@ -11,7 +11,7 @@ import bayesdesk as bd
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.model.evidence import Likelihood
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.formats.data.reading import import_data, reload
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.formats.networks.native.data_paths import is_local

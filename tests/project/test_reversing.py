@@ -5,7 +5,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.errors import CycleError
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.project.edits.arc_reversal import describe_reversal, flip_arcs, reverse_arcs
 from bayesdesk.project.project import Project
 from tests.reference import binary, joint, noisy_or, random_network

@@ -10,11 +10,11 @@ from typing import Any
 
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
-from bayesdesk.engine.model.graph import reachable, with_ancestors
-from bayesdesk.engine.model.independence import IndependenceQuery
+from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
+from bayesdesk.engine.model.graph.paths import Path, shortest_paths
+from bayesdesk.engine.model.graph.traversal import reachable, with_ancestors
 from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.model.paths import Path, shortest_paths
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.text.translation import tr
 

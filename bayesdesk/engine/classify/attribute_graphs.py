@@ -9,7 +9,7 @@ from bayesdesk.engine.classify.folds import stratified_folds
 from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.data.information import mutual_information
 from bayesdesk.engine.model.arrays import Floats, Integers, normalised
-from bayesdesk.engine.model.graph import maximum_spanning_forest
+from bayesdesk.engine.model.graph.traversal import maximum_spanning_forest
 from bayesdesk.engine.progress import Progress
 
 _MOST_CELLS = 2**20  # of a k-dependence table: beyond this nearly every row would be without data

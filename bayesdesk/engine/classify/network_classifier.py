@@ -18,7 +18,7 @@ from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.graph import with_ancestors
+from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.text.translation import tr

@@ -10,7 +10,7 @@ from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.model.edits import new_node, set_states
-from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.losses import MAX_DECISIONS
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import counted, listed

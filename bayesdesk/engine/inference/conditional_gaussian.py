@@ -16,7 +16,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density, to_logs
 from bayesdesk.engine.model.distributions.base import MAX_CELLS
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
-from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.wording import listed
 from bayesdesk.text.translation import tr

@@ -12,7 +12,7 @@ from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import check_parents
-from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.lazy import lazy_imports
 

@@ -8,7 +8,7 @@ from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
-from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.lazy import lazy_imports

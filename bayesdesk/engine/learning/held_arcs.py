@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import product
 
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
-from bayesdesk.engine.model.graph import with_ancestors
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
+from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
 
 

@@ -13,7 +13,7 @@ from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior
 from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.project.diagram import graphviz

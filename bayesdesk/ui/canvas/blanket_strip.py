@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFrame
 
-from bayesdesk.engine.model.independence import markov_blanket
+from bayesdesk.engine.model.graph.d_separation import markov_blanket
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.diagram.diagram import Diagram

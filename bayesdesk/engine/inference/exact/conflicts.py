@@ -12,7 +12,7 @@ from bayesdesk.engine.errors import ImpossibleEvidence
 from bayesdesk.engine.inference.exact.junction_tree import JunctionTree, Workspace
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, describe
-from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.wording import listed
 from bayesdesk.text.translation import trn

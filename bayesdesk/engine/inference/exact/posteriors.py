@@ -12,7 +12,7 @@ from bayesdesk.engine.inference.exact.junction_tree import JunctionTree, Workspa
 from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.evidence import Evidence
-from bayesdesk.engine.model.graph import ancestral
+from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network
 
 

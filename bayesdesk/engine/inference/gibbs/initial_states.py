@@ -14,7 +14,7 @@ from bayesdesk.engine.inference.exact.conflicts import AVOIDED, Constraints
 from bayesdesk.engine.inference.gibbs.kernels import Chain, sweep
 from bayesdesk.engine.inference.gibbs.target_distribution import TargetDistribution
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.model.graph import with_ancestors
+from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.text.translation import tr
 
 _SCOUTS = 32

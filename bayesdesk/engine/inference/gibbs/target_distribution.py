@@ -13,7 +13,7 @@ from bayesdesk.engine.inference.gibbs.blocks import NO_BLOCKS, Blocks, make_bloc
 from bayesdesk.engine.inference.gibbs.kernels import Chain, Schedule
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
-from bayesdesk.engine.model.graph import with_ancestors
+from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network
 from bayesdesk.text.translation import tr
 

@@ -11,8 +11,8 @@ from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
 from bayesdesk.engine.learning.search.problem import allowed_arcs, matrix_of, pose
 from bayesdesk.engine.model.arrays import Flags, Floats
-from bayesdesk.engine.model.graph import with_ancestors
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
+from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators

@@ -10,7 +10,7 @@ from bayesdesk.engine.learning.scores import Score
 from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags
-from bayesdesk.engine.model.graph import maximum_spanning_forest
+from bayesdesk.engine.model.graph.traversal import maximum_spanning_forest
 
 _REPLAYED = 100  # nodes, up to which the tree can be replayed arc by arc
 

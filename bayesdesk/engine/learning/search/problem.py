@@ -21,10 +21,10 @@ from bayesdesk.engine.learning.search.measured_scores import MeasuredScores, mos
 from bayesdesk.engine.learning.search.method_names import DEFAULT_SIGNIFICANCE
 from bayesdesk.engine.learning.search.normal_scores import normal_scores
 from bayesdesk.engine.model.arrays import Flags
-from bayesdesk.engine.model.comparing import reversible_arcs
 from bayesdesk.engine.model.distributions.base import MAX_PARENTS
 from bayesdesk.engine.model.edits import new_node, with_only_arcs
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.comparison import reversible_arcs
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update
 

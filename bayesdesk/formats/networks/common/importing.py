@@ -13,7 +13,7 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, MAX_CELLS
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.engine.model.evidence import finding
-from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.original_names import restored
 from bayesdesk.formats.networks.common.own_properties import exact_text

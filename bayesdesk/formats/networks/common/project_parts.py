@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from bayesdesk.engine.model.evidence import observed_ids
-from bayesdesk.engine.model.knowledge import Knowledge
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr

@@ -8,8 +8,8 @@ import msgspec
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import by_id
+from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.interventions import check_settings
-from bayesdesk.engine.model.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.formats.file_io import decode
 from bayesdesk.formats.networks.native.migrations import migrate

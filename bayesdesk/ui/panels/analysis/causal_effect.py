@@ -7,8 +7,8 @@ from bayesdesk.engine.analysis.causal import MOST_SETS, adjustment_sets, back_do
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.model.evidence import Likelihood
+from bayesdesk.engine.model.graph.paths import explain, path_text
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.model.paths import explain, path_text
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import network_edits

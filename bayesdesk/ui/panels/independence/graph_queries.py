@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bayesdesk.engine.model import independence as graph
-from bayesdesk.engine.model.comparing import reversible_arcs
-from bayesdesk.engine.model.independence import IndependenceQuery
-from bayesdesk.engine.model.paths import Path, explain, path_text, shortest_paths
+from bayesdesk.engine.model.graph import d_separation as graph
+from bayesdesk.engine.model.graph.comparison import reversible_arcs
+from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
+from bayesdesk.engine.model.graph.paths import Path, explain, path_text, shortest_paths
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QListWidget, QMenu, QPushButton, QSizePolicy
 
 from bayesdesk.engine.model.evidence import observed_ids
-from bayesdesk.engine.model.independence import IndependenceQuery
+from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.overlay import Overlay

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bayesdesk.engine.model.graph import reachable
+from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.panels.common.listing import Listing

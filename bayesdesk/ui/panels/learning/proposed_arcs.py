@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.learning.held_arcs import held_arcs
 from bayesdesk.engine.learning.priors import FitOptions
-from bayesdesk.engine.model.comparing import difference
+from bayesdesk.engine.model.graph.comparison import difference
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed

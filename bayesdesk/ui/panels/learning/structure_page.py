@@ -7,7 +7,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.score_names import SCORES
 from bayesdesk.engine.learning.search import method_names
 from bayesdesk.engine.learning.search.trail import Trail
-from bayesdesk.engine.model.comparing import compare_networks, difference
+from bayesdesk.engine.model.graph.comparison import compare_networks, difference
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Progress, Update

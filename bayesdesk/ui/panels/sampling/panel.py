@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.gibbs.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status, Verdict
 from bayesdesk.engine.model.evidence import observed_ids
-from bayesdesk.engine.model.independence import markov_blanket
+from bayesdesk.engine.model.graph.d_separation import markov_blanket
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports

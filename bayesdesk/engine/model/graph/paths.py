@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import islice, pairwise
 
-from bayesdesk.engine.model.independence import IndependenceQuery
+from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
 from bayesdesk.text.translation import tr, trn

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.graph import reachable, with_ancestors
+from bayesdesk.engine.model.graph.traversal import reachable, with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports
