@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bayesdesk.engine.classify.scoring import scored_columns
+from bayesdesk.engine.classify.predictions import scored_columns
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.missing_values import is_missing
