@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesdesk.engine.arguments import public
+from bayesdesk.engine.classify.calculation import Line
 from bayesdesk.engine.classify.classifier import Classifier
 from bayesdesk.engine.classify.count_classifier import Counted
 from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.network_classifier import NetworkClassifier
 from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.classify.task import Frame
-from bayesdesk.engine.classify.working import Line
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.model.arrays import Floats

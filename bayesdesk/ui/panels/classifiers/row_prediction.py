@@ -16,8 +16,8 @@ from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, hold
 from bayesdesk.workflows.classify import Candidate
 
 with lazy_imports():
+    from bayesdesk.engine.classify.calculation import Line
     from bayesdesk.engine.classify.classifier import Classifier
-    from bayesdesk.engine.classify.working import Line
 
 
 class OneRow(QWidget):
