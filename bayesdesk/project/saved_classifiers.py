@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.losses import NamedLosses, loss_matrix

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame, data_frame, network_frame
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdesk.engine.analysis.explanation import most_probable
 from bayesdesk.engine.analysis.query_context import QueryContext
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler

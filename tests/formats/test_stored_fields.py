@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Reason, Recipe, Role
 from bayesdesk.formats.networks.native import arrays, records
 from bayesdesk.formats.networks.native.project_file import read_native, write_native

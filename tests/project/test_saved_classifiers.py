@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.kinds import KINDS
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.progress import silent

@@ -8,8 +8,8 @@ from pathlib import Path
 from bayesdesk.cli.arguments import MANY, add_seed
 from bayesdesk.cli.output import Output
 from bayesdesk.cli.reading_options import add_reading_options, with_data_imported
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.kinds import KINDS
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.numerals import parse_number

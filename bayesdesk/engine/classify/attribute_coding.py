@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.data.dataset import MISSING, range_codes, range_names
 from bayesdesk.engine.data.discretising import mdl_cuts, quantile_cuts

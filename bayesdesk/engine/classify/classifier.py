@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.calculation import Line, concluded
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases

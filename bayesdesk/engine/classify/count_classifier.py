@@ -12,9 +12,9 @@ from bayesdesk.engine.classify.attribute_coding import AttributeCoding
 from bayesdesk.engine.classify.calculation import Line, factor, family_factor, finding_text, fraction, with_rest
 from bayesdesk.engine.classify.class_gaussians import ClassGaussians
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.family_counts import FamilyCounts, Parents
 from bayesdesk.engine.classify.pair_counts import PairCounts
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases

@@ -7,7 +7,7 @@ import numpy as np
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.calculation import Line, family_factor, with_rest
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases

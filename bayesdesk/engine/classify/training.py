@@ -8,9 +8,9 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.calculation import Line
 from bayesdesk.engine.classify.classifier import Classifier
 from bayesdesk.engine.classify.count_classifier import Counted
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.network_classifier import NetworkClassifier
 from bayesdesk.engine.classify.pair_counts import PairCounts
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases

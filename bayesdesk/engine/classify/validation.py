@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.evaluation import Evaluation, HeldOutRows
 from bayesdesk.engine.classify.folds import stratified_folds
 from bayesdesk.engine.classify.pair_counts import PairCounts
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame, class_task
 from bayesdesk.engine.classify.training import train
 from bayesdesk.engine.data.dataset import MISSING, Dataset

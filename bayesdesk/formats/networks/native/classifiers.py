@@ -5,10 +5,10 @@ import numpy as np
 from bayesdesk.engine.classify.attribute_coding import AttributeCoding
 from bayesdesk.engine.classify.class_gaussians import ClassGaussians
 from bayesdesk.engine.classify.count_classifier import Counted
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.family_counts import FamilyCounts
 from bayesdesk.engine.classify.network_classifier import NetworkClassifier
 from bayesdesk.engine.classify.pair_counts import PairCounts
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame, checked_class
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from bayesdesk.engine.classify.design import Design
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.data.recipe import ColumnRecipe, Reason, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions

@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from bayesdesk.engine.classify.design import Design
 from bayesdesk.engine.classify.kinds import KINDS
+from bayesdesk.engine.classify.specification import Design
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.panels.common.plots import Plot

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from bayesdesk.engine.classify.design import MAX_K, Design
 from bayesdesk.engine.classify.kinds import HINTS, KINDS
+from bayesdesk.engine.classify.specification import MAX_K, Design
 from bayesdesk.engine.classify.task import likely_class, usable_classes
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.recipe import Recipe
