@@ -21,9 +21,9 @@ from bayesdesk.project.saved_classifiers import Saved
 
 with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
+    from bayesdesk.engine.classify.cross_validation import Trial
     from bayesdesk.engine.classify.evaluation import Evaluation
     from bayesdesk.engine.classify.training import train_on
-    from bayesdesk.engine.classify.validation import Trial
     from bayesdesk.formats.data.reading import import_data
 
 

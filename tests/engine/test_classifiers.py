@@ -6,9 +6,9 @@ import pytest
 from sklearn import metrics, naive_bayes
 
 import bayesdesk as bd
+from bayesdesk.engine.classify.cross_validation import Trial
 from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import data_frame
-from bayesdesk.engine.classify.validation import Trial
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.model import losses
 from bayesdesk.engine.progress import silent
