@@ -6,7 +6,7 @@ from typing import Any
 from bayesdesk.api.projects import project_of
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier, Loss
-from bayesdesk.engine.classify.evaluation import Evaluation
+from bayesdesk.engine.classify.metrics import Evaluation
 from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.training import Lazy
 from bayesdesk.engine.data.dataset import Dataset

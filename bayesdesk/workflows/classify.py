@@ -22,7 +22,7 @@ from bayesdesk.project.saved_classifiers import Saved
 with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
     from bayesdesk.engine.classify.cross_validation import Trial
-    from bayesdesk.engine.classify.evaluation import Evaluation
+    from bayesdesk.engine.classify.metrics import Evaluation
     from bayesdesk.engine.classify.training import train_on
     from bayesdesk.formats.data.reading import import_data
 

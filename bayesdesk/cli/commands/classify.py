@@ -25,7 +25,7 @@ from bayesdesk.workflows.classify import Candidate, Testing, compare, saved
 from bayesdesk.workflows.open_project import with_data
 
 with lazy_imports():
-    from bayesdesk.engine.classify import evaluation
+    from bayesdesk.engine.classify import metrics
     from bayesdesk.workflows.apply_classifier import apply_classifier
 
 SUMMARY = tr("compare classifiers on a data file, or apply one to another")
@@ -77,7 +77,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     found = {model.design.kind: comparison.evaluation(model) for model in models} | {"baseline": comparison.baseline}
     titles = [*(model.design.title for model in models), tr("Best constant decision")]
     table = [
-        [tr("Model"), *evaluation.FIGURES.values()],
+        [tr("Model"), *metrics.FIGURES.values()],
         *([t, *each.texts()] for t, each in zip(titles, found.values())),
     ]
     widths = [max(map(len, cells)) for cells in zip(*table)]
@@ -101,7 +101,7 @@ def _models(project: Project, options: Namespace) -> list[Candidate]:
 
 def _figures(found: "evaluation.Evaluation") -> dict[str, object]:
     figures: dict[str, object] = {}
-    for name in evaluation.FIGURES:
+    for name in metrics.FIGURES:
         figures[name], figures[f"{name}_spread"] = (None if math.isnan(each) else each for each in found.figure(name))
     return figures | {"confusion": found.confusion.tolist()}
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.engine.classify.evaluation import Evaluation, HeldOutRows
 from bayesdesk.engine.classify.folds import stratified_folds
+from bayesdesk.engine.classify.metrics import Evaluation, HeldOutRows
 from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.classify.specification import Design
 from bayesdesk.engine.classify.task import Frame, class_task

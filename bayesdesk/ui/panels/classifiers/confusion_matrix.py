@@ -17,7 +17,7 @@ from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import OneLine, column, holder, label, row
 
 with lazy_imports():
-    from bayesdesk.engine.classify.evaluation import Evaluation
+    from bayesdesk.engine.classify.metrics import Evaluation
 
 
 class Mistakes(QWidget):

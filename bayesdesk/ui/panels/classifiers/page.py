@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabWidget
 
-from bayesdesk.engine.classify.evaluation import FIGURES, Evaluation
+from bayesdesk.engine.classify.metrics import FIGURES, Evaluation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.saved_classifiers import matrix_for

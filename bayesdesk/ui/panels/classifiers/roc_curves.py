@@ -17,7 +17,7 @@ from bayesdesk.ui.widgets.controls import STRETCH, OneLine, choice, column, empt
 from bayesdesk.ui.widgets.theme import SERIES, theme
 
 with lazy_imports():
-    from bayesdesk.engine.classify.evaluation import Evaluation
+    from bayesdesk.engine.classify.metrics import Evaluation
 
 
 _AXES = {
