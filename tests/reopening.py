@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 import bayesdesk as bd
-from bayesdesk.engine.classify.count_classifier import Counted
+from bayesdesk.engine.classify.count_classifier import CountClassifier
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import silent
@@ -70,14 +70,14 @@ def _parts(value, network):
     if isinstance(value, Distribution):
         held = ("__class__", "rows", "counts", "effective", "smoothing", "ranking")
         return {name: getattr(value, name, None) for name in held}
-    if isinstance(value, Counted):
+    if isinstance(value, CountClassifier):
         counts = [
             value.families.counts,
             value.densities.sums,
             value.densities.origins,
             value.pairs and value.pairs.counts,
         ]
-        return {"frame": value.frame, "cuts": value.layout.cuts, "parents": value.parents, "counts": counts}
+        return {"task": value.task, "cuts": value.coding.cuts, "parents": value.parents, "counts": counts}
     if isinstance(value, bd.Dataset):
         return {
             "columns": {name: [value.states(name), *value.values(name)] for name in value.names},

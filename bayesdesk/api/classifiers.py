@@ -7,8 +7,8 @@ from bayesdesk.api.projects import project_of
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.classifier import Classifier, Loss
 from bayesdesk.engine.classify.metrics import Evaluation
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.training import Lazy
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.training import LazyClassifier
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import loss_matrix
@@ -26,7 +26,7 @@ def cross_validate(
     progress: Progress = silent, **options: Any,
 ) -> Evaluation:  # fmt: skip
     """How a classifier does on stratified folds, or trained on `data` and tested on `test`."""
-    project, model = _candidate(data, target, Design.named(kind, options), attributes, network)
+    project, model = _candidate(data, target, ClassifierSpec.named(kind, options), attributes, network)
     matrix = loss_matrix(data.states(target), loss)
     comparison = compare(project, Testing(data, target, folds, seed, test), [model], progress)
     return comparison.evaluation(model).with_loss(matrix)
@@ -38,18 +38,18 @@ def fit_classifier(
     network: Network | None = None, lazy: bool = False, progress: Progress = silent, **options: Any,
 ) -> Classifier:  # fmt: skip
     """A classifier of the column `target` from the others, or from `attributes`. The options are those of Design."""
-    _, model = _candidate(data, target, Design.named(kind, options), attributes, network)
+    _, model = _candidate(data, target, ClassifierSpec.named(kind, options), attributes, network)
     if not lazy:
         return model.fit(progress)
-    cases = (frame := model.frame()).read(data)
-    cases = cases.take(frame.labelled_rows(cases))
-    return Lazy(model.design, frame, cases.total, cases)
+    cases = (task := model.task()).read(data)
+    cases = cases.take(task.labelled_rows(cases))
+    return LazyClassifier(model.spec, task, cases.total, cases)
 
 
 def _candidate(
-    data: Dataset, target: str, design: Design, attributes: Sequence[str] | None, network: Network | None
+    data: Dataset, target: str, spec: ClassifierSpec, attributes: Sequence[str] | None, network: Network | None
 ) -> tuple[Project, Candidate]:
-    if (design.kind == "network") != (network is not None):
+    if (spec.kind == "network") != (network is not None):
         raise BayesDeskError(tr("The kind “network” needs a network, and no other kind takes one."))
     project = project_of(Network() if network is None else network, data)
-    return project, Candidate.of(project, design, target, attributes)
+    return project, Candidate.of(project, spec, target, attributes)

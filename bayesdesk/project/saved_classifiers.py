@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.losses import NamedLosses, loss_matrix
@@ -24,7 +24,7 @@ class Saved:
     """
 
     target: str
-    design: Design
+    spec: ClassifierSpec
     attributes: tuple[str, ...]
     recipe: Recipe
     loss: NamedLosses
@@ -42,8 +42,8 @@ class Saved:
         """A name that passes from one column to another means the second from then on."""
         if self.model is None:
             target, *attributes = (new if name == old else name for name in (self.target, *self.attributes))
-            design = replace(self.design, super_parent=new) if self.design.super_parent == old else self.design
-            return replace(self, target=target, attributes=tuple(attributes), design=design)
+            spec = replace(self.spec, super_parent=new) if self.spec.super_parent == old else self.spec
+            return replace(self, target=target, attributes=tuple(attributes), spec=spec)
         owners = {steps.name: steps.name for steps in self.recipe.columns if steps.name not in self.later_names}
         owners |= {names[-1]: own for own, names in self.later_names.items() if names}
         if old not in owners:

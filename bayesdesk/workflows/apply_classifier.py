@@ -33,7 +33,7 @@ def with_rows_added(saved: Saved, path: Path, progress: Progress) -> Saved:
 def apply_classifier(project: Project, saved: Saved, source: Path, output: Path, progress: Progress) -> list[str]:
     """Every row of `source` goes to `output` with its answers after it. Returns what there is to say of that."""
     check_destination(project, output, source)
-    model = saved.model or Candidate.of(project, saved.design, saved.target, saved.attributes).fit(progress)
+    model = saved.model or Candidate.of(project, saved.spec, saved.target, saved.attributes).fit(progress)
     recipe = saved.reading_recipe if saved.model or not project.data else project.data.pinned_recipe
     cells, data, remarks = _read_leniently(source, recipe, progress)
     columns, notes = scored_columns(model, data, matrix_for(model.classes, saved.loss), progress)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame, data_frame, network_frame
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask, data_task, network_task
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
@@ -21,7 +21,7 @@ from bayesdesk.project.saved_classifiers import Saved
 
 with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
-    from bayesdesk.engine.classify.cross_validation import Trial
+    from bayesdesk.engine.classify.cross_validation import Validation
     from bayesdesk.engine.classify.metrics import Evaluation
     from bayesdesk.engine.classify.training import train_on
     from bayesdesk.formats.data.reading import import_data
@@ -31,26 +31,26 @@ with lazy_imports():
 class Candidate:
     """All that a fitted classifier depends on. Two that are equal give the same answers."""
 
-    design: Design
+    spec: ClassifierSpec
     data: Dataset
     target: str
     attributes: tuple[str, ...]
     canvas: tuple | None  # the network, its links and its locks
 
     @classmethod
-    def of(cls, project: Project, design: Design, target: str, attributes: Sequence[str] | None) -> Candidate:
-        canvas = (project.network, tuple(project.links.items()), project.locked) if design.kind == "network" else None
+    def of(cls, project: Project, spec: ClassifierSpec, target: str, attributes: Sequence[str] | None) -> Candidate:
+        canvas = (project.network, tuple(project.links.items()), project.locked) if spec.kind == "network" else None
         data = project.loaded_data()
-        return cls(design, data, target, tuple(data.names if attributes is None else attributes), canvas)
+        return cls(spec, data, target, tuple(data.names if attributes is None else attributes), canvas)
 
-    def frame(self) -> Frame:
+    def task(self) -> ClassificationTask:
         if self.canvas is None:
-            return data_frame(self.data, self.target, self.attributes)
+            return data_task(self.data, self.target, self.attributes)
         network, links, locked = self.canvas
-        return network_frame(network, self.data, self.target, dict(links), locked, self.attributes)
+        return network_task(network, self.data, self.target, dict(links), locked, self.attributes)
 
     def fit(self, progress: Progress) -> Classifier:
-        return train_on(self.design, self.frame(), self.data, progress)
+        return train_on(self.spec, self.task(), self.data, progress)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Comparison:
 
     testing: Testing
     rows: Dataset
-    trial: Trial
+    trial: Validation
     results: dict[Candidate, Evaluation | BayesDeskError] = field(default_factory=dict)
 
     def evaluation(self, model: Candidate) -> Evaluation:
@@ -98,12 +98,12 @@ def compare(project: Project, testing: Testing, models: Iterable[Candidate], pro
     if isinstance(test, Path):
         assert project.data
         test = import_data(test, FileOptions(), project.data.pinned_recipe, progress).dataset
-    trial = Trial(testing.data, testing.target, testing.folds, testing.seed, test)
+    trial = Validation(testing.data, testing.target, testing.folds, testing.seed, test)
     comparison = Comparison(testing, test or testing.data, trial)
     with suppress(Stopped):
         for model in models:
             try:
-                comparison.results[model] = trial.evaluate(model.design, model.frame(), progress)
+                comparison.results[model] = trial.evaluate(model.spec, model.task(), progress)
             except BayesDeskError as error:
                 comparison.results[model] = error.with_traceback(None)
     return comparison
@@ -113,4 +113,4 @@ def saved(project: Project, model: Candidate, lazy: bool, progress: Progress) ->
     """With the project's recipe and losses. A `lazy` one keeps no counts, and answers from the project's data."""
     assert project.data
     loss, fitted = project.bench.losses.get(model.target, {}), None if lazy else model.fit(progress)
-    return Saved(model.target, model.design, model.attributes, project.data.pinned_recipe, loss, fitted)
+    return Saved(model.target, model.spec, model.attributes, project.data.pinned_recipe, loss, fitted)

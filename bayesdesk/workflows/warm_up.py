@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from bayesdesk.engine.analysis.explanation import most_probable
+from bayesdesk.engine.analysis.most_probable_explanation import most_probable
 from bayesdesk.engine.analysis.query_context import QueryContext
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler
@@ -42,7 +42,7 @@ def compile_kernels() -> None:
     for each in (few, mixed):
         _learn(Project(column_network(each), data=DataSource(None, dataset=each)))
     most_probable(QueryContext.named(network, None, None), silent)
-    models = [classify.Candidate.of(project, Design(kind), "n0", None) for kind in ("tan", "aode")]
+    models = [classify.Candidate.of(project, ClassifierSpec(kind), "n0", None) for kind in ("tan", "aode")]
     classify.compare(project, classify.Testing(data, "n0"), models, silent)
 
 

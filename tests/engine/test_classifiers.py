@@ -6,9 +6,9 @@ import pytest
 from sklearn import metrics, naive_bayes
 
 import bayesdesk as bd
-from bayesdesk.engine.classify.cross_validation import Trial
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import data_frame
+from bayesdesk.engine.classify.cross_validation import Validation
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import data_task
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.model import losses
 from bayesdesk.engine.progress import silent
@@ -191,19 +191,19 @@ def test_cross_validation_finds_the_super_parent_that_matters():
 @pytest.mark.parametrize("kind", KINDS)
 def test_nothing_of_a_test_fold_reaches_its_model(kind):
     data = mixed(7, 150)
-    trial = Trial(data, "n0", folds=3)
+    trial = Validation(data, "n0", folds=3)
     held = trial.tested.folds == 0
     assert np.ptp([np.bincount(trial.tested.truth[trial.tested.folds == f]) for f in range(3)], axis=0).max() <= 1
-    answers = trial.evaluate(Design(kind), data_frame(data, "n0"), silent).probabilities[held]
+    answers = trial.evaluate(ClassifierSpec(kind), data_task(data, "n0"), silent).probabilities[held]
     assert answers == pytest.approx(bd.fit_classifier(rows_of(data, ~held), "n0", kind).predict_proba(data)[held])
 
 
 @pytest.mark.parametrize("kind", ["tan", "aode", "kdb", "spode"])
 def test_pairs_with_a_fold_taken_off_are_those_of_the_other_folds(kind):
     data = Dataset(list(mixed(7, 300, blanks=0.1).columns.values())[:6], 300)
-    trial = Trial(data, "n0", folds=3)
+    trial = Validation(data, "n0", folds=3)
     held = trial.tested.folds == 1
-    answers = trial.evaluate(Design(kind), data_frame(data, "n0"), silent).probabilities[held]
+    answers = trial.evaluate(ClassifierSpec(kind), data_task(data, "n0"), silent).probabilities[held]
     afresh = bd.fit_classifier(rows_of(data, trial.tested.rows[~held]), "n0", kind)
     assert answers == pytest.approx(afresh.predict_proba(data)[trial.tested.rows[held]])
 

@@ -92,7 +92,7 @@ def test_expected_counts_agree_with_enumeration(seed, most_listed, monkeypatch):
     network = random_network(seed, zeros=0.2)
     data = with_blanks(bd.simulate(network, 30, seed=seed), 0.4, seed)
     codes = np.array([column.codes for column in data.columns.values()])
-    [part] = posteriors.RowInference(network, codes, np.empty((0, 30)), None, asked=[2]).run(
+    [part] = posteriors.BatchInference(network, codes, np.empty((0, 30)), None, asked=[2]).run(
         posteriors.all_tables(network), network
     )
     tables = [joint(network, row_weights(network, data, row)) for row in range(30)]
@@ -108,7 +108,7 @@ def test_expected_counts_agree_with_enumeration(seed, most_listed, monkeypatch):
 def test_blanks_are_drawn_from_their_joint_posterior(most_listed, monkeypatch):
     monkeypatch.setattr(posteriors, "_MOST_LISTED", most_listed)
     network = binary(A=0.3, B=0.6, C=("A B", [0.1, 0.9, 0.8, 0.2]))
-    inference = posteriors.RowInference(
+    inference = posteriors.BatchInference(
         network, np.repeat([[-1], [-1], [1]], 20_000, axis=1), np.empty((0, 20_000)), None
     )
     list(inference.run(posteriors.all_tables(network), network, fill=np.random.default_rng(0)))

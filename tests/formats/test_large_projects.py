@@ -58,7 +58,7 @@ def test_the_counts_of_a_wide_classifier_are_packed(kind, tmp_path):
         (tmp_path / "a.csv").write_text("\n".join([header, *lines]))
     data = bd.read_data(tmp_path / "a.csv") if kind == "gaussian" else bd.simulate(wide(), 500, seed=1)
     model = bd.fit_classifier(data, "c", kind)
-    saved = Saved("c", model.design, (), Recipe(), {}, model)
+    saved = Saved("c", model.spec, (), Recipe(), {}, model)
     write_project(Project(bench=Bench(saved={"a": saved})), path := tmp_path / "a.bayesdesk")
     assert b'"packed"' in path.read_bytes()
     assert np.array_equal(read_project(path).bench.saved["a"].model.predict_proba(data), model.predict_proba(data))

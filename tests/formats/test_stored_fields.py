@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Reason, Recipe, Role
 from bayesdesk.formats.networks.native import arrays, records
 from bayesdesk.formats.networks.native.project_file import read_native, write_native
@@ -50,8 +50,10 @@ def test_a_file_of_format_3_opens_whole_and_is_written_back_the_same(monkeypatch
     assert age == ColumnRecipe("Age", Role.RANGES, cuts=(60,), typed_cuts=True, whole_numbers=True)
     assert stay == ColumnRecipe("Stay", Role.GAUSSIAN, decimal_comma=True)
     assert source.recipe.absent == (ColumnRecipe("w", Role.WEIGHT),) and source.recipe.missing_words == ("refused",)
-    assert lazy.design == Design("spode", laplace=0.5, threshold=30, k=3, ranges=True, bins=4, super_parent="Drug")
-    assert naive.design == Design(unbiased=True) and naive.later_names == {"Drug": ("Treated",)}
+    assert lazy.spec == ClassifierSpec(
+        "spode", laplace=0.5, threshold=30, k=3, ranges=True, bins=4, super_parent="Drug"
+    )
+    assert naive.spec == ClassifierSpec(unbiased=True) and naive.later_names == {"Drug": ("Treated",)}
     assert tan.recipe == Recipe(missing_words=()) and tan.model.pairs.counts.ravel()[:6].tolist() == [2, 2, 0, 0, 1, 3]
     table = project.network.node("Severity").table
     assert (table.counts.tolist(), table.effective.tolist(), table.smoothing) == ([4, 4], [3, 3.5], 0.5)
@@ -88,7 +90,7 @@ def test_every_field_of_a_project_is_stored():
 
     project = read_native(VERSION_3)
     visit((project, *project.network))
-    assert optional == given and {Design, Recipe, ColumnRecipe, FileOptions} <= {kind for kind, _ in given}
+    assert optional == given and {ClassifierSpec, Recipe, ColumnRecipe, FileOptions} <= {kind for kind, _ in given}
 
 
 def old_project(columns, **more):

@@ -60,7 +60,7 @@ def test_locks_and_marks_are_pasted_and_exported(project):
 
 def test_a_word_among_numbers_holds_up_no_row(project, tmp_path):
     model = bd.fit_classifier(project.dataset, "k")
-    saved = Saved("k", model.design, ("x",), project.data.pinned_recipe, {}, model)
+    saved = Saved("k", model.spec, ("x",), project.data.pinned_recipe, {}, model)
     (tmp_path / "new.csv").write_text("x,k\n0.1,\nunknown,\n,\n4,\n")
     notes = apply_classifier(project, saved, tmp_path / "new.csv", tmp_path / "out.csv", silent)
     assert bd.read_data(tmp_path / "out.csv").values("Decision") == ["n", "p", "p", "p"] and "unknown" in notes[1]

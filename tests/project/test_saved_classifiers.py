@@ -5,7 +5,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.classify.kinds import KINDS
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.progress import silent
@@ -27,9 +27,9 @@ def attached(folder, text):
 
 def with_classifier(project, kind="naive"):
     attributes = tuple(name for name in project.dataset.names if name != "k")
-    model = Candidate.of(project, Design(kind), "k", attributes).fit(silent)
+    model = Candidate.of(project, ClassifierSpec(kind), "k", attributes).fit(silent)
     return classifier_edits.save_classifier(
-        project, Saved("k", model.design, attributes, project.data.pinned_recipe, {}, model)
+        project, Saved("k", model.spec, attributes, project.data.pinned_recipe, {}, model)
     )
 
 

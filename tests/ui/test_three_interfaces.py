@@ -96,13 +96,13 @@ def test_comparing_and_applying_classifiers(imported, file, command, tmp_path):
     page.run()
     imported.wait()
     target, shown = page.setup.class_name, page._evaluations()
-    printed = command("classify", file, "-c", target, *(f"-k{model.design.kind}" for model in shown))["models"]
+    printed = command("classify", file, "-c", target, *(f"-k{model.spec.kind}" for model in shown))["models"]
     assert len(shown) > 1
     for model, result in shown.items():
-        kind = model.design.kind
+        kind = model.spec.kind
         assert result.log_loss == printed[kind]["log_loss"] == bd.cross_validate(data, target, kind).log_loss
 
-    kind = page.model.design.kind
+    kind = page.model.spec.kind
     imported.press(page.keeping.save)
     imported.files += [file, tmp_path / "window.csv"]
     imported.press(page.keeping.apply)

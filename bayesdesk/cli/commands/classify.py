@@ -9,7 +9,7 @@ from bayesdesk.cli.arguments import MANY, add_seed
 from bayesdesk.cli.output import Output
 from bayesdesk.cli.reading_options import add_reading_options, with_data_imported
 from bayesdesk.engine.classify.kinds import KINDS
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.numerals import parse_number
@@ -74,8 +74,8 @@ def run(options: Namespace, progress: Progress) -> Output:
         return _applied(project, classifier, options, [*notes, *opening_notes], progress)
     testing = Testing(data, options.target, options.folds, options.seed, options.test)
     comparison = compare(project, testing, models, progress).under(matrix)
-    found = {model.design.kind: comparison.evaluation(model) for model in models} | {"baseline": comparison.baseline}
-    titles = [*(model.design.title for model in models), tr("Best constant decision")]
+    found = {model.spec.kind: comparison.evaluation(model) for model in models} | {"baseline": comparison.baseline}
+    titles = [*(model.spec.title for model in models), tr("Best constant decision")]
     table = [
         [tr("Model"), *metrics.FIGURES.values()],
         *([t, *each.texts()] for t, each in zip(titles, found.values())),
@@ -94,12 +94,12 @@ def _models(project: Project, options: Namespace) -> list[Candidate]:
     usual = ["network"] if options.network else ["naive"] if options.apply else ["naive", "tan", "aode"]
     if "network" in options.kind and not options.network:
         raise BayesDeskError(tr("The kind “network” needs --network."))
-    settings = {each.name: getattr(options, each.name) for each in fields(Design) if each.name != "kind"}
-    designs = (Design(kind, **settings) for kind in dict.fromkeys(options.kind or usual))
-    return [Candidate.of(project, design, options.target, options.attribute or names) for design in designs]
+    settings = {each.name: getattr(options, each.name) for each in fields(ClassifierSpec) if each.name != "kind"}
+    specs = (ClassifierSpec(kind, **settings) for kind in dict.fromkeys(options.kind or usual))
+    return [Candidate.of(project, spec, options.target, options.attribute or names) for spec in specs]
 
 
-def _figures(found: "evaluation.Evaluation") -> dict[str, object]:
+def _figures(found: "metrics.Evaluation") -> dict[str, object]:
     figures: dict[str, object] = {}
     for name in metrics.FIGURES:
         figures[name], figures[f"{name}_spread"] = (None if math.isnan(each) else each for each in found.figure(name))

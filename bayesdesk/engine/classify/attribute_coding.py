@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, range_codes, range_names
 from bayesdesk.engine.data.discretising import mdl_cuts, quantile_cuts
 from bayesdesk.engine.data.matching import Cases
@@ -21,24 +21,24 @@ Cuts = Sequence[tuple[float, ...]]
 class AttributeCoding:
     """`nodes` are the class, the attributes that have states, and those that were cut. Without `cuts` none are."""
 
-    def __init__(self, frame: Frame, cuts: Cuts | None) -> None:
-        self._task, self.cuts = frame, cuts
-        self.nodes, numeric = frame.network.discrete_nodes, frame.network.continuous_nodes
+    def __init__(self, task: ClassificationTask, cuts: Cuts | None) -> None:
+        self._task, self.cuts = task, cuts
+        self.nodes, numeric = task.network.discrete_nodes, task.network.continuous_nodes
         self.nodes += (new_node(node.id, node.name, range_names(at), at) for node, at in zip(numeric, cuts or ()))
         self.gaussian_nodes = numeric if cuts is None else []
         self.uncut = [node for node, at in zip(numeric, cuts or ()) if not at]
         self.sizes = [node.size for node in self.nodes]
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "AttributeCoding":
+    def fit(cls, spec: ClassifierSpec, task: ClassificationTask, cases: Cases, progress: Progress) -> "AttributeCoding":
         cuts: list[tuple[float, ...]] = []
-        for values in cases.numbers if design.cuts_numbers else ():
+        for values in cases.numbers if spec.cuts_numbers else ():
             progress(Update(tr("Cutting numbers into ranges"), len(cuts) / len(cases.numbers)))
-            if design.bins:
-                cuts.append(quantile_cuts(values, design.bins, cases.weights))
+            if spec.bins:
+                cuts.append(quantile_cuts(values, spec.bins, cases.weights))
             else:
-                cuts.append(mdl_cuts(values, frame.labels(cases), cases.weights))
-        return cls(frame, cuts if design.cuts_numbers else None)
+                cuts.append(mdl_cuts(values, task.labels(cases), cases.weights))
+        return cls(task, cuts if spec.cuts_numbers else None)
 
     def attribute(self, name: str) -> int:
         node = self._task.network.node(name)

@@ -20,7 +20,7 @@ Known = Mapping[int, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class CalculationStep:
     """`cells` has a text for each class, or none in a remark. `logs` are the logarithms of a factor's values."""
 
     title: str
@@ -32,10 +32,10 @@ class Line:
         return " | ".join([self.title, *self.cells])
 
 
-def factor(title: str, logs: Floats, sums: Sequence[str] = (), is_result: bool = False) -> Line:
+def factor(title: str, logs: Floats, sums: Sequence[str] = (), is_result: bool = False) -> CalculationStep:
     """`sums` say how each value came about."""
     texts = [from_log(value, DIGITS) for value in logs.tolist()]
-    return Line(title, [f"{how} = {text}" for how, text in zip(sums, texts)] or texts, logs, is_result)
+    return CalculationStep(title, [f"{how} = {text}" for how, text in zip(sums, texts)] or texts, logs, is_result)
 
 
 def fraction(count: float, total: float, laplace: float, cells: int) -> str:
@@ -50,7 +50,7 @@ def finding_text(node: Node, known: Known) -> str:
     return f"{node.title} = {decimal(known[node.id], 8) if node.continuous else node.states[int(known[node.id])]}"
 
 
-def family_factor(network: Network, node: Node, target: int, known: Known, laplace: float | None) -> Line:
+def family_factor(network: Network, node: Node, target: int, known: Known, laplace: float | None) -> CalculationStep:
     """The node's own factor, whose whole family is known but for the class. `laplace` is the one its counts had."""
     classes = network.nodes[target].size
     given = ", ".join(finding_text(network.nodes[parent], known) for parent in node.parents)
@@ -74,7 +74,7 @@ def family_factor(network: Network, node: Node, target: int, known: Known, lapla
     return factor(f"P{event}", logs, sums)
 
 
-def with_rest(lines: list[Line], joint: Floats, nodes: Sequence[Node]) -> list[Line]:
+def with_rest(lines: list[CalculationStep], joint: Floats, nodes: Sequence[Node]) -> list[CalculationStep]:
     """One more line for what the factors of these nodes come to, once the blanks among them are summed out."""
     if not nodes:
         return lines
@@ -86,10 +86,10 @@ def with_rest(lines: list[Line], joint: Floats, nodes: Sequence[Node]) -> list[L
     ]
 
 
-def concluded(classes: Sequence[str], joint: Floats | None, posterior: Floats, loss: Floats) -> list[Line]:
+def concluded(classes: Sequence[str], joint: Floats | None, posterior: Floats, loss: Floats) -> list[CalculationStep]:
     """The last steps: joint, posterior, risks and decision. With no joint, the row was impossible in every class."""
     if joint is None:
-        start = Line(
+        start = CalculationStep(
             tr("The row is impossible in every class, so the prior is used. A Laplace correction avoids this.")
         )
     else:
@@ -98,12 +98,12 @@ def concluded(classes: Sequence[str], joint: Floats | None, posterior: Floats, l
     sums = [" + ".join(f"{decimal(cost, 8)} × {share}" for cost, share in zip(row, shares) if cost) for row in loss]
     return [
         start,
-        Line(tr("Posterior: joint ÷ their sum"), shares, is_result=True),
-        Line(
+        CalculationStep(tr("Posterior: joint ÷ their sum"), shares, is_result=True),
+        CalculationStep(
             tr("Risk of deciding this"),
             [f"{how} = " * (0 < how.count("×") <= 3) + decimal(risk, DIGITS) for how, risk in zip(sums, each)],
         ),
-        Line(
+        CalculationStep(
             tr("Bayes decision"), [name * (at == int(each.argmin())) for at, name in enumerate(classes)], is_result=True
         ),
     ]

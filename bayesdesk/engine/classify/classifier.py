@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.classify.calculation import Line, concluded
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame
+from bayesdesk.engine.classify.calculation import CalculationStep, concluded
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskWarning
-from bayesdesk.engine.inference.batch.posteriors import RowInference, all_tables
+from bayesdesk.engine.inference.batch.posteriors import BatchInference, all_tables
 from bayesdesk.engine.model.arrays import Floats, Integers, to_logs
 from bayesdesk.engine.model.losses import NamedLosses, decide, loss_matrix
 from bayesdesk.engine.model.network import Network
@@ -28,8 +28,8 @@ Loss = ArrayLike | NamedLosses | None
 class Classifier(ABC):
     """Immutable: adding rows gives a new one."""
 
-    design: Design
-    frame: Frame
+    spec: ClassifierSpec
+    task: ClassificationTask
     rows: float  # that it has learned from
 
     @abstractmethod
@@ -37,7 +37,7 @@ class Classifier(ABC):
         """Rows × classes. The rows' own classes are not looked at."""
 
     @abstractmethod
-    def calculation(self, case: Cases) -> list[Line]:
+    def calculation(self, case: Cases) -> list[CalculationStep]:
         """The factors of the joint for one row."""
 
     @abstractmethod
@@ -50,16 +50,16 @@ class Classifier(ABC):
 
     @property
     def classes(self) -> list[str]:
-        return list(self.frame.class_node.states)
+        return list(self.task.class_node.states)
 
     def __repr__(self) -> str:
-        return f"<{self.design.title} classifier of {self.frame.class_node.name}>"
+        return f"<{self.spec.title} classifier of {self.task.class_node.name}>"
 
     @public
     def predict_proba(self, data: Dataset, *, progress: Progress = silent) -> Floats:
         """Rows × classes. Columns and values are matched by name, with a warning of what does not match."""
-        cases = self.frame.read(data)
-        for note in self.frame.notes(data, cases):
+        cases = self.task.read(data)
+        for note in self.task.notes(data, cases):
             warnings.warn(note, BayesDeskWarning, stacklevel=3)
         return self.posteriors(cases, progress)[0]
 
@@ -70,10 +70,10 @@ class Classifier(ABC):
         return np.array(self.classes, object)[decisions].tolist()
 
     @public
-    def explain(self, values: Mapping[str, object], loss: Loss = None) -> list[Line]:
+    def explain(self, values: Mapping[str, object], loss: Loss = None) -> list[CalculationStep]:
         """The arithmetic for one row, from the prior to the decision. An attribute that is not given is missing."""
-        case = self.frame.typed(values)
-        lines = [Line(tr("{problem}; taken as missing", problem=text)) for text in case.describe_unknown()]
+        case = self.task.typed(values)
+        lines = [CalculationStep(tr("{problem}; taken as missing", problem=text)) for text in case.describe_unknown()]
         lines += self.calculation(case)
         posteriors, impossible = self.posteriors(case, silent)
         joint = None if len(impossible) else self.log_joint(case, silent)[0]
@@ -99,7 +99,7 @@ class Classifier(ABC):
 def inferred_joint(network: Network, target: int, codes: Integers, numbers: Floats, progress: Progress) -> Floats:
     """By exact inference on each row, which sums out its blanks. The class's line of `codes` must be blank."""
     logs = np.empty((codes.shape[1], network.nodes[target].size))
-    for part in RowInference(network, codes, numbers, None, [target]).run(all_tables(network), network):
+    for part in BatchInference(network, codes, numbers, None, [target]).run(all_tables(network), network):
         progress(Update(tr("Classifying"), part.rows.stop / len(logs)))
         logs[part.rows] = to_logs(part.asked[0]) + part.log_likelihoods[:, None]
     return logs

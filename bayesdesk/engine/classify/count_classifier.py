@@ -9,13 +9,20 @@ import numpy as np
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify import attribute_graphs
 from bayesdesk.engine.classify.attribute_coding import AttributeCoding
-from bayesdesk.engine.classify.calculation import Line, factor, family_factor, finding_text, fraction, with_rest
+from bayesdesk.engine.classify.calculation import (
+    CalculationStep,
+    factor,
+    family_factor,
+    finding_text,
+    fraction,
+    with_rest,
+)
 from bayesdesk.engine.classify.class_gaussians import ClassGaussians
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
 from bayesdesk.engine.classify.family_counts import FamilyCounts, Parents
 from bayesdesk.engine.classify.pair_counts import PairCounts
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
@@ -32,9 +39,9 @@ _MOST_SPODES_SHOWN = 20  # beyond this many attributes, AODE's working gives one
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Counted(Classifier):
-    design: Design
-    frame: Frame
+class CountClassifier(Classifier):
+    spec: ClassifierSpec
+    task: ClassificationTask
     rows: float
     coding: AttributeCoding
     families: FamilyCounts
@@ -42,45 +49,47 @@ class Counted(Classifier):
     pairs: PairCounts | None = None  # kept by TAN and AODE
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress, pairs: PairCounts | None) -> "Counted":
+    def fit(
+        cls, spec: ClassifierSpec, task: ClassificationTask, cases: Cases, progress: Progress, pairs: PairCounts | None
+    ) -> "CountClassifier":
         """`pairs` are those of these cases, if they have been counted already."""
-        coding = AttributeCoding.fit(design, frame, cases, progress)
+        coding = AttributeCoding.fit(spec, task, cases, progress)
         codes, count = coding.codes(cases), len(coding.sizes) - 1
         parents: Parents = ((),) * count
-        if design.counts_pairs and not pairs:
+        if spec.counts_pairs and not pairs:
             pairs = PairCounts.of(codes, coding.sizes, cases.weights, progress)
-        if pairs and design.kind == "kdb":
-            parents = attribute_graphs.k_dependence(pairs, cases.total, design.k, progress)
-        elif design.kind == "spode" and design.super_parent is not None:
-            parents = attribute_graphs.star(coding.attribute(design.super_parent), count)
-        elif pairs and design.kind == "spode":
+        if pairs and spec.kind == "kdb":
+            parents = attribute_graphs.k_dependence(pairs, cases.total, spec.k, progress)
+        elif spec.kind == "spode" and spec.super_parent is not None:
+            parents = attribute_graphs.star(coding.attribute(spec.super_parent), count)
+        elif pairs and spec.kind == "spode":
             best = attribute_graphs.best_super_parent(
-                pairs, codes, cases.weights, cases.tallies, design.laplace, progress
+                pairs, codes, cases.weights, cases.tallies, spec.laplace, progress
             )
             parents = attribute_graphs.star(best, count)
-        kept = pairs if design.kind in ("tan", "aode") else None
-        return cls._tallied(design, frame, coding, parents, cases, kept, None, progress)
+        kept = pairs if spec.kind in ("tan", "aode") else None
+        return cls._tallied(spec, task, coding, parents, cases, kept, None, progress)
 
     @public
-    def updated(self, data: Dataset, *, progress: Progress = silent) -> "Counted":
-        frame = self.frame.widened(data)
-        cases = frame.read(data)
-        cases, coding = cases.take(frame.labelled_rows(cases)), AttributeCoding(frame, self.coding.cuts)
+    def updated(self, data: Dataset, *, progress: Progress = silent) -> "CountClassifier":
+        task = self.task.widened(data)
+        cases = task.read(data)
+        cases, coding = cases.take(task.labelled_rows(cases)), AttributeCoding(task, self.coding.cuts)
         pairs = self.pairs and self.pairs.plus(
             PairCounts.of(coding.codes(cases), coding.sizes, cases.weights, progress)
         )
-        return self._tallied(self.design, frame, coding, self.parents, cases, pairs, self, progress)
+        return self._tallied(self.spec, task, coding, self.parents, cases, pairs, self, progress)
 
     @classmethod
     def _tallied(
-        cls, design: Design, frame: Frame, coding: AttributeCoding, parents: Parents, cases: Cases,
-        pairs: PairCounts | None, earlier: "Counted | None", progress: Progress,
-    ) -> "Counted":  # fmt: skip
+        cls, spec: ClassifierSpec, task: ClassificationTask, coding: AttributeCoding, parents: Parents, cases: Cases,
+        pairs: PairCounts | None, earlier: "CountClassifier | None", progress: Progress,
+    ) -> "CountClassifier":  # fmt: skip
         codes, weights = coding.codes(cases), cases.weights
         progress(Update(tr("Counting")))
         (families := FamilyCounts(coding.sizes, parents)).add(codes, weights)
         densities = ClassGaussians.of(
-            coding.numbers(cases), codes[0], weights, coding.sizes[0], design.kind == "gaussian", design.unbiased,
+            coding.numbers(cases), codes[0], weights, coding.sizes[0], spec.kind == "gaussian", spec.unbiased,
             earlier.densities.origins if earlier else None,
         )  # fmt: skip
         if earlier:
@@ -88,9 +97,9 @@ class Counted(Classifier):
                 families.view(line)[tuple(map(slice, old.shape))] += old
             densities = earlier.densities.plus(densities)
         rows = float(families.view(0).sum())
-        if pairs and design.kind == "tan":
+        if pairs and spec.kind == "tan":
             families = _from_pairs(coding, families, pairs, attribute_graphs.tree(pairs, rows, progress))
-        return cls(design, frame, rows, coding, families, densities, pairs)
+        return cls(spec, task, rows, coding, families, densities, pairs)
 
     @property
     def parents(self) -> Parents:
@@ -99,13 +108,13 @@ class Counted(Classifier):
     @property
     def super_parent(self) -> str | None:
         """That of a SPODE."""
-        return self.coding.nodes[1 + self.parents.index(())].name if self.design.kind == "spode" else None
+        return self.coding.nodes[1 + self.parents.index(())].name if self.spec.kind == "spode" else None
 
     @cached_property
     def _estimates(self) -> tuple[Floats, dict[int, Flags]]:
-        tables, unseen = self.families.estimated(self.design.laplace)
-        if self.design.kind == "spode":  # the class and the super-parent are corrected together
-            together = self.families.view(1 + self.parents.index(())) + self.design.laplace
+        tables, unseen = self.families.estimated(self.spec.laplace)
+        if self.spec.kind == "spode":  # the class and the super-parent are corrected together
+            together = self.families.view(1 + self.parents.index(())) + self.spec.laplace
             self.families.view(0, tables)[:] = normalised(together.sum(axis=1))
         return tables, unseen
 
@@ -118,8 +127,8 @@ class Counted(Classifier):
 
     def log_joint(self, cases: Cases, progress: Progress) -> Floats:
         codes = self.coding.codes(cases)
-        if self.pairs and self.design.kind == "aode":
-            logs = self.pairs.spodes(codes[1:], self.design.laplace, self.design.threshold, progress)[0]
+        if self.pairs and self.spec.kind == "aode":
+            logs = self.pairs.spodes(codes[1:], self.spec.laplace, self.spec.threshold, progress)[0]
             if (none := np.isnan(logs[:, 0])).any():
                 logs[none] = self._looked_up(codes.compress(none, axis=1), progress)
             return logs
@@ -133,7 +142,7 @@ class Counted(Classifier):
             rows = codes.compress(orphans, axis=1)
             rows[0] = MISSING
             network = Network(self._tabled_nodes())
-            logs[orphans] = inferred_joint(network, self.frame.target, rows, np.empty((0, 0)), progress)
+            logs[orphans] = inferred_joint(network, self.task.target, rows, np.empty((0, 0)), progress)
         return logs
 
     def _tabled_nodes(self) -> list[Node]:
@@ -141,28 +150,28 @@ class Counted(Classifier):
         parents = [(), *((nodes[0].id, *(nodes[at + 1].id for at in each)) for each in self.parents)]
         view, made = self.families.view, []
         for line, (node, family) in enumerate(zip(nodes, parents)):
-            counts = view(line) if line or self.design.kind != "spode" else None
+            counts = view(line) if line or self.spec.kind != "spode" else None
             made.append(replace(node, parents=family, distribution=Table(view(line, self._estimates[0]), counts)))
         return made
 
-    def spode(self, attribute: int) -> "Counted":
+    def spode(self, attribute: int) -> "CountClassifier":
         """One of AODE's."""
         assert self.pairs
         families = _from_pairs(
             self.coding, self.families, self.pairs, attribute_graphs.star(attribute, len(self.parents))
         )
-        return replace(self, design=replace(self.design, kind="spode"), families=families, pairs=None)
+        return replace(self, spec=replace(self.spec, kind="spode"), families=families, pairs=None)
 
     @public
     def network(self, super_parent: str | None = None) -> Network:
-        if self.design.kind == "aode":
+        if self.spec.kind == "aode":
             if super_parent is None:
                 raise BayesDeskError(tr("AODE is a sum of networks. Name the super-parent of the one that you want."))
             return self.spode(self.coding.attribute(super_parent)).network()
         return self._network(self._gaussian_nodes())
 
     def _gaussian_nodes(self) -> list[Node]:
-        nodes, densities, target = self.coding.gaussian_nodes, self.densities, self.frame.class_node
+        nodes, densities, target = self.coding.gaussian_nodes, self.densities, self.task.class_node
         if nodes and densities.together:
             Gaussian.check_size(nodes[-1].name, [target.size, *[CONTINUOUS] * len(nodes)])
         made = []
@@ -175,28 +184,28 @@ class Counted(Classifier):
 
     def _network(self, gaussians: Sequence[Node]) -> Network:
         nodes = sorted([*self._tabled_nodes(), *gaussians], key=lambda node: node.id)
-        return Network(nodes, tr("{kind} for {node}", kind=self.design.title, node=self.frame.class_node.name))
+        return Network(nodes, tr("{kind} for {node}", kind=self.spec.title, node=self.task.class_node.name))
 
-    def calculation(self, case: Cases) -> list[Line]:
+    def calculation(self, case: Cases) -> list[CalculationStep]:
         uncut = listed(node.title for node in self.coding.uncut)
         remark = [
-            Line(
+            CalculationStep(
                 tr("No cut of {uncut} tells enough about the class. Ask for a number of ranges to use it.", uncut=uncut)
             )
         ]
-        terms = self._spode_terms(case) if self.design.kind == "aode" else []
-        total = [Line(tr("The joint value is the sum of these products."))]
+        terms = self._spode_terms(case) if self.spec.kind == "aode" else []
+        total = [CalculationStep(tr("The joint value is the sum of these products."))]
         return remark * bool(uncut) + (terms + total if terms else self._factors(case))
 
-    def _factors(self, case: Cases) -> list[Line]:
+    def _factors(self, case: Cases) -> list[CalculationStep]:
         known = self.coding.known(case)
         together = self.densities.together
-        network, target = self._network([] if together else self._gaussian_nodes()), self.frame.target
+        network, target = self._network([] if together else self._gaussian_nodes()), self.task.target
         constant = {node.id for node, varies in zip(self.coding.gaussian_nodes, self.densities.varies) if not varies}
         constant |= {node.id for node in self.coding.uncut if node.name != self.super_parent}
         shown = [node for node in network if node.id == target or node.id in known.keys() - constant]
         orphans = [node for node in shown if not known.keys() >= set(node.parents) - {target}]
-        laplace = self.design.laplace
+        laplace = self.spec.laplace
         lines = {n.id: family_factor(network, n, target, known, laplace) for n in shown if n not in orphans}
         if self.super_parent and (centre := network.node(self.super_parent)).id in known:
             lines[target] = self._with_class(int(known[centre.id]), finding_text(centre, known))
@@ -205,26 +214,29 @@ class Counted(Classifier):
         if together and (
             numbers := [finding_text(node, known) for node in self.coding.gaussian_nodes if node.id in known]
         ):
-            title = f"p({', '.join(numbers[:4])}{', …' * (len(numbers) > 4)} | {self.frame.class_node.title})"
+            title = f"p({', '.join(numbers[:4])}{', …' * (len(numbers) > 4)} | {self.task.class_node.title})"
             found.append(factor(title, self.densities.log_all(self.coding.numbers(case))[0]))
-        if self.design.kind == "aode":
+        if self.spec.kind == "aode":
             found.insert(
-                0, Line(tr("No value of this row is frequent enough for a super-parent, so naive Bayes is used."))
+                0,
+                CalculationStep(
+                    tr("No value of this row is frequent enough for a super-parent, so naive Bayes is used.")
+                ),
             )
         return with_rest(found, self.log_joint(case, silent)[0], orphans)
 
-    def _with_class(self, state: int, finding: str) -> Line:
-        counts, laplace = self.families.view(1 + self.parents.index(())), self.design.laplace
+    def _with_class(self, state: int, finding: str) -> CalculationStep:
+        counts, laplace = self.families.view(1 + self.parents.index(())), self.spec.laplace
         shares = (counts[:, state] + laplace) / (counts + laplace).sum()
         sums = [fraction(count, counts.sum(), laplace, counts.size) for count in counts[:, state]]
-        return factor(f"P({self.frame.class_node.title}, {finding})", to_logs(shares), sums)
+        return factor(f"P({self.task.class_node.title}, {finding})", to_logs(shares), sums)
 
-    def _spode_terms(self, case: Cases) -> list[Line]:
+    def _spode_terms(self, case: Cases) -> list[CalculationStep]:
         assert self.pairs
         codes, lines = self.coding.codes(case)[1:, 0], []
         frequent = [
             at for at, code in enumerate(codes) if code >= 0
-            and self.families.view(at + 1)[:, code].sum() >= self.design.threshold
+            and self.families.view(at + 1)[:, code].sum() >= self.spec.threshold
         ]  # fmt: skip
         for at in frequent[:_MOST_SPODES_SHOWN]:
             spode = self.spode(at)
@@ -232,7 +244,7 @@ class Counted(Classifier):
             title = tr("Product with the super-parent {title}", title=self.coding.nodes[at + 1].title)
             lines.append(factor(title, spode.log_joint(case, silent)[0], is_result=True))
         more = len(frequent) - _MOST_SPODES_SHOWN
-        return lines + [Line(tr("… and likewise for {more:,} more super-parents.", more=more))] * (more > 0)
+        return lines + [CalculationStep(tr("… and likewise for {more:,} more super-parents.", more=more))] * (more > 0)
 
 
 def _from_pairs(coding: AttributeCoding, plain: FamilyCounts, pairs: PairCounts, parents: Parents) -> FamilyCounts:

@@ -8,8 +8,8 @@ import numpy as np
 from bayesdesk.engine.classify.folds import stratified_folds
 from bayesdesk.engine.classify.metrics import Evaluation, HeldOutRows
 from bayesdesk.engine.classify.pair_counts import PairCounts
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame, class_task
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask, class_task
 from bayesdesk.engine.classify.training import train
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases, state_places
@@ -26,19 +26,19 @@ _TEST_PARTS = 10
 _WIDE = 2000  # states of all attributes: beyond this one fold at a time takes memory enough
 
 
-class Trial:
+class Validation:
     """One division of the rows, on which any number of classifiers can be compared."""
 
     def __init__(self, data: Dataset, target: str, folds: int = 10, seed: int = 0, test: Dataset | None = None) -> None:
         self._data, self._test = data, test
-        frame = class_task(data, target)
-        learning = frame.read(data)
-        testing = learning if test is None else frame.read(test)
-        self._usable, rows = frame.labelled_rows(learning), frame.labelled_rows(testing)
-        truth, weights = frame.labels(testing)[rows], None if testing.weights is None else testing.weights[rows]
+        task = class_task(data, target)
+        learning = task.read(data)
+        testing = learning if test is None else task.read(test)
+        self._usable, rows = task.labelled_rows(learning), task.labelled_rows(testing)
+        truth, weights = task.labels(testing)[rows], None if testing.weights is None else testing.weights[rows]
         if not 2 <= folds <= MAX_FOLDS:
             raise BayesDeskError(tr("The number of folds must be from 2 to {limit:,}.", limit=MAX_FOLDS))
-        if len(rows) * frame.class_node.size > MAX_ANSWERS:
+        if len(rows) * task.class_node.size > MAX_ANSWERS:
             raise BayesDeskError(
                 tr("Rows times classes can be at most {limit:,}. Test on a smaller file.", limit=MAX_ANSWERS)
             )
@@ -48,9 +48,7 @@ class Trial:
         if test is None and self._splits < 2:
             raise BayesDeskError(tr("Folds need at least two rows that have a class."))
         weights = np.ones(len(places)) if self._weights is None else self._weights
-        self.tested = HeldOutRows(
-            frame.class_node.states, rows[places], truth[places], weights, parts, test is not None
-        )
+        self.tested = HeldOutRows(task.class_node.states, rows[places], truth[places], weights, parts, test is not None)
         left_out, self._classes = len(testing) - len(rows), learning
         remark = tr("Left out, for want of a known class: {rows}.", rows=counted(left_out, "row"))
         self.notes = [remark] if left_out else []
@@ -69,19 +67,19 @@ class Trial:
             answers[held] = counts / counts.sum()
         return Evaluation(self.tested, answers, self.notes)
 
-    def evaluate(self, design: Design, frame: Frame, progress: Progress) -> Evaluation:
+    def evaluate(self, spec: ClassifierSpec, task: ClassificationTask, progress: Progress) -> Evaluation:
         """All that is learned, ranges and parents too, is learned anew from each fold's training rows."""
-        places = state_places(frame.class_node, self.tested.classes)
+        places = state_places(task.class_node, self.tested.classes)
         if MISSING in places or len(set(places)) < len(places):
             raise BayesDeskError(
                 tr(
                     "{name} needs a state for each of {classes}.",
-                    name=frame.class_node.name,
+                    name=task.class_node.name,
                     classes=listed(self.tested.classes),
                 )
             )
-        learning = frame.read(self._data)
-        testing = learning if self._test is None else frame.read(self._test)
+        learning = task.read(self._data)
+        testing = learning if self._test is None else task.read(self._test)
         answers = np.empty((len(self.tested.rows), len(places)))
         impossible: list[int] = []
         failed = threading.Event()
@@ -89,41 +87,41 @@ class Trial:
         def report(_: Update) -> None:
             if failed.is_set():
                 raise Stopped
-            progress(Update(tr("Testing {design}", design=design.title), len(impossible) / self._splits))
+            progress(Update(tr("Testing {classifier}", classifier=spec.title), len(impossible) / self._splits))
 
-        every = self._pairs_of_all(frame, learning, report) if design.counts_pairs else None
+        every = self._pairs_of_all(task, learning, report) if spec.counts_pairs else None
 
         def run(split: int) -> None:
             training, held = self._split(learning, split)
             asked, weights = testing.take(self.tested.rows[held]), self._weights
             pairs = every and every.without(asked.codes, None if weights is None else weights[held], report)
-            model = train(design, frame, training, report, pairs)
+            model = train(spec, task, training, report, pairs)
             posteriors, rows = model.posteriors(model.familiar(asked), report)
-            answers[held] = normalised(posteriors[:, places]) if design.kind == "network" else posteriors
+            answers[held] = normalised(posteriors[:, places]) if spec.kind == "network" else posteriors
             impossible.append(len(rows))
 
         with thread_pool() as pool:
             try:
-                list((map if _is_large(frame, learning) else pool.map)(run, range(self._splits)))
+                list((map if _is_large(task, learning) else pool.map)(run, range(self._splits)))
             finally:
                 failed.set()
-        notes = self.notes + frame.notes(self._test or self._data, testing)
+        notes = self.notes + task.notes(self._test or self._data, testing)
         if any(impossible):
             rows = counted(sum(impossible), "row")
             notes.append(
                 tr(
-                    "{design} finds {rows} impossible in every class, and gives the prior there.",
-                    design=design.title,
+                    "{classifier} finds {rows} impossible in every class, and gives the prior there.",
+                    classifier=spec.title,
                     rows=rows,
                 )
             )
         return Evaluation(self.tested, answers, notes)
 
-    def _pairs_of_all(self, frame: Frame, learning: Cases, progress: Progress) -> PairCounts | None:
+    def _pairs_of_all(self, task: ClassificationTask, learning: Cases, progress: Progress) -> PairCounts | None:
         """To take each fold's rows from, where that is exact: with whole weights, and no ranges that folds cut anew."""
         if self._test is not None or len(learning.numbers) or (self._weights is not None and np.any(self._weights % 1)):
             return None
-        sizes = [node.size for node in frame.network]
+        sizes = [node.size for node in task.network]
         return PairCounts.of(learning.codes.take(self.tested.rows, axis=1), sizes, self._weights, progress)
 
     def _split(self, learning: Cases, split: int) -> tuple[Cases, Integers]:
@@ -135,5 +133,5 @@ class Trial:
         return replace(learning.take(self.tested.rows[~held]), weights=weights), np.flatnonzero(held)
 
 
-def _is_large(frame: Frame, cases: Cases) -> bool:
-    return sum(node.size or 3 for node in frame.network) > _WIDE or cases.codes.size + 8 * cases.numbers.size > 2**28
+def _is_large(task: ClassificationTask, cases: Cases) -> bool:
+    return sum(node.size or 3 for node in task.network) > _WIDE or cases.codes.size + 8 * cases.numbers.size > 2**28

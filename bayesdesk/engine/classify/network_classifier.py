@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.classify.calculation import Line, family_factor, with_rest
+from bayesdesk.engine.classify.calculation import CalculationStep, family_factor, with_rest
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
@@ -28,28 +28,30 @@ from bayesdesk.text.translation import tr
 class NetworkClassifier(Classifier):
     """`is_counted` says that every table that was fitted is plain counts, to which more can be added."""
 
-    design: Design
-    frame: Frame
+    spec: ClassifierSpec
+    task: ClassificationTask
     rows: float
     is_counted: bool
 
     @classmethod
-    def fit(cls, design: Design, frame: Frame, cases: Cases, progress: Progress) -> "NetworkClassifier":
-        network = frame.network
-        if free := network.nodes.keys() - frame.locked:
+    def fit(
+        cls, spec: ClassifierSpec, task: ClassificationTask, cases: Cases, progress: Progress
+    ) -> "NetworkClassifier":
+        network = task.network
+        if free := network.nodes.keys() - task.locked:
             # Tables that were learned have seen the test rows, so EM must not start from them.
             learned = (node for node in network if node.id in free and node.distribution.counts is not None)
             network = network.with_nodes(*(replace(node, distribution=node.distribution.cleared()) for node in learned))
-            network = fit(network, cases, FitOptions(Prior(design.laplace)), free, progress).network
+            network = fit(network, cases, FitOptions(Prior(spec.laplace)), free, progress).network
             progress(Update(tr("Fitted")))  # EM answers Stop with its best so far, which must not be validated
         is_counted = bool(cases.complete) and not len(cases.numbers) and free.isdisjoint(factored_nodes(network))
-        return cls(design, replace(frame, network=network), cases.total, is_counted)
+        return cls(spec, replace(task, network=network), cases.total, is_counted)
 
     @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "NetworkClassifier":
-        frame = self.frame.widened(data)
-        cases = frame.read(data)
-        cases = cases.take(frame.labelled_rows(cases))
+        task = self.task.widened(data)
+        cases = task.read(data)
+        cases = cases.take(task.labelled_rows(cases))
         if not (self.is_counted and cases.complete):
             raise BayesDeskError(
                 tr(
@@ -60,34 +62,32 @@ class NetworkClassifier(Classifier):
             )
         nodes = []
         for node in (
-            node for node in frame.network if node.id not in frame.locked and node.distribution.counts is not None
+            node for node in task.network if node.id not in task.locked and node.distribution.counts is not None
         ):
             assert node.table.counts is not None
             counts = family_counts(node, cases) + node.table.counts
-            nodes.append(replace(node, distribution=Table(normalised(counts + self.design.laplace), counts)))
-        return replace(
-            self, frame=replace(frame, network=frame.network.with_nodes(*nodes)), rows=self.rows + cases.total
-        )
+            nodes.append(replace(node, distribution=Table(normalised(counts + self.spec.laplace), counts)))
+        return replace(self, task=replace(task, network=task.network.with_nodes(*nodes)), rows=self.rows + cases.total)
 
     def log_joint(self, cases: Cases, progress: Progress) -> Floats:
         codes = cases.codes.copy()
-        codes[cases.lines[self.frame.target]] = MISSING
-        return inferred_joint(self.frame.network, self.frame.target, codes, cases.numbers, progress)
+        codes[cases.lines[self.task.target]] = MISSING
+        return inferred_joint(self.task.network, self.task.target, codes, cases.numbers, progress)
 
     @public
     def network(self, super_parent: str | None = None) -> Network:
-        return self.frame.network
+        return self.task.network
 
-    def calculation(self, case: Cases) -> list[Line]:
-        network, target = self.frame.network, self.frame.target
+    def calculation(self, case: Cases) -> list[CalculationStep]:
+        network, target = self.task.network, self.task.target
         known = {
-            node.id: float(case.values(node)[0]) for node in self.frame.attributes if not np.any(case.is_blank(node))
+            node.id: float(case.values(node)[0]) for node in self.task.attributes if not np.any(case.is_blank(node))
         }
         involved = map(network.nodes.__getitem__, sorted(with_ancestors(network, [target, *known])))
-        lines, rest, uncounted = [], [], {*self.frame.locked, *factored_nodes(network)}
+        lines, rest, uncounted = [], [], {*self.task.locked, *factored_nodes(network)}
         for node in involved:
             if known.keys() >= {*node.parents, node.id} - {target}:
-                laplace = None if node.id in uncounted else self.design.laplace
+                laplace = None if node.id in uncounted else self.spec.laplace
                 lines.append(family_factor(network, node, target, known, laplace))
             else:
                 rest.append(node)

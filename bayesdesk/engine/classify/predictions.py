@@ -18,21 +18,21 @@ def scored_columns(
     model: Classifier, data: Dataset, loss: Floats, progress: Progress
 ) -> tuple[list[Column], list[str]]:
     """A probability for each class, the decision and a remark for each row; and notes on the data as a whole."""
-    cases, target = model.frame.read(data), model.frame.class_node
+    cases, target = model.task.read(data), model.task.class_node
     posteriors, impossible = model.posteriors(cases, progress)
     columns: list[Column] = [
         *(Numbers(f"P({target.name} = {state})", each) for state, each in zip(target.states, posteriors.T.copy())),
         Categories(tr("Decision"), target.states, decide(loss, posteriors)),
         _remarks(model, data, cases, impossible),
     ]
-    return columns, model.frame.notes(data, cases)
+    return columns, model.task.notes(data, cases)
 
 
 def _remarks(model: Classifier, data: Dataset, cases: Cases, impossible: Integers) -> Categories:
-    links = link_columns(model.frame.network, data, model.frame.links)
+    links = link_columns(model.task.network, data, model.task.links)
     blanks = np.zeros(len(data), np.int32)
     special: dict[int, list[str]] = defaultdict(list)
-    for node in (node for node in model.frame.attributes if node.id in links):
+    for node in (node for node in model.task.attributes if node.id in links):
         column, missing = data.columns[links[node.id]], cases.is_blank(node)
         empty = np.isnan(column.values) if isinstance(column, Numbers) else column.codes < 0
         blanks += empty

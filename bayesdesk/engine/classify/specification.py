@@ -15,7 +15,7 @@ MAX_K = 10
 
 
 @dataclass(frozen=True)
-class Design:
+class ClassifierSpec:
     """Naive Bayes takes numbers as Gaussian unless `ranges` is set; the kinds with arcs among attributes cut them.
 
     Without `bins` the cuts are those that tell most about the class. `threshold` is AODE's m′.
@@ -45,7 +45,7 @@ class Design:
             check_bins(self.bins)
 
     @classmethod
-    def named(cls, kind: str, options: dict[str, Any]) -> "Design":
+    def named(cls, kind: str, options: dict[str, Any]) -> "ClassifierSpec":
         known = [each.name for each in fields(cls)][1:]
         if unknown := options.keys() - known:
             raise BayesDeskError(

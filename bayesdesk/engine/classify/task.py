@@ -20,7 +20,7 @@ _CLASS_WORDS = {"class", "target", "label", "outcome", "diagnosis", "survived", 
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class ClassificationTask:
     """The variables of a classifier, and the id of its class node as `target`.
 
     Unless `network` is the user's own, it has no arcs and the class comes first. `links` and `locked` are the user's.
@@ -87,7 +87,7 @@ class Frame:
         columns = [Categories(self.network.node(n).name, (text,), np.zeros(1, np.int8)) for n, text in texts.items()]
         return match(self.network, Dataset(columns, 1), strict=False)
 
-    def widened(self, data: Dataset) -> "Frame":
+    def widened(self, data: Dataset) -> "ClassificationTask":
         """With a further state for each value of the data that is new."""
         network = self.network
         for name, values in self.read(data).unknown.items():
@@ -98,11 +98,11 @@ class Frame:
         return replace(self, network=network)
 
 
-def class_task(data: Dataset, target: str) -> Frame:
-    return Frame(Network([checked_class(data.column(target).new_node(0))]), 0)
+def class_task(data: Dataset, target: str) -> ClassificationTask:
+    return ClassificationTask(Network([checked_class(data.column(target).new_node(0))]), 0)
 
 
-def data_frame(data: Dataset, target: str, attributes: Sequence[str] | None = None) -> Frame:
+def data_task(data: Dataset, target: str, attributes: Sequence[str] | None = None) -> ClassificationTask:
     """A task over columns of the data. Typed ranges become an attribute's states.
 
     Ranges that were computed from the data saw the test rows, so their column is a continuous attribute.
@@ -114,13 +114,13 @@ def data_frame(data: Dataset, target: str, attributes: Sequence[str] | None = No
         nodes.append(column.new_node(number) if has_states else new_node(number, column.name, ()))
     if not names:
         raise BayesDeskError(tr("There is no column besides {target} to classify by.", target=target))
-    return Frame(Network(nodes), 0)
+    return ClassificationTask(Network(nodes), 0)
 
 
-def network_frame(
+def network_task(
     network: Network, data: Dataset, target: str, links: Links | None = None, locked: Collection[int] = (),
     attributes: Sequence[str] | None = None,
-) -> Frame:  # fmt: skip
+) -> ClassificationTask:  # fmt: skip
     """`target` names a column, or else a node. A node whose column is not among the `attributes` is hidden."""
     linked = link_columns(network, data, links)
     if attributes is not None:
@@ -132,7 +132,7 @@ def network_frame(
     node = checked_class(network.nodes[owners[target]] if target in owners else network.node(target))
     part = ancestral(network, [node.id, *linked])
     renamed = {n: linked.get(n) for n in part.nodes if linked.get(n) != part.nodes[n].name}
-    return Frame(part, node.id, renamed, frozenset(part.nodes.keys() & locked))
+    return ClassificationTask(part, node.id, renamed, frozenset(part.nodes.keys() & locked))
 
 
 def usable_classes(data: Dataset) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.inference.batch.posteriors import ClusterRows, RowInference
+from bayesdesk.engine.inference.batch.posteriors import BatchInference, ClusterRows
 from bayesdesk.engine.inference.factors import Factors, decomposed_factors
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
 from bayesdesk.engine.learning.noisy_max import NoisyParts, noisy_nodes
@@ -61,7 +61,7 @@ class Em:
             rows = np.ascontiguousarray(codes.T).view(f"V{len(codes) * codes.itemsize}").reshape(-1)
             _, self._originals, kinds = np.unique(rows, return_index=True, return_inverse=True)
             codes, weights = codes[:, self._originals], np.bincount(kinds, weights).astype(np.float64)
-        self._inference = RowInference(network, codes, cases.numbers, weights, factors=factors)
+        self._inference = BatchInference(network, codes, cases.numbers, weights, factors=factors)
         moving = (set(learned) - self._noisy.parts.keys()) | self._noisy.owners.keys()
         self._tabled = [
             (factors.decomposed.nodes[n], factors.cells(at)) for at, n in enumerate(factors.ids) if n in moving

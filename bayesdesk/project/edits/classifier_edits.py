@@ -25,7 +25,7 @@ def type_loss(project: Project, target: str, decision: str, truth: str, text: st
 
 
 def save_classifier(project: Project, saved: Saved) -> Project:
-    fields = {"kind": saved.design.title, "target": saved.target}
+    fields = {"kind": saved.spec.title, "target": saved.target}
     name = tr("{kind} for {target}", **fields) if saved.model else tr("{kind} for {target}, lazy", **fields)
     return replace_classifier(project, unused(name, project.bench.saved), saved)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.errors import TooWide
-from bayesdesk.engine.inference.batch.posteriors import RowInference, all_tables
+from bayesdesk.engine.inference.batch.posteriors import BatchInference, all_tables
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.network import Network
@@ -34,7 +34,7 @@ def most_probable_rows(network: Network, cases: Cases, progress: Progress) -> Co
     codes, exact = _likeliest_states(network, cases, progress)
     numbers = cases.numbers.copy()
     if np.isnan(numbers).any():
-        for part in RowInference(network, codes, cases.numbers, None).run(all_tables(network), network):
+        for part in BatchInference(network, codes, cases.numbers, None).run(all_tables(network), network):
             progress(Update(tr("Filling in the numbers"), part.rows.stop / len(cases)))
             for each in part.continuous:
                 possible = part.log_likelihoods[each.rows - part.rows.start] > -np.inf
@@ -49,7 +49,7 @@ def state_posteriors(network: Network, cases: Cases, nodes: list[int], progress:
     """Rows × states for each of these nodes. A row that is impossible has NaN."""
     posteriors = [np.empty((len(cases), network.nodes[node].size)) for node in nodes]
     if nodes:
-        for part in RowInference(network, cases.codes, cases.numbers, None, nodes).run(all_tables(network), network):
+        for part in BatchInference(network, cases.codes, cases.numbers, None, nodes).run(all_tables(network), network):
             progress(Update(tr("Inferring each row"), part.rows.stop / len(cases)))
             impossible = part.rows.start + np.flatnonzero(part.log_likelihoods == -np.inf)
             for whole, asked in zip(posteriors, part.asked):
@@ -80,7 +80,10 @@ def _likeliest_states(network: Network, cases: Cases, progress: Progress) -> tup
 
 
 def _maximised(factors: Factors, cases: Cases, progress: Progress) -> Integers:
-    inference, codes = RowInference(factors.network, cases.codes, cases.numbers, None, (), factors), cases.codes.copy()
+    inference, codes = (
+        BatchInference(factors.network, cases.codes, cases.numbers, None, (), factors),
+        cases.codes.copy(),
+    )
     for part in inference.run(factors.flat_tables, factors.network, likeliest=True):
         progress(Update(tr("Filling in each row"), part.rows.stop / len(cases)))
         np.copyto(codes[:, part.rows], inference.rows[part.rows, : len(codes)].T, where=part.log_likelihoods > -np.inf)
@@ -89,7 +92,7 @@ def _maximised(factors: Factors, cases: Cases, progress: Progress) -> Integers:
 
 def _log_likelihoods(network: Network, codes: Integers, numbers: Floats, progress: Progress) -> Floats:
     logs = np.empty(codes.shape[1])
-    for part in RowInference(network, codes, numbers, None).run(all_tables(network), network):
+    for part in BatchInference(network, codes, numbers, None).run(all_tables(network), network):
         progress(Update(tr("Weighing each row"), part.rows.stop / len(logs)))
         logs[part.rows] = part.log_likelihoods
     return logs

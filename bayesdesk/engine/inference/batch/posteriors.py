@@ -37,7 +37,7 @@ class ClusterRows:
 
 
 @dataclass(frozen=True)
-class RowSlice:
+class BatchResult:
     """The results for a run of rows. Every posterior is multiplied by its row's weight."""
 
     rows: slice
@@ -48,7 +48,7 @@ class RowSlice:
     missing: Floats | None  # the information that blanks cost each cell, if it was measured
 
 
-class RowInference:
+class BatchInference:
     """Prepared for a graph and its data, and then run under any parameters. Several threads may run it at once.
 
     `codes` and `numbers` have a line per discrete and per continuous node. `asked` lists the discrete nodes whose
@@ -90,7 +90,7 @@ class RowInference:
     def run(
         self, tables: Floats, network: Network, fill: np.random.Generator | None = None, likeliest: bool = False,
         measure: bool = False,
-    ) -> Iterator[RowSlice]:  # fmt: skip
+    ) -> Iterator[BatchResult]:  # fmt: skip
         """`tables` holds all tables end to end, and `network` the Gaussians.
 
         `fill` draws the blanks in `rows`. `likeliest` puts their most probable states there instead, and the
@@ -133,7 +133,7 @@ class RowInference:
             ]
             asked = [posteriors[:, cells] for cells in own[: self._asked]]
             counts, missing = measured if measure else (masses[: len(tables)], None)
-            yield RowSlice(rows, log_totals + peaks, counts, asked, continuous, missing)
+            yield BatchResult(rows, log_totals + peaks, counts, asked, continuous, missing)
 
     def _buffers(self) -> kernels.Tree:
         if not self._tree:
@@ -171,7 +171,7 @@ _NO_DRAWS = np.random.default_rng(0)  # the kernel wants a generator even when i
 
 def with_blanks_drawn(network: Network, cases: Cases, generator: np.random.Generator, progress: Progress) -> Cases:
     """Each row's blanks are drawn together, given the rest of it."""
-    inference, numbers = RowInference(network, cases.codes, cases.numbers, None), cases.numbers.copy()
+    inference, numbers = BatchInference(network, cases.codes, cases.numbers, None), cases.numbers.copy()
     for part in inference.run(all_tables(network), network, fill=generator):
         progress(Update(tr("Drawing the blanks"), part.rows.stop / len(cases)))
         for each in part.continuous:

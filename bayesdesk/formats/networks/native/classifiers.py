@@ -4,12 +4,12 @@ import numpy as np
 
 from bayesdesk.engine.classify.attribute_coding import AttributeCoding
 from bayesdesk.engine.classify.class_gaussians import ClassGaussians
-from bayesdesk.engine.classify.count_classifier import Counted
+from bayesdesk.engine.classify.count_classifier import CountClassifier
 from bayesdesk.engine.classify.family_counts import FamilyCounts
 from bayesdesk.engine.classify.network_classifier import NetworkClassifier
 from bayesdesk.engine.classify.pair_counts import PairCounts
-from bayesdesk.engine.classify.specification import Design
-from bayesdesk.engine.classify.task import Frame, checked_class
+from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.classify.task import ClassificationTask, checked_class
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Network, topological_order
@@ -30,12 +30,12 @@ from bayesdesk.text.translation import tr
 
 def classifier_record(saved: Saved) -> ClassifierRecord:
     loss = [(*pair, value) for pair, value in saved.loss.items()]
-    design, recipe = DesignRecord.of(saved.design), RecipeRecord.of(saved.recipe)
-    record = ClassifierRecord(saved.target, design, list(saved.attributes), recipe, loss)
+    spec, recipe = DesignRecord.of(saved.spec), RecipeRecord.of(saved.recipe)
+    record = ClassifierRecord(saved.target, spec, list(saved.attributes), recipe, loss)
     record.later_names = dict(saved.later_names)
-    if isinstance(model := saved.model, Counted):
+    if isinstance(model := saved.model, CountClassifier):
         record.counts = CountsRecord(
-            [VariableRecord(node.name, list(node.states), list(node.cuts)) for node in model.frame.network],
+            [VariableRecord(node.name, list(node.states), list(node.cuts)) for node in model.task.network],
             [list(each) for each in model.parents],
             [stored(model.families.view(line).reshape(-1)) for line in range(len(model.families))],
             None if model.coding.cuts is None else [list(each) for each in model.coding.cuts],
@@ -44,10 +44,10 @@ def classifier_record(saved: Saved) -> ClassifierRecord:
             None if model.pairs is None else stored(_short(model.pairs.counts.reshape(-1))),
         )
     elif isinstance(model, NetworkClassifier):
-        frame = model.frame
-        nodes = node_records(Project(frame.network, locked=frozenset(frame.locked)))
-        links = {frame.network.nodes[node].name: column for node, column in frame.links.items()}
-        record.network = FittedRecord(nodes, frame.class_node.name, model.rows, links, model.is_counted)
+        task = model.task
+        nodes = node_records(Project(task.network, locked=frozenset(task.locked)))
+        links = {task.network.nodes[node].name: column for node, column in task.links.items()}
+        record.network = FittedRecord(nodes, task.class_node.name, model.rows, links, model.is_counted)
     return record
 
 
@@ -60,26 +60,30 @@ def _short(counts: np.ndarray) -> np.ndarray:
 
 def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Saved:
     loss = {(decision, truth): value for decision, truth, value in record.loss}
-    design, recipe = record.design.live(), record.recipe.live()
-    model: Counted | NetworkClassifier | None = None
+    spec, recipe = record.design.live(), record.recipe.live()
+    model: CountClassifier | NetworkClassifier | None = None
     try:
         if record.counts:
-            model = _counted(design, record.counts)
+            model = _counted(spec, record.counts)
         elif record.network:
             part = read_nodes(record.network.nodes, content)
             links = {part.network.node(node).id: column for node, column in record.network.links.items()}
-            frame = Frame(part.network, checked_class(part.network.node(record.network.target)).id, links, part.locked)
+            task = ClassificationTask(
+                part.network, checked_class(part.network.node(record.network.target)).id, links, part.locked
+            )
             has_counts = all(n.id in part.locked or n.distribution.counts is not None for n in part.network)
-            model = NetworkClassifier(design, frame, record.network.rows, record.network.counted and has_counts)
+            model = NetworkClassifier(spec, task, record.network.rows, record.network.counted and has_counts)
     except (ValueError, IndexError, KeyError):
         raise BayesDeskError(tr("The counts of the classifier “{name}” do not fit its variables.", name=name)) from None
-    return Saved(record.target, design, tuple(record.attributes), recipe, loss, model, record.later_names)
+    return Saved(record.target, spec, tuple(record.attributes), recipe, loss, model, record.later_names)
 
 
-def _counted(design: Design, record: CountsRecord) -> Counted:
-    frame = Frame(Network(new_node(at, v.name, v.states, v.cuts) for at, v in enumerate(record.variables)), 0)
-    classes = checked_class(frame.class_node).size
-    coding = AttributeCoding(frame, None if record.cuts is None else [tuple(each) for each in record.cuts])
+def _counted(spec: ClassifierSpec, record: CountsRecord) -> CountClassifier:
+    task = ClassificationTask(
+        Network(new_node(at, v.name, v.states, v.cuts) for at, v in enumerate(record.variables)), 0
+    )
+    classes = checked_class(task.class_node).size
+    coding = AttributeCoding(task, None if record.cuts is None else [tuple(each) for each in record.cuts])
     parents = tuple(map(tuple, record.parents))
     topological_order(dict(enumerate(parents)), str)
     sizes = coding.sizes[1:]
@@ -91,10 +95,10 @@ def _counted(design: Design, record: CountsRecord) -> Counted:
     for line, counts in enumerate(given):
         families.view(line)[:] = counts
     count = len(coding.gaussian_nodes)
-    sums = restored(record.sums, [3, classes, *[count] * (1 + (design.kind == "gaussian"))])
+    sums = restored(record.sums, [3, classes, *[count] * (1 + (spec.kind == "gaussian"))])
     pairs = None
-    if design.kind in ("tan", "aode"):
+    if spec.kind in ("tan", "aode"):
         cells = sum(sizes) * (sum(sizes) + 1) // 2 * classes
         pairs = PairCounts(sizes, classes, restored(record.pairs, [cells], are_counts=True))
-    densities = ClassGaussians(np.reshape(record.origins, count), sums, design.unbiased)
-    return Counted(design, frame, float(given[0].sum()), coding, families, densities, pairs)
+    densities = ClassGaussians(np.reshape(record.origins, count), sums, spec.unbiased)
+    return CountClassifier(spec, task, float(given[0].sum()), coding, families, densities, pairs)

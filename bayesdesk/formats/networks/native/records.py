@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.recipe import ColumnRecipe, Reason, Recipe, Role
 from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions
@@ -176,13 +176,13 @@ class DesignRecord(Record):
     super_parent: str | None = None
 
     @classmethod
-    def of(cls, live: Design) -> Self:
+    def of(cls, live: ClassifierSpec) -> Self:
         numbers = (live.laplace, live.threshold, live.k)
         return cls(live.kind, *numbers, live.unbiased, live.ranges, live.bins, live.super_parent)
 
-    def live(self) -> Design:
+    def live(self) -> ClassifierSpec:
         estimates = (self.laplace, self.unbiased, self.ranges, self.bins)
-        return Design(self.kind, *estimates, self.super_parent, self.threshold, self.k)
+        return ClassifierSpec(self.kind, *estimates, self.super_parent, self.threshold, self.k)
 
 
 class ClassifierRecord(Record):

@@ -85,8 +85,8 @@ class ClassifiersPage(Panel):
             "A classifier predicts one column of a table from the others. Compare naive Bayes, TAN, AODE and more,\n"
             + ("once a column has two or more states to predict." if project.dataset else "on data that you import.")
         )
-        designs = setup.designs() if testing else []
-        self.models = [Candidate.of(project, design, setup.class_name, setup.attributes.ticked) for design in designs]
+        specs = setup.specs() if testing else []
+        self.models = [Candidate.of(project, spec, setup.class_name, setup.attributes.ticked) for spec in specs]
         if (comparison := self._comparison) and comparison.testing == testing:
             loss = matrix_for(setup.classes, setup.loss)
             self._figures.ask((comparison, loss.tolist()), lambda _: comparison.under(loss))
@@ -110,7 +110,7 @@ class ClassifiersPage(Panel):
         shown: Comparison | None = self._figures.answer
         found, chosen = self._evaluations(), max(self.table.current_row, 0)
         rows = [
-            [model.design.title, *(found[model].texts() if model in found else "–" * len(FIGURES))]
+            [model.spec.title, *(found[model].texts() if model in found else "–" * len(FIGURES))]
             for model in self.models
         ]
         notes = [note for each in found.values() for note in each.notes]
@@ -118,7 +118,7 @@ class ClassifiersPage(Panel):
             decision = listed((shown.baseline.classes[at] for at in shown.baseline.decided), "or", most=3)
             rows.append([f"Baseline: always {decision}", *shown.baseline.texts()])
             failed = ((model, shown.results.get(model)) for model in self.models)
-            notes += (f"{model.design.title}: {why}" for model, why in failed if isinstance(why, BayesDeskError))
+            notes += (f"{model.spec.title}: {why}" for model, why in failed if isinstance(why, BayesDeskError))
             over = (
                 f"ten parts of {shown.testing.test.name}"
                 if isinstance(shown.testing.test, Path)
@@ -142,7 +142,7 @@ class ClassifiersPage(Panel):
         if not shown or not found or not shown.results.keys() >= set(self.models):
             return "Press Run to test the ticked models." if self.models else "Tick a model to test."
         least = min(each.expected_loss for each in found.values())
-        best = [model.design.title for model, each in found.items() if math.isclose(each.expected_loss, least)]
+        best = [model.spec.title for model, each in found.items() if math.isclose(each.expected_loss, least)]
         if least >= shown.baseline.expected_loss:
             return "No model has a smaller expected loss than the baseline."
         return f"{listed(best)} {'has' if len(best) == 1 else 'share'} the least expected loss."
@@ -154,8 +154,8 @@ class ClassifiersPage(Panel):
         if page is self.mistakes:
             self.mistakes.show_result(chosen, shown and shown.rows)
         elif page is self.curves:
-            results = {each.design: result for each, result in found.items()}
-            self.curves.show_results(results, model.design if model else None)
+            results = {each.spec: result for each, result in found.items()}
+            self.curves.show_results(results, model.spec if model else None)
         elif page is self.one_row:
             self.one_row.show_model(model, self.setup.loss)
 

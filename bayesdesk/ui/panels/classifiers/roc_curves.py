@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.classify.kinds import KINDS
-from bayesdesk.engine.classify.specification import Design
+from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.ui.jobs.latest_query import Asker
 from bayesdesk.ui.panels.common.plots import Plot
@@ -30,8 +30,8 @@ _AXES = {
 class Curves(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._results: Mapping[Design, Evaluation] = {}
-        self._chosen: Design | None = None
+        self._results: Mapping[ClassifierSpec, Evaluation] = {}
+        self._chosen: ClassifierSpec | None = None
         self._classes: list[str] = []
         self.positive = choice({}, self._ask, width=10)
         self.plots = {title: Plot(*axes) for title, axes in _AXES.items()}
@@ -46,7 +46,7 @@ class Curves(QWidget):
         self._asker.answered.connect(self._draw)
         theme.changed.connect(self._draw)
 
-    def show_results(self, results: Mapping[Design, Evaluation], chosen: Design | None) -> None:
+    def show_results(self, results: Mapping[ClassifierSpec, Evaluation], chosen: ClassifierSpec | None) -> None:
         self._results, self._chosen = results, chosen
         if (first := next(iter(results.values()), None)) and first.classes != self._classes:
             self._classes = first.classes
@@ -57,10 +57,10 @@ class Curves(QWidget):
     def _ask(self) -> None:
         results, positive = dict(self._results), self.positive.currentData()
 
-        def work(_: object) -> dict[Design, Any]:
+        def work(_: object) -> dict[ClassifierSpec, Any]:
             return {
-                design: (r.roc(positive), r.precision_recall(positive), r.calibration(positive), r.rates(positive))
-                for design, r in results.items()
+                spec: (r.roc(positive), r.precision_recall(positive), r.calibration(positive), r.rates(positive))
+                for spec, r in results.items()
             }
 
         self._asker.ask((results, positive), work)
@@ -73,15 +73,15 @@ class Curves(QWidget):
             plot.clear()
         for plot in (roc, calibration):
             plot.plot([0, 1], [0, 1], pen=plot.pen(theme.colour("faint"), style=Qt.PenStyle.DashLine))
-        for design, (*curves, (false_rate, recall, share)) in (self._asker.answer or {}).items():
-            colour, chosen = SERIES[list(KINDS).index(design.kind) % len(SERIES)], design == self._chosen
+        for spec, (*curves, (false_rate, recall, share)) in (self._asker.answer or {}).items():
+            colour, chosen = SERIES[list(KINDS).index(spec.kind) % len(SERIES)], spec == self._chosen
             pen, dot = plot.pen(colour, width=2.5 if chosen else 1), {"symbolBrush": colour, "symbolPen": None}
             for plot, curve in zip(plots, curves):
                 marks = {"symbol": "o", "symbolSize": 4 + 2 * chosen, **dot} if plot is calibration else {}
                 plot.plot(*curve, pen=pen, **marks).setZValue(chosen)
             for plot, x, y in ((roc, false_rate, recall), (precision, recall, share)) if chosen else ():
                 plot.plot([x], [y], pen=None, symbol="o", symbolSize=10, **dot).setZValue(2)
-            self._legend.addWidget(entry := label(f"━ {design.title}", "title" if chosen else ""))
+            self._legend.addWidget(entry := label(f"━ {spec.title}", "title" if chosen else ""))
             entry.setStyleSheet(f"color: {colour}")
         self._hint.setText(
             "The large dot marks the chosen model's decisions under the present losses. A calibrated model follows "

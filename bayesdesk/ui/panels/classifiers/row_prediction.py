@@ -16,7 +16,7 @@ from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, hold
 from bayesdesk.workflows.classify import Candidate
 
 with lazy_imports():
-    from bayesdesk.engine.classify.calculation import Line
+    from bayesdesk.engine.classify.calculation import CalculationStep
     from bayesdesk.engine.classify.classifier import Classifier
 
 
@@ -74,10 +74,10 @@ class OneRow(QWidget):
         names = model.attributes
         self.values.show_cells(Cells(["Value or ?"], names, lambda at, _: typed.get(names[at]) or "?", words=1))
 
-        def work(progress: Progress) -> tuple[Classifier, list[Line]]:
+        def work(progress: Progress) -> tuple[Classifier, list[CalculationStep]]:
             fitted = self._fitted.get(model) or model.fit(progress)
             self._fitted = {model: fitted}
-            given = {name: typed.get(name) for name in fitted.frame.columns}
+            given = {name: typed.get(name) for name in fitted.task.columns}
             return fitted, fitted.explain(given, matrix_for(fitted.classes, loss))
 
         self._asker.ask((model, loss, typed), work)
@@ -93,7 +93,7 @@ class OneRow(QWidget):
         fitted, lines = self._asker.answer
         centre = getattr(fitted, "super_parent", None)
         self.caption.setText(
-            f"{fitted.design.title}{f' with the super-parent {centre}' * bool(centre)}, fitted on all the data"
+            f"{fitted.spec.title}{f' with the super-parent {centre}' * bool(centre)}, fitted on all the data"
         )
         self.lines.show_cells(
             Cells(

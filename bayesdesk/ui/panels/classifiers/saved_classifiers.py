@@ -75,7 +75,7 @@ class Keeping(QWidget):
 
     def _draw(self, super_parent: str | None = None) -> None:
         model, project = self._chosen(), self._document.project
-        if model and model.design.kind == "aode" and super_parent is None:
+        if model and model.spec.kind == "aode" and super_parent is None:
             self.spodes.popup(self.draw.mapToGlobal(self.draw.rect().bottomLeft()))
             return
 

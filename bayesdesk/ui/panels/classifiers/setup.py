@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from bayesdesk.engine.classify.kinds import HINTS, KINDS
-from bayesdesk.engine.classify.specification import MAX_K, Design
+from bayesdesk.engine.classify.specification import MAX_K, ClassifierSpec
 from bayesdesk.engine.classify.task import likely_class, usable_classes
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.recipe import Recipe
@@ -114,7 +114,7 @@ class Setup(QWidget):
     def loss(self) -> NamedLosses:
         return self._document.project.bench.losses.get(self.class_name, {})
 
-    def designs(self) -> list[Design]:
+    def specs(self) -> list[ClassifierSpec]:
         """Each has only the options of its kind, so that changing another's leaves its results standing."""
         bins = self.bins.value() if self.bins.value() > 1 else None
         normal = {"unbiased": self.unbiased.isChecked()}
@@ -126,7 +126,11 @@ class Setup(QWidget):
             "aode": {"bins": bins, "threshold": self.threshold.value()},
             "kdb": {"bins": bins, "k": self.k.value()},
         }
-        return [Design(kind, self._laplace, **own.get(kind, {})) for kind, box in self.kinds.items() if box.isChecked()]
+        return [
+            ClassifierSpec(kind, self._laplace, **own.get(kind, {}))
+            for kind, box in self.kinds.items()
+            if box.isChecked()
+        ]
 
     def follow(self) -> None:
         project = self._document.project
@@ -147,7 +151,7 @@ class Setup(QWidget):
             select(self.super_parent, parent)
         if self.classes:
             self.losses.show_loss(self.classes, matrix_for(self.classes, self.loss))
-        enable(self.run, self.designs(), "Tick a model first.")
+        enable(self.run, self.specs(), "Tick a model first.")
 
     def _renamings(self, recipe: Recipe) -> dict[str, str]:
         """What each column that was there before is called now."""
@@ -171,7 +175,7 @@ class Setup(QWidget):
 
     def _type_laplace(self, text: str) -> None:
         try:
-            self._laplace = Design(laplace=parse_number(text)).laplace
+            self._laplace = ClassifierSpec(laplace=parse_number(text)).laplace
         except BayesDeskError as error:
             self._document.refused.emit(error)
         self.laplace.show_value(decimal(self._laplace, 10))
