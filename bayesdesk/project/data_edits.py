@@ -265,5 +265,5 @@ def _following(project: Project, node: Node, column: Column, became: dict[str, s
     # A continuous node cannot be the parent of one with states, so a change of kind may cost arcs.
     arcs = [(node.id, child) for child in network.children[node.id] if not model.can_be_parent_of(network.nodes[child])]
     arcs += [(parent, node.id) for parent in node.parents if not network.nodes[parent].can_be_parent_of(model)]
-    restated = edits.restate(parent_removal.remove(network, (), arcs), node.id, model.states, model.cuts)
+    restated = edits.replace_states(parent_removal.remove(network, (), arcs), node.id, model.states, model.cuts)
     return project.with_states(restated, node.id, [None] * model.size)

@@ -15,8 +15,9 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
 from bayesdesk.engine.learning.parameters import FitOptions, fit
 from bayesdesk.engine.learning.priors import Prior
-from bayesdesk.engine.model.arrays import Floats, normalised
+from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.decomposition import factored_nodes
+from bayesdesk.engine.model.distributions.base import Counts
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network
@@ -66,7 +67,7 @@ class NetworkClassifier(Classifier):
         ):
             assert node.table.counts is not None
             counts = family_counts(node, cases) + node.table.counts
-            nodes.append(replace(node, distribution=Table(normalised(counts + self.spec.laplace), counts)))
+            nodes.append(replace(node, distribution=Table.from_counts(Counts(counts, self.spec.laplace))))
         return replace(self, task=replace(task, network=task.network.with_nodes(*nodes)), rows=self.rows + cases.total)
 
     def log_joint(self, cases: Cases, progress: Progress) -> Floats:

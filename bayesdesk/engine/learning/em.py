@@ -12,11 +12,12 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.batch.posteriors import BatchInference, ClusterRows
 from bayesdesk.engine.inference.factors import Factors, decomposed_factors
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
-from bayesdesk.engine.learning.noisy_max import NoisyParts, noisy_nodes
+from bayesdesk.engine.learning.noisy_max import FactoredParts
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior
 from bayesdesk.engine.model.arrays import Floats, normalised, to_logs
+from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
@@ -53,20 +54,20 @@ class Em:
     ) -> None:
         self._network, self._cases, self._prior = network, cases, prior
         self._factors = factors = network.derived(
-            decomposed_factors if noisy_nodes(network).keys() & learned else Factors
+            decomposed_factors if factored_nodes(network).keys() & learned else Factors
         )
-        self._noisy = NoisyParts(factors, learned)
+        self._factored = FactoredParts(factors, learned)
         codes, weights, self._originals = cases.codes, cases.weights, np.arange(len(cases))
         if not len(cases.numbers):  # identical rows are done once
             rows = np.ascontiguousarray(codes.T).view(f"V{len(codes) * codes.itemsize}").reshape(-1)
             _, self._originals, kinds = np.unique(rows, return_index=True, return_inverse=True)
             codes, weights = codes[:, self._originals], np.bincount(kinds, weights).astype(np.float64)
         self._inference = BatchInference(network, codes, cases.numbers, weights, factors=factors)
-        moving = (set(learned) - self._noisy.parts.keys()) | self._noisy.owners.keys()
+        moving = (set(learned) - self._factored.parts.keys()) | self._factored.owners.keys()
         self._tabled = [
             (factors.decomposed.nodes[n], factors.cells(at)) for at, n in enumerate(factors.ids) if n in moving
         ]
-        self._regressions = {n.id: Regression(network, n, cases) for n in network if n.continuous and n.id in learned}
+        self._regressions = {n.id: Regression(network, n, cases) for n in network.continuous_nodes if n.id in learned}
         self._row_of = factors.row_of_cells
         self._uniform = 1 / np.bincount(self._row_of)[self._row_of]
         self.hidden = {node.id for node in network if cases.is_blank(node).all()}
@@ -77,12 +78,12 @@ class Em:
         self._smoothing: dict[int, float] = {}
         for node, cells in self._tabled:
             moves, pseudo = np.ones(node.table.sizes, np.bool_), prior.pseudo_counts(node.table)
-            if (fixed := self._noisy.fixed_row(node)) is not None:
+            if (fixed := self._factored.fixed_row(node)) is not None:
                 moves[fixed] = False
             self._moves[cells], self._pseudo[cells] = moves.flat, (moves * pseudo).flat
-            if prior.adapts or node.id in self._noisy.owners:
+            if prior.adapts or node.id in self._factored.owners:
                 self._smoothing[node.id] = 1.0
-            if node.id not in self._noisy.owners and self.hidden.isdisjoint((*node.parents, node.id)):
+            if node.id not in self._factored.owners and self.hidden.isdisjoint((*node.parents, node.id)):
                 self._seen[node.id] = family_counts(node, cases)
         self._adapt(None)
 
@@ -130,7 +131,7 @@ class Em:
 
     def network_of(self, run: Run) -> Network:
         tables = {node.id: self._table(run, node, cells) for node, cells in self._tabled}
-        fitted = {**tables, **self._noisy.assembled(tables)}
+        fitted = {**tables, **self._factored.assembled(tables)}
         return run.gaussians.with_nodes(
             *(replace(n, distribution=fitted[n.id]) for n in self._network if n.id in fitted)
         )
@@ -184,7 +185,7 @@ class Em:
             counts += part.counts
             if part.missing is not None:
                 missing += part.missing
-            for rows in part.continuous:
+            for rows in part.clusters:
                 self._add_moments(rows, moments)
         weighted = self._pseudo > 0
         objective = log_likelihood + float(self._pseudo[weighted] @ to_logs(run.tables[weighted]))
@@ -223,12 +224,12 @@ class Em:
         return Run(np.where(self._moves, tables, self._factors.flat_tables), self._network.with_nodes(*gaussians))
 
     def _first_table(self, node: Node, cells: slice, number: int, generator: np.random.Generator) -> Floats:
-        table, owner = node.table, self._noisy.owners.get(node.id)
+        table, owner = node.table, self._factored.owners.get(node.id)
         if node.id in self._seen and (number == 0 or self.hidden):
             pseudo = self._pseudo[cells].reshape(table.sizes) if self._prior.adapts else 1
             return normalised(self._seen[node.id] + pseudo)
         if owner is not None and number == 0 and self.hidden.isdisjoint((*node.parents, owner)):
-            return self._noisy.start(node)
+            return self._factored.start(node)
         varies = all(table.depends_on(at) for at, parent in enumerate(node.parents) if parent in self.hidden)
         if not table.is_uniform and varies and (number == 0 or self._prior.kind == PriorKind.PRESENT):
             return normalised(table.values + 1e-4)

@@ -6,7 +6,7 @@ A search scores full tables. Many causes make a table too large to pay for, so i
 from dataclasses import replace
 from itertools import product
 
-from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
+from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
@@ -14,7 +14,7 @@ from bayesdesk.engine.model.network import Arc, Network
 
 def held_nodes(network: Network, knowledge: Knowledge) -> set[int]:
     """The noisy nodes with parents, but for those whose parents the knowledge says must change."""
-    noisy = {node.id for node in network if node.parents and isinstance(node.distribution, NoisyMax)}
+    noisy = {node for node in factored_nodes(network) if network.nodes[node].parents}
     present = set(network.arc_ids)
     return noisy - {child for _, child in (knowledge.required - present) | (knowledge.forbidden & present)}
 

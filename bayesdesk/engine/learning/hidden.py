@@ -12,7 +12,7 @@ from bayesdesk.engine.learning.network_scores import free_parameters
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit, informed_part
 from bayesdesk.engine.learning.priors import Prior
 from bayesdesk.engine.learning.score_names import named_score
-from bayesdesk.engine.model.edits import class_names, restate
+from bayesdesk.engine.model.edits import class_names, replace_states
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 
@@ -44,7 +44,7 @@ def compare_class_counts(
         raise BayesDeskError(f"{node.name} is not a hidden node with states.")
     family = [node_id, *network.children[node_id]]
     for states in counts:
-        resized = restate(network, node_id, class_names(states))
+        resized = replace_states(network, node_id, class_names(states))
         part, cases = informed_part(resized, data, links, strict=False)
         if node_id not in part.nodes:
             raise BayesDeskError(f"The data says nothing about {node.name}. Draw arcs from it to nodes with columns.")

@@ -7,13 +7,14 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
-from bayesdesk.engine.learning.noisy_max import noisy_log_likelihood, noisy_nodes
+from bayesdesk.engine.learning.noisy_max import factored_log_likelihood
 from bayesdesk.engine.learning.parameters import FitOptions, fit, informed_part
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.score_names import Score, named_score
 from bayesdesk.engine.learning.scores import table_score
 from bayesdesk.engine.learning.search.advice import Adviser
 from bayesdesk.engine.learning.search.problem import with_measured
+from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
 
@@ -32,14 +33,7 @@ class ScoreParts:
 
 
 def free_parameters(network: Network) -> int:
-    """Each cause of a noisy node has one state without an effect."""
-    noisy = noisy_nodes(network)
-    return sum(
-        node.distribution.rows.size
-        if node.continuous
-        else (len(node.distribution.rows) - len(node.parents) * (node.id in noisy)) * (node.size - 1)
-        for node in network
-    )
+    return sum(node.distribution.free_parameters for node in network)
 
 
 def score_parts(
@@ -77,12 +71,14 @@ def fitted_parts(
         return -(result.log_likelihood or 0.0), added
     if not cases.complete:
         return -(fit(network, cases, em, None, progress).log_likelihood or 0.0), penalty
-    noisy = {} if rule.is_bayesian else noisy_nodes(network)
-    counts = [family_counts(node, cases) for node in network if not node.continuous and node.id not in noisy]
+    noisy = {} if rule.is_bayesian else factored_nodes(network)
+    counts = [family_counts(node, cases) for node in network.discrete_nodes if node.id not in noisy]
     misfit = sum(table_score(Score(), each) for each in counts)
     if noisy:
         fitted = fit(network, cases, em, noisy, progress).network
-        misfit -= sum(noisy_log_likelihood(fitted.nodes[n], each, cases) for n, each in noisy_nodes(fitted).items())
-    for regression in (Regression(network, node, cases) for node in network if node.continuous):
+        misfit -= sum(
+            factored_log_likelihood(fitted.nodes[n], each, cases) for n, each in factored_nodes(fitted).items()
+        )
+    for regression in (Regression(network, node, cases) for node in network.continuous_nodes):
         misfit -= regression.log_likelihood(regression.observed_moments(cases))
     return misfit, sum(table_score(rule, each) for each in counts) - misfit if rule.is_bayesian else penalty

@@ -7,12 +7,11 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
-from bayesdesk.engine.learning.noisy_max import family_alone, noisy_nodes
-from bayesdesk.engine.learning.priors import FitOptions, Prior
+from bayesdesk.engine.learning.noisy_max import family_alone
+from bayesdesk.engine.learning.priors import FitOptions
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior
-from bayesdesk.engine.model.arrays import normalised
-from bayesdesk.engine.model.distributions.table import Table
+from bayesdesk.engine.model.distributions.base import Counts, Distribution, Moments
 from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
@@ -43,15 +42,12 @@ def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[in
         raise BayesDeskError("There is nothing to fit: the data says nothing about those nodes, or they are locked.")
     if not cases.complete:
         return _by_em(network, cases, options, learned, progress)
-    nodes, noisy, converged = [], noisy_nodes(network), True
+    nodes, converged = [], True
     for done, node in enumerate(map(network.nodes.__getitem__, learned)):
         progress(Update("Counting", done / len(learned)))
-        if node.id in noisy:
-            alone = _by_em(*family_alone(network, node, cases), replace(options, restarts=1), [node.id], progress)
-            nodes.append(alone.network.nodes[node.id])
-            converged &= alone.converged
-        else:
-            nodes.append(_counted(network, node, cases, options.prior))
+        statistics = _FamilyStatistics(network, node, cases, options, progress)
+        nodes.append(replace(node, distribution=node.distribution.fitted(statistics)))
+        converged &= statistics.converged
     return Fit(network.with_nodes(*nodes), learned, converged=converged)
 
 
@@ -80,11 +76,29 @@ def fit_tables(
     return replace(result, network=network.with_nodes(*(result.network.nodes[node] for node in result.learned)))
 
 
-def _counted(network: Network, node: Node, cases: Cases, prior: Prior) -> Node:
-    if node.continuous:
-        regression = Regression(network, node, cases)
-        return replace(node, distribution=regression.estimate(regression.observed_moments(cases)))
-    counts, worth = family_counts(node, cases), worth_of_weights(node, cases)
-    pseudo, smoothing = adaptive_prior(counts) if prior.adapts else (prior.pseudo_counts(node.table), None)
-    effective = None if worth is None else counts * worth
-    return replace(node, distribution=Table(normalised(counts + pseudo), counts, effective, smoothing))
+@dataclass
+class _FamilyStatistics:
+    """Of one node's family in complete cases. Each is worked out if the node's distribution asks for it."""
+
+    network: Network
+    node: Node
+    cases: Cases
+    options: FitOptions
+    progress: Progress
+    converged: bool = True
+
+    def counts(self) -> Counts:
+        node, prior = self.node, self.options.prior
+        counts, worth = family_counts(node, self.cases), worth_of_weights(node, self.cases)
+        pseudo, smoothing = adaptive_prior(counts) if prior.adapts else (prior.pseudo_counts(node.table), None)
+        return Counts(counts, pseudo, None if worth is None else counts * worth, smoothing)
+
+    def moments(self) -> Moments:
+        regression = Regression(self.network, self.node, self.cases)
+        return Moments(regression.observed_moments(self.cases), regression.centres, regression.scales)
+
+    def by_em(self) -> Distribution:
+        family, cases = family_alone(self.network, self.node, self.cases)
+        alone = _by_em(family, cases, replace(self.options, restarts=1), [self.node.id], self.progress)
+        self.converged = alone.converged
+        return alone.network.nodes[self.node.id].distribution

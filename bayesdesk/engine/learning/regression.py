@@ -1,15 +1,13 @@
-"""Maximum-likelihood Gaussian nodes from second moments, which complete data and EM both supply."""
+"""The second moments of a Gaussian node's family, which complete data and EM both supply."""
 
 import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.kernels import kernel
 from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.distributions.base import Moments
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
+from bayesdesk.engine.model.distributions.least_squares import LEAST_VARIANCE, least_squares
 from bayesdesk.engine.model.network import Network, Node
-
-COLLINEAR = 1e-12  # a standardised variable with less variance left than this adds nothing to a regression
-LEAST_VARIANCE = 1e-10  # as a part of the column's own, so that a constant group still has a density
 
 
 class Regression:
@@ -49,17 +47,8 @@ class Regression:
         return moments
 
     def estimate(self, moments: Floats, fallback: Gaussian | None = None) -> Gaussian:
-        """A configuration with too few rows for a variance keeps the fallback's row, or borrows from the rest."""
-        counts = moments[:, 0, 0]
-        rows = self._solve(moments)
-        sparse = counts < len(self.lines) + 1 - 1e-9
-        if fallback:
-            rows[sparse] = fallback.rows[sparse]
-        elif sparse.any():
-            pooled = self._solve(moments.sum(axis=0, keepdims=True))[0] if counts.sum() > 0 else self.present.rows[0]
-            rows[sparse, -1] = pooled[-1]
-            rows[counts < len(self.lines) - 1e-9] = pooled
-        return Gaussian(self.present.parent_sizes, rows, counts)
+        """A configuration with too few rows keeps the fallback's row, if there is one."""
+        return (fallback or self.present).from_moments(Moments(moments, self.centres, self.scales), bool(fallback))
 
     def is_collapsed(self, fitted: Gaussian) -> bool:
         """Whether a variance has shrunk to nothing, which makes the likelihood as large as one likes."""
@@ -67,33 +56,5 @@ class Regression:
 
     def log_likelihood(self, moments: Floats) -> float:
         """At the best fit to these moments."""
-        counts, variances = moments[:, 0, 0], self._solve(moments)[:, -1]
+        counts, variances = moments[:, 0, 0], least_squares(moments, self.centres, self.scales)[:, -1]
         return float(-0.5 * counts @ (np.log(2 * np.pi * variances) + 1))
-
-    def _solve(self, moments: Floats) -> Floats:
-        return _least_squares(np.ascontiguousarray(moments), self.centres, self.scales)
-
-
-@kernel
-def _least_squares(moments: Floats, centres: Floats, scales: Floats) -> Floats:
-    """A Gaussian's rows, in the columns' own units. A parent that repeats earlier ones gets no weight."""
-    last = moments.shape[1] - 1
-    rows, means = np.zeros((len(moments), last + 1)), np.zeros((last + 1, last + 1))
-    for at in range(len(moments)):
-        for i in range(last + 1):
-            for j in range(last + 1):
-                means[i, j] = moments[at, i, j] / max(moments[at, 0, 0], 1e-300)
-        for pivot in range(last):  # Gauss-Jordan elimination
-            square = means[pivot, pivot]
-            for j in range(pivot, last + 1):
-                means[pivot, j] = means[pivot, j] / square if square > COLLINEAR else 0.0
-            for i in range(last + 1):
-                factor = means[i, pivot] * (i != pivot)
-                for j in range(pivot, last + 1):
-                    means[i, j] -= factor * means[pivot, j]
-        rows[at, 0] = centres[-1] + means[0, last] * scales[-1]
-        for parent in range(1, last):
-            rows[at, parent] = means[parent, last] * scales[-1] / scales[parent - 1]
-            rows[at, 0] -= rows[at, parent] * centres[parent - 1]
-        rows[at, last] = max(means[last, last], LEAST_VARIANCE) * scales[-1] ** 2
-    return rows

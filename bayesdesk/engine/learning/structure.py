@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links, link_columns
-from bayesdesk.engine.learning.noisy_max import staying_noisy
+from bayesdesk.engine.learning.noisy_max import staying_factored
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import PriorKind
 from bayesdesk.engine.model.edits import with_only_arcs
@@ -29,7 +29,7 @@ def fit_arcs(
     """
     learned = link_columns(network, data, links).keys() - set(locked)
     options = for_new_arcs(options)
-    rewired = with_only_arcs(network, arcs, learned - staying_noisy(network, arcs))
+    rewired = with_only_arcs(network, arcs, learned - staying_factored(network, arcs))
     with suppress(Stopped):
         return fit_tables(rewired, data, options, links=links, only=learned, strict=False, progress=progress)
     return fit_tables(

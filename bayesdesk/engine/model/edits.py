@@ -133,7 +133,7 @@ def set_distribution(network: Network, node_id: int, distribution: Distribution)
     return network.with_nodes(replace(network.nodes[node_id], distribution=distribution))
 
 
-def restate(network: Network, node_id: int, states: Sequence[str], cuts: Sequence[float] = ()) -> Network:
+def replace_states(network: Network, node_id: int, states: Sequence[str], cuts: Sequence[float] = ()) -> Network:
     """Give a node states that have nothing to do with its old ones. Its family and its children's start afresh."""
     node = network.nodes[node_id]
     families = {member: network.nodes[member].parents for member in (node_id, *network.children[node_id])}

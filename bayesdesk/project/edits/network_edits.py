@@ -95,7 +95,7 @@ def set_continuous(project: Project, node_id: int, continuous: bool) -> Project:
                 nodes=listed(clashing),
             )
         )
-    return project.with_network(edits.restate(network, node_id, () if continuous else PLACEHOLDERS))
+    return project.with_network(edits.replace_states(network, node_id, () if continuous else PLACEHOLDERS))
 
 
 def reorder_parents(project: Project, node_id: int, order: Sequence[int]) -> Project:

@@ -36,7 +36,7 @@ def most_probable_rows(network: Network, cases: Cases, progress: Progress) -> Co
     if np.isnan(numbers).any():
         for part in BatchInference(network, codes, cases.numbers, None).run(all_tables(network), network):
             progress(Update(tr("Filling in the numbers"), part.rows.stop / len(cases)))
-            for each in part.continuous:
+            for each in part.clusters:
                 possible = part.log_likelihoods[each.rows - part.rows.start] > -np.inf
                 for member, mean in zip(each.cluster.members, np.einsum("rc,rcm->mr", each.weights, each.means)):
                     line = numbers[cases.lines[member]]

@@ -44,7 +44,7 @@ class BatchResult:
     log_likelihoods: Floats
     counts: Floats  # summed over the rows, for all tables end to end
     asked: list[Floats]  # rows × states
-    continuous: list[ClusterRows]
+    clusters: list[ClusterRows]
     missing: Floats | None  # the information that blanks cost each cell, if it was measured
 
 
@@ -174,7 +174,7 @@ def with_blanks_drawn(network: Network, cases: Cases, generator: np.random.Gener
     inference, numbers = BatchInference(network, cases.codes, cases.numbers, None), cases.numbers.copy()
     for part in inference.run(all_tables(network), network, fill=generator):
         progress(Update(tr("Drawing the blanks"), part.rows.stop / len(cases)))
-        for each in part.continuous:
+        for each in part.clusters:
             configurations = np.zeros(len(each.rows), np.int64)
             for parent in each.cluster.scope:
                 configurations = (

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.kernels import kernel, kernel_calling
-from bayesdesk.engine.learning.regression import COLLINEAR, LEAST_VARIANCE
 from bayesdesk.engine.learning.search import partial_covariances
 from bayesdesk.engine.learning.search.bit_counts import BitData
 from bayesdesk.engine.learning.search.families import Parents
@@ -18,6 +17,7 @@ from bayesdesk.engine.learning.search.partial_covariances import (
     start_regression,
 )
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.distributions.least_squares import COLLINEAR, LEAST_VARIANCE
 
 _MOST_CONFIGURATIONS = 4096
 

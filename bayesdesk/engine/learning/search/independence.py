@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.data.counting import count
+from bayesdesk.engine.data.information import mutual_information
 from bayesdesk.engine.learning.search.normal_scores import normal_scores
 from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.model.arrays import Floats, Integers
@@ -140,10 +141,9 @@ def g_test(counts: Floats) -> Outcome:
     freedoms = np.maximum((rows > 0).sum(axis=1) - 1, 0) * np.maximum((columns > 0).sum(axis=1) - 1, 0)
     counts, rows, columns, freedoms = (each[freedoms > 0] for each in (counts, rows, columns, freedoms))
     totals = rows.sum(axis=1)
-    expected = rows[:, :, None] * columns[:, None] / totals[:, None, None]
-    statistics = 2 * (counts * np.log(np.divide(counts, expected, np.ones_like(counts), where=counts > 0))).sum((1, 2))
     down, across = (totals * (1 / np.where(each > 0, each, np.inf)).sum(axis=1) - 1 for each in (rows, columns))
-    statistic = max(float(statistics @ (1 / (1 + down * across / (6 * totals * freedoms)))), 0.0)
+    corrections = 1 + down * across / (6 * totals * freedoms)
+    statistic = max(2 * mutual_information(counts / corrections[:, None, None]), 0.0)
     return Outcome(chi_square_tail(statistic, int(freedoms.sum())), statistic)
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.kernels import inlined, kernel, kernel_calling
-from bayesdesk.engine.learning.regression import COLLINEAR, LEAST_VARIANCE
 from bayesdesk.engine.learning.search import partial_covariances
 from bayesdesk.engine.learning.search.partial_covariances import (
     COVARIANCE,
@@ -22,6 +21,7 @@ from bayesdesk.engine.learning.search.partial_covariances import (
     start_regression,
 )
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.engine.model.distributions.least_squares import COLLINEAR, LEAST_VARIANCE
 
 _MARGIN = 1e-6  # in arcs
 _MOST_PIVOTS = 600

@@ -6,8 +6,8 @@ What each variable would add to a regression is then there to be read off.
 import math
 
 from bayesdesk.engine.kernels import kernel_calling
-from bayesdesk.engine.learning.regression import COLLINEAR
 from bayesdesk.engine.model.arrays import Floats, Whole
+from bayesdesk.engine.model.distributions.least_squares import COLLINEAR
 
 # The rows of a regression's array: what the regressors leave of each variable's variance, and of its covariance with
 # the response; and from FACTORS on, a row for each regressor.

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +70,37 @@ class Parameters(NamedTuple):
     ranking: Sequence[int] = ()
 
 
+class Counts(NamedTuple):
+    """The `observed` counts and the `prior`'s, each in the shape of a table. The rest is as in a distribution."""
+
+    observed: Floats
+    prior: Floats | float
+    effective: Floats | None = None
+    smoothing: float | None = None
+
+
+class Moments(NamedTuple):
+    """For each configuration of the discrete parents, the sums of products of (1, continuous parents, node).
+
+    For accuracy, the numbers were standardised by these `centres` and `scales`.
+    """
+
+    sums: Floats
+    centres: Floats
+    scales: Floats
+
+
+class Statistics(Protocol):
+    """What complete data says about one family. A distribution asks for the statistics that are sufficient for it."""
+
+    def counts(self) -> Counts: ...
+
+    def moments(self) -> Moments: ...
+
+    def by_em(self) -> Any:
+        """The fitted distribution, for a factored one. Its auxiliary variables are hidden."""
+
+
 class Distribution(ABC):
     """P(node | parents), immutable. Parents are addressed by their position in the node's parent list.
 
@@ -124,6 +155,10 @@ class Distribution(ABC):
     @property
     @abstractmethod
     def free_parameters(self) -> int: ...
+
+    @abstractmethod
+    def fitted(self, statistics: Statistics) -> Self:
+        """The estimate of this kind from data."""
 
     @abstractmethod
     def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: "np.random.Generator") -> NDArray[Any]:

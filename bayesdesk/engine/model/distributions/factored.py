@@ -4,7 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.engine.model.distributions.base import Statistics
 from bayesdesk.engine.model.distributions.table import Discrete, Table
 
 SMALL_TABLE = 1024  # cells: up to here a full table is quicker than its factors, and easier to sample
@@ -25,6 +26,13 @@ class Factor(NamedTuple):
 
 class Factored(Discrete):
     """Inference and EM work on its factors, so its full table may be far too large to build."""
+
+    def fitted(self, statistics: Statistics) -> Self:
+        return statistics.by_em()
+
+    @abstractmethod
+    def probabilities(self, parents: Sequence[Integers], states: Integers) -> Floats:
+        """For each case, that of the node's state given those of its parents."""
 
     @abstractmethod
     def factors(self, parents: Sequence[str], compact: bool = False) -> list[Factor]:

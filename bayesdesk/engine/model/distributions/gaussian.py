@@ -9,8 +9,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen
-from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, Parameters, configurations, regrouped
+from bayesdesk.engine.model.distributions.base import (
+    CONTINUOUS,
+    Distribution,
+    Moments,
+    Parameters,
+    Statistics,
+    configurations,
+    regrouped,
+)
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.text.translation import tr
+
+with lazy_imports():
+    from bayesdesk.engine.model.distributions.least_squares import least_squares
 
 
 class Gaussian(Distribution):
@@ -63,6 +75,22 @@ class Gaussian(Distribution):
     @property
     def free_parameters(self) -> int:
         return self.values.size
+
+    def fitted(self, statistics: Statistics) -> Self:
+        return self.from_moments(statistics.moments())
+
+    def from_moments(self, moments: Moments, keep_sparse: bool = False) -> Self:
+        """Maximum likelihood. A configuration with too few cases for a variance keeps its row, or borrows from all."""
+        sums, centres, scales = np.ascontiguousarray(moments.sums), moments.centres, moments.scales
+        counts, rows = sums[:, 0, 0], least_squares(sums, centres, scales)
+        sparse = counts < len(centres) + 1 - 1e-9
+        if keep_sparse:
+            rows[sparse] = self.rows[sparse]
+        elif sparse.any():
+            pooled = (least_squares(sums.sum(axis=0)[None], centres, scales) if counts.sum() > 0 else self.rows)[0]
+            rows[sparse, -1] = pooled[-1]
+            rows[counts < len(centres) - 1e-9] = pooled
+        return type(self)(self.parent_sizes, rows, counts)
 
     def sample(self, parents: Sequence[NDArray[Any]], count: int, generator: "np.random.Generator") -> Floats:
         rows, (intercepts, *weights, variances) = configurations(parents, self.sizes, count), self.rows.T

@@ -163,6 +163,18 @@ class NoisyMax(Factored):
     def row(self, states: Sequence[int]) -> Floats:
         return self._with_leaks([link.values[state] for link, state in zip(self.links, states)])
 
+    def probabilities(self, parents: Sequence[Integers], states: Integers) -> Floats:
+        """The node is at most at a level if every effect is."""
+
+        def at_most(part: Table) -> Floats:
+            return np.insert(np.cumsum(part.values[..., self.ranking], axis=-1), 0, 0, axis=-1)
+
+        bounds = np.argsort(self.ranking)[states] + np.array([[0], [1]])
+        chances = at_most(self.leak)[bounds]
+        for causes, link in zip(parents, self.links):
+            chances *= at_most(link)[causes, bounds]
+        return chances[1] - chances[0]
+
     def with_parent(self, size: int) -> Self:
         return self._with_links([*self.links, *self.blank([size, self.sizes[-1]], self.ranking).links])
 

@@ -11,7 +11,15 @@ from numpy.typing import ArrayLike, NDArray
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen, normalised
 from bayesdesk.engine.model.distributions.array_deltas import Patchable
-from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, Parameters, configurations, regrouped
+from bayesdesk.engine.model.distributions.base import (
+    CONTINUOUS,
+    Counts,
+    Distribution,
+    Parameters,
+    Statistics,
+    configurations,
+    regrouped,
+)
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.text.translation import tr
 
@@ -122,6 +130,14 @@ class Table(Discrete):
     @property
     def free_parameters(self) -> int:
         return math.prod(self.sizes[:-1]) * (self.sizes[-1] - 1)
+
+    @classmethod
+    def from_counts(cls, counts: Counts) -> Self:
+        """The mean of the Dirichlet posterior."""
+        return cls(normalised(counts.observed + counts.prior), counts.observed, counts.effective, counts.smoothing)
+
+    def fitted(self, statistics: Statistics) -> Self:
+        return self.from_counts(statistics.counts())
 
     def as_table(self, name: str) -> "Table":
         return self
