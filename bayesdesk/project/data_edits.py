@@ -46,12 +46,12 @@ def lost_columns(project: Project) -> list[ColumnRecipe]:
 
 
 def unseen_nodes(project: Project) -> set[int]:
-    """Those that are hidden, or marked as unmeasured."""
+    """The nodes that have no column, or are marked as unmeasured."""
     return hidden_nodes(project) | project.unmeasured
 
 
 def informed_nodes(project: Project) -> set[int]:
-    """Those that the data says something about."""
+    """The nodes that have a column, and their ancestors."""
     return with_ancestors(project.network, links(project))
 
 

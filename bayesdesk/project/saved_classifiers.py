@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Saved:
+class SavedClassifier:
     """`recipe` prepares new files as the training data was. A lazy one has no model: it counts the project's data.
 
     One with a model keeps the names that it was saved with. `later_names` lists, for each of its columns that the
@@ -38,7 +38,7 @@ class Saved:
         later = [replace(s, heading=name) for s in known for name in self.later_names.get(s.name, ()) if name != s.name]
         return replace(self.recipe, columns=(*known, *later))
 
-    def with_column_name(self, old: str, new: str) -> Saved:
+    def with_column_name(self, old: str, new: str) -> SavedClassifier:
         """A name that passes from one column to another means the second from then on."""
         if self.model is None:
             target, *attributes = (new if name == old else name for name in (self.target, *self.attributes))
@@ -58,7 +58,7 @@ class Bench:
 
     target: str = ""
     losses: Mapping[str, NamedLosses] = field(default_factory=dict)
-    saved: Mapping[str, Saved] = field(default_factory=dict)
+    saved: Mapping[str, SavedClassifier] = field(default_factory=dict)
 
     def renamed(self, column: str, rename: Callable[[str], str]) -> Bench:
         """A classifier that has its own counts keeps its own names."""

@@ -18,19 +18,21 @@ from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.data.writing import write_cells
 from bayesdesk.project.data_source import EveryRow, FileOptions
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved, matrix_for
+from bayesdesk.project.saved_classifiers import SavedClassifier, matrix_for
 from bayesdesk.text.translation import tr
 from bayesdesk.workflows.classify import Candidate
 from bayesdesk.workflows.export import check_destination
 
 
-def with_rows_added(saved: Saved, path: Path, progress: Progress) -> Saved:
+def with_rows_added(saved: SavedClassifier, path: Path, progress: Progress) -> SavedClassifier:
     assert saved.model
     data = import_data(path, FileOptions(), saved.reading_recipe, progress).dataset
     return replace(saved, model=saved.model.updated(data, progress=progress))
 
 
-def apply_classifier(project: Project, saved: Saved, source: Path, output: Path, progress: Progress) -> list[str]:
+def apply_classifier(
+    project: Project, saved: SavedClassifier, source: Path, output: Path, progress: Progress
+) -> list[str]:
     """Every row of `source` goes to `output` with its answers after it. Returns what there is to say of that."""
     check_destination(project, output, source)
     model = saved.model or Candidate.of(project, saved.spec, saved.target, saved.attributes).fit(progress)

@@ -17,7 +17,7 @@ from bayesdesk.engine.progress import Progress, Stopped
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.project.saved_classifiers import SavedClassifier
 
 with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
@@ -109,8 +109,8 @@ def compare(project: Project, testing: Testing, models: Iterable[Candidate], pro
     return comparison
 
 
-def saved(project: Project, model: Candidate, lazy: bool, progress: Progress) -> Saved:
+def saved(project: Project, model: Candidate, lazy: bool, progress: Progress) -> SavedClassifier:
     """With the project's recipe and losses. A `lazy` one keeps no counts, and answers from the project's data."""
     assert project.data
     loss, fitted = project.bench.losses.get(model.target, {}), None if lazy else model.fit(progress)
-    return Saved(model.target, model.spec, model.attributes, project.data.pinned_recipe, loss, fitted)
+    return SavedClassifier(model.target, model.spec, model.attributes, project.data.pinned_recipe, loss, fitted)

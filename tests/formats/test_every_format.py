@@ -82,9 +82,9 @@ def test_rounded_thirds_are_thirds(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        (".5 .3 .1", r"the row \(b1, a0\) of C sums to 0.9"),
-        (".5 .7 -.2", r"the row \(b1, a0\) of C has -0.2"),
-        (".5 nan .5", r"the row \(b1, a0\) of C has nan"),
+        (".5 .3 .1", r"The row \(b1, a0\) of C sums to 0.9"),
+        (".5 .7 -.2", r"The row \(b1, a0\) of C has -0.2"),
+        (".5 nan .5", r"The row \(b1, a0\) of C has nan"),
         (".5 .3 two", "“two” in C is not a number"),
     ],
 )

@@ -18,7 +18,7 @@ from bayesdesk.formats.networks.native.data_paths import is_local
 from bayesdesk.formats.networks.native.project_file import VERSION
 from bayesdesk.project.data_source import FileOptions, following
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Bench, Saved
+from bayesdesk.project.saved_classifiers import Bench, SavedClassifier
 from tests.reference import EXAMPLES, binary
 
 VERSION_1 = Path(__file__).parent / "saved" / "version_1.bayesdesk"
@@ -114,7 +114,7 @@ def test_a_saved_classifier_gives_the_same_answers_and_can_still_be_added_to(kin
     data = bd.read_data(EXAMPLES / "commuters.csv")
     network = bd.learn_structure(data, "chow-liu") if kind == "network" else None
     model = bd.fit_classifier(data, "Mode", kind, network=network)
-    saved = Saved("Mode", model.spec, tuple(data.names), Recipe(), {}, model)
+    saved = SavedClassifier("Mode", model.spec, tuple(data.names), Recipe(), {}, model)
     write_project(Project(bench=Bench(saved={"a": saved})), tmp_path / "a.bayesdesk")
     back = read_project(tmp_path / "a.bayesdesk").bench.saved["a"].model
     assert back.predict_proba(data) == pytest.approx(model.predict_proba(data), rel=1e-12)

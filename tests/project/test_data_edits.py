@@ -13,7 +13,7 @@ from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import classifier_edits, clipboard, network_edits, scenario_edits
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.workflows.apply_classifier import apply_classifier
 
 TYPED = [[0.9, 0.1], [0.5, 0.5], [0.2, 0.8]]
@@ -60,7 +60,7 @@ def test_locks_and_marks_are_pasted_and_exported(project):
 
 def test_a_word_among_numbers_holds_up_no_row(project, tmp_path):
     model = bd.fit_classifier(project.dataset, "k")
-    saved = Saved("k", model.spec, ("x",), project.data.pinned_recipe, {}, model)
+    saved = SavedClassifier("k", model.spec, ("x",), project.data.pinned_recipe, {}, model)
     (tmp_path / "new.csv").write_text("x,k\n0.1,\nunknown,\n,\n4,\n")
     notes = apply_classifier(project, saved, tmp_path / "new.csv", tmp_path / "out.csv", silent)
     assert bd.read_data(tmp_path / "out.csv").values("Decision") == ["n", "p", "p", "p"] and "unknown" in notes[1]

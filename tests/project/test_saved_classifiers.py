@@ -15,7 +15,7 @@ from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.workflows.apply_classifier import apply_classifier
 from bayesdesk.workflows.classify import Candidate
 
@@ -29,7 +29,7 @@ def with_classifier(project, kind="naive"):
     attributes = tuple(name for name in project.dataset.names if name != "k")
     model = Candidate.of(project, ClassifierSpec(kind), "k", attributes).fit(silent)
     return classifier_edits.save_classifier(
-        project, Saved("k", model.spec, attributes, project.data.pinned_recipe, {}, model)
+        project, SavedClassifier("k", model.spec, attributes, project.data.pinned_recipe, {}, model)
     )
 
 

@@ -19,7 +19,7 @@ from bayesdesk.formats.networks import open_project, read_project
 from bayesdesk.formats.registry import is_network_file
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.text.translation import tr
 from bayesdesk.workflows.classify import Candidate, Testing, compare, saved
 from bayesdesk.workflows.open_project import with_data
@@ -106,7 +106,7 @@ def _figures(found: "metrics.Evaluation") -> dict[str, object]:
     return figures | {"confusion": found.confusion.tolist()}
 
 
-def _saved_in_project(options: Namespace, progress: Progress) -> tuple[Project, Saved]:
+def _saved_in_project(options: Namespace, progress: Progress) -> tuple[Project, SavedClassifier]:
     project = read_project(options.data)
     names = list(project.bench.saved)
     name = options.saved or (names[0] if len(names) == 1 else None)
@@ -123,6 +123,8 @@ def _saved_in_project(options: Namespace, progress: Progress) -> tuple[Project, 
     return project, classifier
 
 
-def _applied(project: Project, classifier: Saved, options: Namespace, notes: list[str], progress: Progress) -> Output:
+def _applied(
+    project: Project, classifier: SavedClassifier, options: Namespace, notes: list[str], progress: Progress
+) -> Output:
     summary, *more = apply_classifier(project, classifier, options.apply, options.output, progress)
     return Output({"output": str(options.output)}, [summary], [*notes, *more])

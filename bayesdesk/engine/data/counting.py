@@ -13,7 +13,7 @@ _LANES = 4  # copies of a small table, so that rows of one cell do not wait for 
 
 
 def count(codes: Integers, lines: Sequence[int], sizes: Sequence[int], weights: Floats | None = None) -> Floats:
-    """An axis for each of these lines of `codes`. Rows in which any of them is missing are not counted."""
+    """The contingency table of these lines of `codes`, an axis for each. Rows missing in any are not counted."""
     counts = np.zeros(math.prod(sizes))
     weighed = np.empty(0) if weights is None else weights
     add_counts(codes, np.array(lines, np.int64), np.array(sizes, np.int64), weighed, np.empty(BLOCK, np.int32), counts)

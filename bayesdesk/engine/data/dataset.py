@@ -27,7 +27,7 @@ def code_type(states: int) -> np.dtype[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """Each row's position in `states`, or MISSING. `decimal_comma` tells how its file writes numbers."""
+    """A discrete column: each row's position in `states`, or MISSING. `decimal_comma` is its file's way."""
 
     name: str
     states: tuple[str, ...]
@@ -57,10 +57,7 @@ class Categories:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """NaN is missing. The column's node is Gaussian, or else has a state for each range between the `cuts`.
-
-    `typed_cuts` says that the user chose the cuts, so they have seen none of the rows.
-    """
+    """A numeric column, NaN where missing. Its node is Gaussian, or has a state for each range between `cuts`."""
 
     name: str
     values: Floats
@@ -86,7 +83,7 @@ Column = Categories | Numbers
 
 
 def range_names(cuts: Sequence[float], whole: bool = False) -> tuple[str, ...]:
-    """A range includes its lower cut point. One of `whole` numbers is named by the first and the last that it holds."""
+    """The states for these cuts. A range includes its lower cut; one of `whole` numbers names its first and last."""
     if not cuts:
         return ("any",)
 
@@ -105,7 +102,7 @@ def range_codes(values: Floats, cuts: Sequence[float]) -> Integers:
 
 
 def in_cases(weights: Floats | None, tallies: bool) -> Floats | None:
-    """Weights have no unit, unless they are tallies. They are scaled to sum to Kish's effective sample size."""
+    """Weights as numbers of cases: tallies as they are, and others scaled to sum to Kish's effective sample size."""
     if weights is None or tallies or not weights.any():
         return weights
     relative = weights / weights.max()

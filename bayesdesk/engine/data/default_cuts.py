@@ -16,7 +16,7 @@ from bayesdesk.engine.numerals import read_bound
 
 
 def row_weights(cells: Cells, recipe: Recipe) -> Floats | None:
-    """In cases."""
+    """Each row's weight as a number of cases, or None if no column holds weights."""
     for column, steps in zip(cells.columns, recipe.columns):
         if steps.role.is_weight:
             return in_cases(weights_of(column, steps, recipe.missing_words), steps.role == Role.TALLY)

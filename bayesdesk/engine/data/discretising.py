@@ -32,7 +32,7 @@ def round_between(low: float, high: float) -> float:
 
 
 def quantile_cuts(values: Floats, bins: int = DEFAULT_BINS, weights: Floats | None = None) -> tuple[float, ...]:
-    """Ranges with about equally many rows. Equal values stay together, and no range is empty."""
+    """Equal-frequency cuts. Equal values stay together, and no range is empty."""
     check_bins(bins)
     known = ~np.isnan(values) & (True if weights is None else weights > 0)
     distinct, counts = np.unique(values[known], return_counts=True)
@@ -63,7 +63,7 @@ def width_cuts(values: Floats, bins: int = DEFAULT_BINS, weights: Floats | None 
 
 
 def mdl_cuts(values: Floats, classes: Integers, weights: Floats | None = None) -> tuple[float, ...]:
-    """Split where it tells most about the class, for as long as that shortens the code (Fayyad and Irani 1993)."""
+    """Supervised cuts by the minimum description length rule (Fayyad and Irani 1993)."""
     known = ~np.isnan(values) & (classes >= 0) & (True if weights is None else weights > 0)
     distinct, places = np.unique(values[known], return_inverse=True)
     labels, members = np.unique(classes[known], return_inverse=True)

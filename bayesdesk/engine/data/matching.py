@@ -127,7 +127,7 @@ def column_network(data: Dataset, arcs_of: Network | None = None) -> Network:
 
 
 def match(network: Network, data: Dataset, chosen: Links | None = None, strict: bool = True) -> Cases:
-    """With `strict`, a value that is none of its node's states is refused."""
+    """The data in the network's codes. With `strict`, a value that is none of its node's states is refused."""
     links = link_columns(network, data, chosen)
     if not links:
         raise BayesDeskError(

@@ -27,7 +27,7 @@ _NINES = re.compile(r"9*[789](\.9+)?|8{2,}|7{2,}|999\.25")
 
 
 def is_missing(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> Flags:
-    """For each spelling. Among numbers, -99 also stands for -99.0."""
+    """Whether each spelling is a missing value. Among numbers, -99 also stands for -99.0."""
     missing = column.among([*[""] * ("" not in steps.renames), *missing_words, *steps.missing])
     if steps.role.is_number and steps.missing:
         codes = [read_number(word, steps.decimal_comma) for word in steps.missing]

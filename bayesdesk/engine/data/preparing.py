@@ -18,7 +18,7 @@ from bayesdesk.text.translation import tr
 
 
 def prepare(cells: Cells, recipe: Recipe, earlier: tuple[Recipe, Dataset] | None = None) -> Dataset:
-    """`earlier` was made from the same cells. It lends what has not changed, so that an undo step keeps no copy."""
+    """The dataset that the recipe makes of the cells. Unchanged columns are shared with an `earlier` result."""
     columns: list[Column] = []
     weights, notes, words = None, list(cells.notes), recipe.missing_words
     lender, lent = earlier if earlier and earlier[0].missing_words == words else (recipe, Dataset([], 0))
@@ -40,7 +40,7 @@ def prepare(cells: Cells, recipe: Recipe, earlier: tuple[Recipe, Dataset] | None
 
 
 def numbers_of(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> Floats:
-    """Row by row. A word that the recipe does not list as missing is refused."""
+    """Each row's number, or NaN. A word that the recipe does not list as missing is refused."""
     numbers, missing = column.readings(steps.decimal_comma), is_missing(column, steps, missing_words)
     if (words := np.isnan(numbers) & ~missing & (column.counts > 0)).any():
         row = int(words[column.codes].argmax())

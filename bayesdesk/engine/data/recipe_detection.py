@@ -18,7 +18,7 @@ _MOST_ORDERED = 100
 
 
 def propose(cells: Cells, earlier: Recipe = NEW_RECIPE) -> Recipe:
-    """`earlier` says what is missing, and lends its steps to columns of the same name. Its others become `absent`."""
+    """A recipe for the cells. `earlier` lends its steps to columns of the same name; its others become `absent`."""
     words, before = earlier.missing_words, (*earlier.absent, *earlier.columns)
     found = _earlier_steps(cells, before)
     commas = [

@@ -12,7 +12,7 @@ _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
 
 
 def same_spellings(column: CellColumn, present: Flags, decimal_comma: bool) -> dict[str, str]:
-    """Merge 1.0 into 1, and each word's spellings into the commonest, unless letter case seems to carry meaning."""
+    """Renames that merge 1.0 into 1, and a word's spellings into the commonest, unless case carries meaning."""
     renames = {}
     groups = defaultdict(list)
     for spelling, count in zip(column.texts(present), column.counts[present]):

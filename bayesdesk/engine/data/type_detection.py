@@ -28,7 +28,7 @@ _QUANTITY_NAME = re.compile(
 
 
 def with_likely_role(column: CellColumn, steps: ColumnRecipe, present: Flags) -> ColumnRecipe:
-    """`present` flags the spellings that are values. Stray words among measurements are added to the missing ones."""
+    """The steps with the column's likeliest role. `present` flags the spellings that are values."""
     distinct, rows = int(present.sum()), int(column.counts[present].sum())
     numbers = column.numbers(steps.decimal_comma)
     numeric = present & ~np.isnan(numbers)

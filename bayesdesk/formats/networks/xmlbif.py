@@ -12,8 +12,8 @@ from bayesdesk.formats.networks.common.bif_properties import (
     split_property,
 )
 from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, spelled_rows
-from bayesdesk.formats.networks.common.importing import FURTHER_NETWORKS, NO_NETWORK, UTILITY, Import
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.importing import FURTHER_NETWORKS, NO_NETWORK, UTILITY, NetworkImport
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Exported, Opened
 from bayesdesk.formats.networks.common.safe_xml import (
     Element,
@@ -25,7 +25,7 @@ from bayesdesk.formats.networks.common.safe_xml import (
     text_in,
     texts_in,
 )
-from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
 
@@ -40,7 +40,7 @@ def read_xmlbif(content: bytes) -> Opened:
     networks = root.findall("network")
     if not networks:
         raise LineError(root.sourceline, NO_NETWORK)
-    draft, network = Import(len(content)), networks[0]
+    draft, network = NetworkImport(len(content)), networks[0]
     for other in networks[1:]:
         draft.remark(FURTHER_NETWORKS, text_in(other, "name") or tr("the next"))
     draft.passed_over(element.tag for element in network.iterdescendants() if element.tag not in _TAGS)
@@ -63,8 +63,8 @@ def read_xmlbif(content: bytes) -> Opened:
     return draft.opened()
 
 
-def _add_variable(draft: Import, variable: Element) -> None:
-    node = DraftNode(variable.sourceline, text_in(variable, "name"), texts_in(variable, "outcome", "value"))
+def _add_variable(draft: NetworkImport, variable: Element) -> None:
+    node = ParsedNode(variable.sourceline, text_in(variable, "name"), texts_in(variable, "outcome", "value"))
     draft.add(node)
     describe_node(draft, node, texts_in(variable, "property"))
     if observed := text_in(variable, "obs"):
@@ -76,7 +76,7 @@ def _add_variable(draft: Import, variable: Element) -> None:
         draft.leave_out(node, UTILITY)
 
 
-def _fill_by_entries(draft: Import, node: DraftNode, element: Element) -> None:
+def _fill_by_entries(draft: NetworkImport, node: ParsedNode, element: Element) -> None:
     """Version 0.2 may name rows by their parents' states, and give one row for all the others."""
     line, sizes = element.sourceline, draft.reserve(node, element.sourceline)
     values, given = np.zeros(sizes), np.zeros(sizes[:-1], bool)
@@ -89,7 +89,7 @@ def _fill_by_entries(draft: Import, node: DraftNode, element: Element) -> None:
         values[row], given[row] = span_in(entry, "table", node.name).numbers(node.name, sizes[-1]), True
     if not given.all():
         raise LineError(line, tr("{row} is missing.", row=draft.row_name(node, int(given.argmin()))))
-    draft.set_table(node, values, Passage(line, ""), 0)
+    draft.set_table(node, values, TextSpan(line, ""), 0)
 
 
 def write_xmlbif(project: Project) -> Exported:

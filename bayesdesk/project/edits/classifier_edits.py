@@ -9,7 +9,7 @@ from bayesdesk.engine.numerals import parse_number
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved, matrix_for
+from bayesdesk.project.saved_classifiers import SavedClassifier, matrix_for
 from bayesdesk.text.translation import tr
 
 
@@ -24,7 +24,7 @@ def type_loss(project: Project, target: str, decision: str, truth: str, text: st
     return replace(project, bench=replace(bench, target=target, losses={**bench.losses, target: loss}))
 
 
-def save_classifier(project: Project, saved: Saved) -> Project:
+def save_classifier(project: Project, saved: SavedClassifier) -> Project:
     fields = {"kind": saved.spec.title, "target": saved.target}
     name = tr("{kind} for {target}", **fields) if saved.model else tr("{kind} for {target}, lazy", **fields)
     return replace_classifier(project, unused(name, project.bench.saved), saved)
@@ -34,7 +34,7 @@ def rename_classifier(project: Project, name: str, text: str) -> Project:
     return replace(project, bench=replace(project.bench, saved=renamed(project.bench.saved, name, text)))
 
 
-def replace_classifier(project: Project, name: str, saved: Saved | None) -> Project:
+def replace_classifier(project: Project, name: str, saved: SavedClassifier | None) -> Project:
     """With None it is removed."""
     changed = {**project.bench.saved, name: saved}
     return replace(project, bench=replace(project.bench, saved={n: each for n, each in changed.items() if each}))

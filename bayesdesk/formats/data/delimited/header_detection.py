@@ -35,7 +35,7 @@ def count_titles(rows: list[Row]) -> int:
 
 
 def is_header(first: Row, below: list[Row]) -> bool:
-    """Where nothing speaks against it, a table is taken to have one."""
+    """Whether the first row holds names. It is taken to, where nothing speaks against it."""
     numberings = ([str(at + shift) for at in range(len(first.cells))] for shift in (0, 1))
     return (len(first.cells) > 2 and first.cells in numberings) or sum(_votes(first, below)) >= 0
 

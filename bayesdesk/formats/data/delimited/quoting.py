@@ -9,7 +9,7 @@ from bayesdesk.formats.data.delimited.sample_rows import split_rows
 
 
 def uses_single_quotes(sample: str, separator: str) -> bool:
-    """Not if rows would lose their common width: in '80s,James' the marks are apostrophes."""
+    """Whether single quotes enclose cells. Not if rows would lose their common width, as '80s,James' would."""
     if separator == "'" or (requoted := as_double_quoted(sample, separator)) == sample:
         return False
     before, after = ({len(row.cells) for row in split_rows(text, separator, most=300)} for text in (sample, requoted))

@@ -22,7 +22,7 @@ _DECIMAL_SAMPLE = 2**17
 
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """With line ends that hold a line feed, and the encoding that the bytes were in."""
+    """The content in UTF-8 with line feeds, and the encoding that it was in."""
     encoding = encoding or guess_encoding(content)
     if not (content.isascii() and encoding in ("ascii", "utf-8")):
         content = decode(content, encoding).encode()
@@ -74,7 +74,7 @@ def read_delimited(
 
 
 def encoding_notes(encoding: str) -> list[str]:
-    """Unicode shows itself, but any other encoding is a guess."""
+    """A note that names the encoding, unless it is Unicode, which is no guess."""
     name = codecs.lookup(encoding).name
     return (
         []

@@ -19,7 +19,7 @@ _NEARBY_ROWS = 300
 
 
 def second_table(rows: list[Row]) -> int | None:
-    """The place among the rows of its title or header."""
+    """The index of the row on which a second table's title or header stands, if any."""
 
     @cache
     def counts(column: int) -> Counter[str]:

@@ -12,10 +12,10 @@ from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.formats.networks.common.bif_properties import describe_network, describe_node, split_property
-from bayesdesk.formats.networks.common.importing import NO_NETWORK, Import, without_dust
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.importing import NO_NETWORK, NetworkImport, without_tiny_negatives
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
-from bayesdesk.formats.networks.common.source_text import Passage, blanked, text_of, without_comments
+from bayesdesk.formats.networks.common.source_text import TextSpan, blanked, text_of, without_comments
 from bayesdesk.text.translation import tr
 
 _QUOTED = r'"[^"\n]*+"'
@@ -31,7 +31,7 @@ _TYPE = re.compile(rf"\s*+type\s++discrete\s*+\[\s*+(\d{{1,9}})\s*+\]\s*+\{{({_P
 
 
 def read_bif(content: bytes) -> Opened:
-    draft = Import(len(content))
+    draft = NetworkImport(len(content))
     tables = []
     for line, keyword, head, body in _blocks(text_of(content)):
         properties, body = _take_properties(body)
@@ -82,7 +82,7 @@ def _take_properties(body: str) -> tuple[list[str], str]:
     return properties, _PROPERTY.sub(take, body) if "property" in body.lower() else body
 
 
-def _variable(line: int, head: str, body: str) -> DraftNode:
+def _variable(line: int, head: str, body: str) -> ParsedNode:
     name, declared = head.strip().strip('"'), _TYPE.fullmatch(body)
     if not declared:
         raise LineError(line, f"{name[:80]} needs a type such as “type discrete [2] {{ yes, no }};”.")
@@ -99,10 +99,10 @@ def _variable(line: int, head: str, body: str) -> DraftNode:
                 count=len(_words(declared[2])),
             ),
         )
-    return DraftNode(line, name, states)
+    return ParsedNode(line, name, states)
 
 
-def _read_table(draft: Import, line: int, head: str, body: str) -> None:
+def _read_table(draft: NetworkImport, line: int, head: str, body: str) -> None:
     inside = head.strip().removeprefix("(").removesuffix(")")
     family = _words(inside)
     if not all(name in draft.nodes for name in family) and all(name in draft.nodes for name in _listed(inside)):
@@ -120,7 +120,7 @@ def _listed(text: str) -> list[str]:
 class _TableBody:
     """The entries of a probability block: rows named by their parents' states, a `default` row, or a whole `table`."""
 
-    def __init__(self, draft: Import, node: DraftNode, sizes: list[int], line: int, body: str) -> None:
+    def __init__(self, draft: NetworkImport, node: ParsedNode, sizes: list[int], line: int, body: str) -> None:
         self._draft, self._node, self._sizes, self._line = draft, node, sizes, line
         self._entries = body.split(";")
         self._row_count = math.prod(sizes[:-1])
@@ -161,7 +161,7 @@ class _TableBody:
                 self._line, tr("{row} is missing.", row=self._draft.row_name(self._node, int(sources.argmin())))
             )
         try:
-            self._node.distribution = Table(without_dust(values).reshape(self._sizes))
+            self._node.distribution = Table(without_tiny_negatives(values).reshape(self._sizes))
         except BadRow as error:
             raise self._draft.bad_row(self._line_of(sources[error.row]), self._node, error) from None
 
@@ -192,9 +192,9 @@ class _TableBody:
             return np.array(rows, dtype=np.float64).reshape(len(rows), width)
         for entry, text in zip(entries, texts):
             try:
-                Passage(1, text.replace(",", " ")).numbers(self._node.name, width)
+                TextSpan(1, text.replace(",", " ")).numbers(self._node.name, width)
             except LineError:  # finding an entry's line is slow, so it is done for the faulty one alone
-                Passage(self._line_of(entry), text.replace(",", " ")).numbers(self._node.name, width)
+                TextSpan(self._line_of(entry), text.replace(",", " ")).numbers(self._node.name, width)
         raise AssertionError("numbers that could not be read have a fault")
 
     def _line_of(self, entry: int) -> int:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 
 from bayesdesk.formats.networks.common import own_properties
-from bayesdesk.formats.networks.common.importing import Import
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.importing import NetworkImport
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.source_text import NUMBER
 from bayesdesk.project.diagram.diagram import Point
 
@@ -30,12 +30,12 @@ def split_property(text: str) -> tuple[str, str]:
     return ((found[1] or found[3]).lower(), (found[2] or found[4] or "").strip().strip('"')) if found else ("", text)
 
 
-def describe_network(draft: Import, name: str, properties: Iterable[str]) -> None:
+def describe_network(draft: NetworkImport, name: str, properties: Iterable[str]) -> None:
     values, note = _sorted_out(draft, properties)
     draft.describe_network("" if values.get("label") else name, note, values)
 
 
-def describe_node(draft: Import, node: DraftNode, properties: Iterable[str]) -> None:
+def describe_node(draft: NetworkImport, node: ParsedNode, properties: Iterable[str]) -> None:
     values, note = _sorted_out(draft, properties)
     if position := _POSITION.match(values.get("position", "")):
         node.position = (float(position[1]), float(position[2]))
@@ -49,7 +49,7 @@ def describe_node(draft: Import, node: DraftNode, properties: Iterable[str]) -> 
     draft.describe(node, values.get("description", ""), note, values)
 
 
-def _sorted_out(draft: Import, properties: Iterable[str]) -> tuple[dict[str, str], str]:
+def _sorted_out(draft: NetworkImport, properties: Iterable[str]) -> tuple[dict[str, str], str]:
     pairs = [split_property(text) for text in properties]
     draft.passed_over(key for key, value in pairs if value and key not in _UNDERSTOOD)
     return dict(pairs), "\n".join(value for key, value in pairs if value and key in _DESCRIPTIONS)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from bayesdesk.engine.errors import LineError
-from bayesdesk.formats.networks.common.source_text import Passage, text_of, without_comments
+from bayesdesk.formats.networks.common.source_text import TextSpan, text_of, without_comments
 from bayesdesk.text.translation import tr
 
 _DEEPEST = 20
@@ -35,20 +35,20 @@ class Block:
     unescaped: Callable[[str], str]
     kind: str = ""
     name: str = ""
-    fields: dict[str, Passage] = field(default_factory=dict)
+    fields: dict[str, TextSpan] = field(default_factory=dict)
     blocks: list["Block"] = field(default_factory=list)
 
     def of_kind(self, *kinds: str) -> Iterator["Block"]:
         return (block for block in self.blocks if block.kind in kinds)
 
-    def items(self, key: str) -> Passage:
+    def items(self, key: str) -> TextSpan:
         """A field's words and numbers, without the parentheses, which in hand-edited files do not always pair up."""
         line, text = self.fields.get(key) or (self.line, "")
         if _TOO_DEEP.search(text):
             raise LineError(
                 line, tr("“{key}” of {name} is nested far more deeply than any table.", key=key, name=self.name[:80])
             )
-        return Passage(line, text.translate(_PUNCTUATION))
+        return TextSpan(line, text.translate(_PUNCTUATION))
 
     def strings(self, key: str, with_gaps: bool = False) -> list[str]:
         """A field's strings and bare words. `with_gaps` gives "" for each place that a list leaves empty."""
@@ -87,7 +87,7 @@ def parse(content: bytes, comment: str, unescaped: Callable[[str], str] = unesca
                 )
             if head in open_blocks[-1].fields and head in ("data", "probs", "states", "parents"):
                 raise LineError(line, tr("“{head}” is given twice.", head=head))
-            open_blocks[-1].fields[head] = Passage(line + text.count("\n", counted_to, position), value[1])
+            open_blocks[-1].fields[head] = TextSpan(line + text.count("\n", counted_to, position), value[1])
             head, sign, position = value[1].strip(), value[2], value.end()  # a value may be a block, such as a font
         elif sign == "}" and not head and len(open_blocks) > 1:
             open_blocks.pop()

@@ -35,7 +35,7 @@ Kind = TypeVar("Kind", bound=Distribution)
 
 @dataclass(frozen=True)
 class Dialect:
-    """`holds` names the parts of a project that the format has a place for, and `unwritable` what its text lacks."""
+    """What a format can express. `holds` has keys of PARTS, and `unwritable` the characters that its text lacks."""
 
     title: str
     holds: Collection[str]
@@ -162,7 +162,7 @@ def joined_lines(lines: Iterable[str]) -> bytes:
 
 
 def spelled_rows(rows: Floats, separator: str = " ") -> list[str]:
-    """With every digit, so that they are read back exactly."""
+    """Each row as text, with every digit, so that it is read back exactly."""
     return [separator.join(map(repr, row)) for row in rows.tolist()]
 
 

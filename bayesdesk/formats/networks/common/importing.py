@@ -15,16 +15,16 @@ from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.engine.model.evidence import finding
 from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.wording import listed
-from bayesdesk.formats.networks.common.original_names import restored
+from bayesdesk.formats.networks.common.original_names import with_original_names
 from bayesdesk.formats.networks.common.own_properties import exact_text
-from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
+from bayesdesk.formats.networks.common.parsed_network import ParsedNetwork, ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
-from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.project.diagram.diagram import COLOUR
 from bayesdesk.text.translation import tr
 
 NO_NETWORK = tr("There is no network in this file.")
-_DUST = 1e-5
+_ROUNDING = 1e-5
 UNKNOWN = -1  # in place of a state: any of them
 
 # Remarks. Each is told once, with `names` filled in by those of all that it applies to.
@@ -45,12 +45,12 @@ _NO_FINDING = tr("Findings that could not be read were left out: {{names}}.")
 _SETTINGS = tr("Settings that BayesDesk has no use for were left out: {{names}}.")
 
 
-def without_dust(values: Floats) -> Floats:
-    """A tool that works out a row's last entry in single precision may leave it just below zero."""
-    return np.where((values < 0) & (values > -_DUST), 0.0, values)
+def without_tiny_negatives(values: Floats) -> Floats:
+    """With 0 for entries just below it, which tools that complete a row in single precision leave."""
+    return np.where((values < 0) & (values > -_ROUNDING), 0.0, values)
 
 
-class Import(Draft):
+class NetworkImport(ParsedNetwork):
     """Add every node, link them to their parents, and then fill in those that are `modelled`."""
 
     def __init__(self, file_size: int) -> None:
@@ -72,7 +72,7 @@ class Import(Draft):
         for setting in settings:
             self.remark(_SETTINGS, setting)
 
-    def link(self, line: int, child: str, parents: Sequence[str]) -> DraftNode:
+    def link(self, line: int, child: str, parents: Sequence[str]) -> ParsedNode:
         self.check_declared(line, [*parents, child])
         if child in self._linked:
             raise LineError(line, tr("This is a second table for {node}.", node=child))
@@ -80,16 +80,16 @@ class Import(Draft):
         self.nodes[child].parents = list(parents)
         return self.nodes[child]
 
-    def decide(self, node: DraftNode) -> None:
+    def decide(self, node: ParsedNode) -> None:
         """Once a decision is set, it no longer matters what was known in making it. So the rest stays right."""
         self._decisions.add(node.name)
         self.remark(_DECISION, node.name)
 
-    def leave_out(self, node: DraftNode, remark: str) -> None:
+    def leave_out(self, node: ParsedNode, remark: str) -> None:
         self._left_out[node.name] = remark
         self.remark(remark, node.name)
 
-    def modelled(self) -> list[DraftNode]:
+    def modelled(self) -> list[ParsedNode]:
         """The nodes that are yet to be filled in. What was left out takes its descendants along, and nothing else."""
         nodes, children = list(self.nodes.values()), defaultdict(list)
         for at, node in enumerate(nodes):
@@ -113,7 +113,7 @@ class Import(Draft):
                 self.fill_uniform(node)
         return [node for node in self.nodes.values() if node.distribution is None]
 
-    def reserve(self, node: DraftNode, line: int) -> list[int]:
+    def reserve(self, node: ParsedNode, line: int) -> list[int]:
         """The sizes of the node's family, once it is certain that there is room for its table."""
         sizes = self.family_sizes(line, node.parents, node.name)
         if CONTINUOUS in sizes:
@@ -129,7 +129,7 @@ class Import(Draft):
         self.take_room(node, line, math.prod(sizes))
         return sizes
 
-    def take_room(self, node: DraftNode, line: int, cells: int) -> None:
+    def take_room(self, node: ParsedNode, line: int, cells: int) -> None:
         self._cells_left -= cells
         if self._cells_left < 0:
             raise LineError(
@@ -141,51 +141,49 @@ class Import(Draft):
                 ),
             )
 
-    def listed_table(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> Floats:
+    def listed_table(self, node: ParsedNode, span: TextSpan, own_state_slowest: bool = False) -> Floats:
         """From a list of numbers in which, of the parents, the last changes fastest."""
-        sizes = self.reserve(node, passage.line)
-        values = passage.numbers(node.name, math.prod(sizes))
+        sizes = self.reserve(node, span.line)
+        values = span.numbers(node.name, math.prod(sizes))
         return (values.reshape(sizes[-1], -1).T if own_state_slowest else values).reshape(sizes)
 
-    def fill(self, node: DraftNode, passage: Passage, own_state_slowest: bool = False) -> None:
-        values = self.listed_table(node, passage, own_state_slowest)
-        self.set_table(node, values, passage, 1 if own_state_slowest else values.shape[-1])
+    def fill(self, node: ParsedNode, span: TextSpan, own_state_slowest: bool = False) -> None:
+        values = self.listed_table(node, span, own_state_slowest)
+        self.set_table(node, values, span, 1 if own_state_slowest else values.shape[-1])
 
-    def set_table(self, node: DraftNode, values: Floats, passage: Passage, words_per_row: int) -> Table:
+    def set_table(self, node: ParsedNode, values: Floats, span: TextSpan, words_per_row: int) -> Table:
         try:
-            node.distribution = table = Table(without_dust(values))
+            node.distribution = table = Table(without_tiny_negatives(values))
             return table
         except BadRow as error:
-            raise self.bad_row(passage.line_of(error.row * words_per_row), node, error) from None
+            raise self.bad_row(span.line_of(error.row * words_per_row), node, error) from None
 
-    def fill_uniform(self, node: DraftNode) -> None:
+    def fill_uniform(self, node: ParsedNode) -> None:
         node.distribution = Table.blank(self.reserve(node, node.line))
 
-    def fill_outcomes(self, node: DraftNode, passage: Passage, states: Mapping[str, int]) -> None:
+    def fill_outcomes(self, node: ParsedNode, span: TextSpan, states: Mapping[str, int]) -> None:
         """From the state that follows for certain from each configuration of the parents."""
-        sizes = self.reserve(node, passage.line)
-        words = passage.words(node.name, math.prod(sizes[:-1]), "resulting state")
+        sizes = self.reserve(node, span.line)
+        words = span.words(node.name, math.prod(sizes[:-1]), "resulting state")
         for at, word in enumerate(words):
             if word not in states:
-                raise LineError(
-                    passage.line_of(at), tr("{node} has no state “{state}”.", node=node.name, state=word[:40])
-                )
+                raise LineError(span.line_of(at), tr("{node} has no state “{state}”.", node=node.name, state=word[:40]))
         chosen = np.array([states[word] for word in words])[:, None]
         node.distribution = Table(np.where(chosen == UNKNOWN, 1 / sizes[-1], chosen == range(sizes[-1])).reshape(sizes))
 
-    def set_cuts(self, node: DraftNode, cuts: Sequence[float]) -> None:
+    def set_cuts(self, node: ParsedNode, cuts: Sequence[float]) -> None:
         if all(a < b for a, b in pairwise([-math.inf, *cuts, math.inf])) and len(cuts) == len(node.states) - 1:
             self._cuts[node.name] = tuple(cuts)
         else:
             self.remark(_NO_CUTS, node.name)
 
-    def set_ranges(self, node: DraftNode, edges: Sequence[float]) -> None:
+    def set_ranges(self, node: ParsedNode, edges: Sequence[float]) -> None:
         """From the edges of the node's ranges, the outer two included. States without a name are named by them."""
         names = [f"{low:.12g} to {high:.12g}" for low, high in pairwise(edges)]
         node.states = node.states if any(node.states) else names
         self.set_cuts(node, edges[1:-1] if all(a < b for a, b in pairwise(edges)) else [math.nan])
 
-    def describe(self, node: DraftNode, label: str, note: str, extras: Mapping[str, str]) -> None:
+    def describe(self, node: ParsedNode, label: str, note: str, extras: Mapping[str, str]) -> None:
         """`label` and `note` are what the other tool shows, and `extras` our own properties."""
         label = exact_text(" ".join(label.split()), extras.get("label", ""))
         node.label = label if label != node.name else ""
@@ -213,4 +211,4 @@ class Import(Draft):
             except BayesDeskError:
                 self.remark(_NO_FINDING, node.name)
         notes = tuple(sentence.format(names=listed(names)) for sentence, names in self._remarks.items())
-        return Opened(restored(replace(project, evidence=evidence), self._extras, self._cuts), notes)
+        return Opened(with_original_names(replace(project, evidence=evidence), self._extras, self._cuts), notes)

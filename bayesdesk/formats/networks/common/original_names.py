@@ -10,10 +10,10 @@ from bayesdesk.formats.networks.common.own_properties import spellings
 from bayesdesk.project.project import Project
 
 
-def restored(
+def with_original_names(
     project: Project, extras: Mapping[str, Mapping[str, str]], cuts: Mapping[str, tuple[float, ...]]
 ) -> Project:
-    """`extras` and `cuts` are by the nodes' identifiers. Cut points are left off a node that they no longer fit."""
+    """The project with its names, states and cuts from before export. `extras` and `cuts` are by identifier."""
     network, evidence = project.network, dict(project.evidence)
     taken, changed = set(network.names), {}
     for node in project.network:

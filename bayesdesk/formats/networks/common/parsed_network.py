@@ -16,7 +16,7 @@ from bayesdesk.text.translation import tr
 
 
 @dataclass
-class DraftNode:
+class ParsedNode:
     line: int
     name: str
     states: list[str]
@@ -29,14 +29,14 @@ class DraftNode:
     distribution: Distribution | None = None
 
 
-class Draft:
-    """Nodes by name, in the order of the file."""
+class ParsedNetwork:
+    """The nodes that a reader has found so far, by name, in the order of the file."""
 
     def __init__(self) -> None:
-        self.nodes: dict[str, DraftNode] = {}
+        self.nodes: dict[str, ParsedNode] = {}
         self.name = self.note = ""
 
-    def add(self, node: DraftNode) -> None:
+    def add(self, node: ParsedNode) -> None:
         check_node_count(len(self.nodes) + 1)
         if node.name in self.nodes:
             raise LineError(
@@ -62,7 +62,7 @@ class Draft:
             raise LineError(line, str(error)) from None
         return sizes
 
-    def row_name(self, node: DraftNode, row: int) -> str:
+    def row_name(self, node: ParsedNode, row: int) -> str:
         """'The row (yes, no) of Wet', as the subject of a message."""
         if not node.parents:
             return tr("The table of {node}", node=node.name)
@@ -72,7 +72,7 @@ class Draft:
             "The row ({states}) of {node}", states=", ".join(each[i] for each, i in zip(states, at)), node=node.name
         )
 
-    def bad_row(self, line: int, node: DraftNode, error: BadRow) -> LineError:
+    def bad_row(self, line: int, node: ParsedNode, error: BadRow) -> LineError:
         return LineError(line, error.problem.format(row=self.row_name(node, error.row)))
 
     def project(self) -> Project:

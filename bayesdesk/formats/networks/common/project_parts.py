@@ -11,7 +11,7 @@ from bayesdesk.text.translation import tr
 
 
 class Opened(NamedTuple):
-    """`notes` are sentences that say what was changed or left out."""
+    """A project that was read, and sentences that say what was changed or left out."""
 
     project: Project
     notes: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ PARTS: dict[str, tuple[str, Callable[[Project], object]]] = {
 
 
 def losses(project: Project, title: str, held: Collection[str], carried: Collection[str]) -> list[str]:
-    """The format has a place for the parts `held`, and takes those `carried` as properties of our own."""
+    """Notes on the parts of the project that a format drops: all but those `held`, or `carried` as properties."""
     parts = {key: name for key, (name, is_in) in PARTS.items() if key not in held and is_in(project)}
     notes = []
     if dropped := listed((name for key, name in parts.items() if key not in carried), most=len(PARTS)):

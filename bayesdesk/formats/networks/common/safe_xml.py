@@ -6,7 +6,7 @@ from typing import TypeAlias
 from lxml import etree  # type: ignore[import-untyped]
 
 from bayesdesk.engine.errors import LineError
-from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.text.translation import tr
 
 Element: TypeAlias = etree._Element
@@ -53,13 +53,13 @@ def texts_in(element: Element, *tags: str) -> list[str]:
     return [(child.text or "").strip() for child in element.iterchildren(*tags)]
 
 
-def span_in(element: Element, tag: str, owner: str) -> Passage:
+def span_in(element: Element, tag: str, owner: str) -> TextSpan:
     found = element.findall(tag)
     if len(found) != 1 or len(found[0]):
         raise LineError(
             element.sourceline, tr("{owner} needs one <{tag}> here, with only text in it.", owner=owner, tag=tag)
         )
-    return Passage(found[0].sourceline, found[0].text or "")
+    return TextSpan(found[0].sourceline, found[0].text or "")
 
 
 def new(tag: str, **attributes: str) -> Element:

@@ -17,7 +17,7 @@ NUMBER = r"(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d++)?"
 _MOST_LISTED = 100_000  # more than any list of states, parents or nodes may hold
 
 
-class Passage(NamedTuple):
+class TextSpan(NamedTuple):
     line: int
     text: str
 

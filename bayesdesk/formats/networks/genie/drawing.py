@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bayesdesk.formats.networks.common.importing import CAPTIONS, Import
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.importing import CAPTIONS, NetworkImport
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.safe_xml import Element, span_in, text_in
 from bayesdesk.project.diagram.diagram import COLOUR
 from bayesdesk.text.translation import tr
@@ -23,7 +23,7 @@ def unescaped(comment: str) -> str:
     return re.sub(r"\\([n\\])", lambda found: "\n" if found[1] == "n" else "\\", comment)
 
 
-def read_drawing(draft: Import, genie: Element) -> dict[str, tuple[str, str]]:
+def read_drawing(draft: NetworkImport, genie: Element) -> dict[str, tuple[str, str]]:
     """Places and colours the nodes. Returns the label and the note of each."""
     texts, sheets = {}, defaultdict(list)
     for icon in genie.iter("node"):
@@ -54,7 +54,7 @@ def _state_comment(state: Element) -> str:
     return f"{state.get('id')}: {comment}" if (comment := text_in(state, "comment")) else ""
 
 
-def _side_by_side(sheets: Sequence[Sequence[DraftNode]]) -> None:
+def _side_by_side(sheets: Sequence[Sequence[ParsedNode]]) -> None:
     """Each submodel has coordinates of its own, so each gets its own part of the canvas."""
     across = math.ceil(math.sqrt(len(sheets)))
     x = y = bottom = 0.0

@@ -9,11 +9,17 @@ from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.formats.networks.common import own_properties
-from bayesdesk.formats.networks.common.importing import EQUATION, NO_NETWORK, UTILITY, Import, without_dust
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.importing import (
+    EQUATION,
+    NO_NETWORK,
+    UTILITY,
+    NetworkImport,
+    without_tiny_negatives,
+)
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.safe_xml import Element, parse, span_in, text_in
-from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.formats.networks.genie.drawing import read_drawing, unescaped
 from bayesdesk.text.translation import tr
 
@@ -43,11 +49,11 @@ def read_xdsl(content: bytes) -> Opened:
     root = parse(content, "smile", "GeNIe XDSL")
     if root.find("nodes") is None:
         raise LineError(root.sourceline, NO_NETWORK)
-    draft, elements = Import(len(content)), {}
+    draft, elements = NetworkImport(len(content)), {}
     for element in root.iterfind("nodes/*"):
         elements[_add_node(draft, element).name] = element
     for name, element in elements.items():
-        draft.link(element.sourceline, name, Passage(element.sourceline, text_in(element, "parents")).words(name))
+        draft.link(element.sourceline, name, TextSpan(element.sourceline, text_in(element, "parents")).words(name))
     for element in root.iterfind("dynamic/*"):
         draft.remark(_FIRST_SLICE, element.get("id", ""))
     agrum = _agrum_version(root, content)
@@ -71,24 +77,24 @@ def _agrum_version(root: Element, content: bytes) -> tuple[int, ...] | None:
     return tuple(int(part or 0) for part in found.groups()) if found else None
 
 
-def _fill_table(draft: Import, node: DraftNode, passage: Passage, agrum: tuple[int, ...] | None) -> None:
+def _fill_table(draft: NetworkImport, node: ParsedNode, span: TextSpan, agrum: tuple[int, ...] | None) -> None:
     if not agrum or len(node.parents) < 2:
-        draft.fill(node, passage)
+        draft.fill(node, span)
     elif agrum > _LAST_KNOWN_AGRUM:
-        draft.fill(node, passage)
+        draft.fill(node, span)
         draft.remark(_NEWER_AGRUM, node.name)
     else:
         node.parents.reverse()
-        draft.fill(node, passage)
+        draft.fill(node, span)
         node.parents.reverse()
         assert node.distribution
         node.distribution = node.distribution.with_parent_order(range(len(node.parents))[::-1])
         draft.remark(_AGRUM_ORDER, node.name)
 
 
-def _add_node(draft: Import, element: Element) -> DraftNode:
+def _add_node(draft: NetworkImport, element: Element) -> ParsedNode:
     states = [state.get("id", "") for state in element.iterchildren("state")]
-    draft.add(node := DraftNode(element.sourceline, element.get("id", ""), states))
+    draft.add(node := ParsedNode(element.sourceline, element.get("id", ""), states))
     if element.get("dynamic") == "terminal":
         draft.leave_out(node, _LAST_SLICE)
     elif element.tag == "decision":
@@ -98,7 +104,7 @@ def _add_node(draft: Import, element: Element) -> DraftNode:
     return node
 
 
-def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
+def _noisy_max(draft: NetworkImport, node: ParsedNode, element: Element) -> NoisyMax:
     """`strengths` lists each parent's states in the order in which `parameters` gives their rows. The leak is last.
 
     A row is the effect of that cause without the leak, and the node's last state is the absent one: both as we have it.
@@ -117,7 +123,7 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
     parameters = span_in(element, "parameters", node.name)
     rows = parameters.numbers(node.name, (sum(sizes[:-1]) + 1) * sizes[-1]).reshape(-1, sizes[-1])
     try:
-        noisy = NoisyMax.from_parameters(sizes, Table(without_dust(rows)).parameters)
+        noisy = NoisyMax.from_parameters(sizes, Table(without_tiny_negatives(rows)).parameters)
     except BadRow as error:
         line = parameters.line_of(error.row * sizes[-1])
         row = tr("Row {number} of the parameters of {node}", number=error.row + 1, node=node.name)
@@ -125,7 +131,7 @@ def _noisy_max(draft: Import, node: DraftNode, element: Element) -> NoisyMax:
     return NoisyMax([link.values[np.argsort(order)] for link, order in zip(noisy.links, orders)], noisy.leak)
 
 
-def _describe(draft: Import, root: Element, elements: dict[str, Element]) -> None:
+def _describe(draft: NetworkImport, root: Element, elements: dict[str, Element]) -> None:
     genie = root.find("extensions/genie")
     name, note = ("", "") if genie is None else (genie.get("name", ""), unescaped(text_in(genie, "comment")))
     draft.describe_network(name or root.get("id", ""), note, {})

@@ -20,12 +20,12 @@ from bayesdesk.formats.networks.common.importing import (
     STATE_VALUES,
     TABLE_ONLY,
     UTILITY,
-    Import,
-    without_dust,
+    NetworkImport,
+    without_tiny_negatives,
 )
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
-from bayesdesk.formats.networks.common.source_text import NUMBER, Passage
+from bayesdesk.formats.networks.common.source_text import NUMBER, TextSpan
 from bayesdesk.text.translation import tr
 
 _DECLARATION = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function)\s+([^\s()|]+)")
@@ -49,7 +49,7 @@ def read_net(content: bytes) -> Opened:
     body = next(file.of_kind("class"), file)
     if not body.blocks:
         raise LineError(1, NO_NETWORK)
-    draft, header = Import(len(content)), next(body.of_kind("net"), body)
+    draft, header = NetworkImport(len(content)), next(body.of_kind("net"), body)
     for other in islice(file.of_kind("class"), 1, None):
         draft.remark(FURTHER_NETWORKS, other.name)
     name = header.text("label") or header.text("name") or header.name
@@ -69,7 +69,7 @@ def read_net(content: bytes) -> Opened:
     return draft.opened()
 
 
-def _add_node(draft: Import, block: Block) -> str | None:
+def _add_node(draft: NetworkImport, block: Block) -> str | None:
     """Returns its name if it is continuous."""
     declared = _DECLARATION.fullmatch(head := f"{block.kind} {block.name}")
     if block.kind == "instance":
@@ -80,7 +80,7 @@ def _add_node(draft: Import, block: Block) -> str | None:
         raise LineError(block.line, tr("Expected a node or a potential, but found “{head}”.", head=head[:60].strip()))
     measure, kind, name = declared.groups()
     states = [] if measure == "continuous" else [state.strip() for state in block.strings("states")]
-    draft.add(node := DraftNode(block.line, name, states))
+    draft.add(node := ParsedNode(block.line, name, states))
     if "state_values" in block.fields:
         values = block.items("state_values").numbers(name).tolist()
         if block.text("subtype") == "interval":
@@ -108,11 +108,11 @@ def _add_node(draft: Import, block: Block) -> str | None:
     return name if measure == "continuous" else None
 
 
-def _link(draft: Import, block: Block, continuous: set[str | None]) -> str:
+def _link(draft: NetworkImport, block: Block, continuous: set[str | None]) -> str:
     family = _FAMILY.fullmatch(block.name)
     if not family:
         raise LineError(block.line, tr("A potential must name one node and its parents, as in “potential (A | B C)”."))
-    node = draft.link(block.line, family[1], Passage(block.line, family[2] or "").words(family[1]))
+    node = draft.link(block.line, family[1], TextSpan(block.line, family[2] or "").words(family[1]))
     has_equation = bool(block.items("model_data").text.strip())
     if "data" in block.fields:
         if has_equation:
@@ -122,19 +122,19 @@ def _link(draft: Import, block: Block, continuous: set[str | None]) -> str:
     return node.name
 
 
-def _fill_table(draft: Import, node: DraftNode, block: Block) -> None:
+def _fill_table(draft: NetworkImport, node: ParsedNode, block: Block) -> None:
     if "data" not in block.fields:
         draft.fill_uniform(node)
         draft.remark(NO_TABLE, node.name)
         return
-    passage = block.items("data")
-    values = without_dust(draft.listed_table(node, passage))
+    span = block.items("data")
+    values = without_tiny_negatives(draft.listed_table(node, span))
     if _are_counts(values):
         draft.remark(_SCALED, node.name)
         if not values.any(axis=-1).all():
             draft.remark(_EMPTY_ROWS, node.name)
         values = normalised(values)
-    table = draft.set_table(node, values, passage, values.shape[-1])
+    table = draft.set_table(node, values, span, values.shape[-1])
     if "experience" in block.fields:
         cases = block.items("experience").numbers(node.name, len(table.rows))
         if not np.all(cases < math.inf):
@@ -152,7 +152,7 @@ def _are_counts(values: Floats) -> bool:
     return bool(len(rows)) and bool(rows.max() > 1 or not np.any(rows % 1))
 
 
-def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:
+def _fill_gaussian(draft: NetworkImport, node: ParsedNode, block: Block) -> None:
     line, text = block.fields["data"]
     sizes = draft.family_sizes(line, node.parents, node.name, Gaussian)
     terms = ["", *(parent for parent, size in zip(node.parents, sizes) if not size)]
@@ -174,7 +174,7 @@ def _fill_gaussian(draft: Import, node: DraftNode, block: Block) -> None:
                 "The mean of {node} must be a sum of a number and multiples of its continuous parents.", node=node.name
             )
             raise LineError(line + text.count("\n", 0, normal.start()), problem)
-        [row[-1]] = Passage(line, normal[2]).numbers(node.name, 1)
+        [row[-1]] = TextSpan(line, normal[2]).numbers(node.name, 1)
     if "experience" in block.fields:
         draft.passed_over([tr("the experience of continuous nodes")])
     try:

@@ -19,8 +19,8 @@ MOST_LISTED = 10_000
 _DOUBLE = np.dtype("<f8")
 
 
-def stored(values: np.ndarray) -> Any:
-    """Nested lists, or a Packed."""
+def array_record(values: np.ndarray) -> Any:
+    """The array as nested lists, or packed if it is large."""
     if values.size <= MOST_LISTED:
         return values.tolist()
     places = np.ascontiguousarray(values, _DOUBLE).reshape(-1, 1).view(np.uint8).T
@@ -28,7 +28,7 @@ def stored(values: np.ndarray) -> Any:
     return Packed(b"".join([*(packer.compress(place.tobytes()) for place in places), packer.flush()]))
 
 
-def restored(record: Sequence[Any] | Packed | None, shape: Sequence[int], are_counts: bool = False) -> Floats:
+def read_array(record: Sequence[Any] | Packed | None, shape: Sequence[int], are_counts: bool = False) -> Floats:
     """The array of this shape, from its rows or from all its numbers in one list. ValueError if it holds no such."""
     if not isinstance(record, Packed):
         values = np.array(record, np.float64)

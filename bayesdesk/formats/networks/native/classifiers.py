@@ -13,7 +13,7 @@ from bayesdesk.engine.classify.task import ClassificationTask, checked_class
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Network, topological_order
-from bayesdesk.formats.networks.native.arrays import restored, stored
+from bayesdesk.formats.networks.native.arrays import array_record, read_array
 from bayesdesk.formats.networks.native.nodes import node_records, read_nodes
 from bayesdesk.formats.networks.native.records import (
     ClassifierRecord,
@@ -24,11 +24,11 @@ from bayesdesk.formats.networks.native.records import (
     VariableRecord,
 )
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.text.translation import tr
 
 
-def classifier_record(saved: Saved) -> ClassifierRecord:
+def classifier_record(saved: SavedClassifier) -> ClassifierRecord:
     loss = [(*pair, value) for pair, value in saved.loss.items()]
     spec, recipe = DesignRecord.of(saved.spec), RecipeRecord.of(saved.recipe)
     record = ClassifierRecord(saved.target, spec, list(saved.attributes), recipe, loss)
@@ -37,11 +37,11 @@ def classifier_record(saved: Saved) -> ClassifierRecord:
         record.counts = CountsRecord(
             [VariableRecord(node.name, list(node.states), list(node.cuts)) for node in model.task.network],
             [list(each) for each in model.parents],
-            [stored(model.families.view(line).reshape(-1)) for line in range(len(model.families))],
+            [array_record(model.families.view(line).reshape(-1)) for line in range(len(model.families))],
             None if model.coding.cuts is None else [list(each) for each in model.coding.cuts],
             model.densities.origins.tolist(),
-            stored(model.densities.sums.reshape(-1)),
-            None if model.pairs is None else stored(_short(model.pairs.counts.reshape(-1))),
+            array_record(model.densities.sums.reshape(-1)),
+            None if model.pairs is None else array_record(_short(model.pairs.counts.reshape(-1))),
         )
     elif isinstance(model, NetworkClassifier):
         task = model.task
@@ -58,7 +58,7 @@ def _short(counts: np.ndarray) -> np.ndarray:
     )
 
 
-def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Saved:
+def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> SavedClassifier:
     loss = {(decision, truth): value for decision, truth, value in record.loss}
     spec, recipe = record.design.live(), record.recipe.live()
     model: CountClassifier | NetworkClassifier | None = None
@@ -75,7 +75,7 @@ def read_classifier(name: str, record: ClassifierRecord, content: bytes) -> Save
             model = NetworkClassifier(spec, task, record.network.rows, record.network.counted and has_counts)
     except (ValueError, IndexError, KeyError):
         raise BayesDeskError(tr("The counts of the classifier “{name}” do not fit its variables.", name=name)) from None
-    return Saved(record.target, spec, tuple(record.attributes), recipe, loss, model, record.later_names)
+    return SavedClassifier(record.target, spec, tuple(record.attributes), recipe, loss, model, record.later_names)
 
 
 def _counted(spec: ClassifierSpec, record: CountsRecord) -> CountClassifier:
@@ -90,15 +90,15 @@ def _counted(spec: ClassifierSpec, record: CountsRecord) -> CountClassifier:
     if len(parents) != len(sizes) or len(record.families) != len(coding.sizes):
         raise ValueError
     shapes = [[], *([*(sizes[p] for p in each), size] for each, size in zip(parents, sizes))]
-    given = [restored(each, [classes, *shape], are_counts=True) for each, shape in zip(record.families, shapes)]
+    given = [read_array(each, [classes, *shape], are_counts=True) for each, shape in zip(record.families, shapes)]
     families = FamilyCounts(coding.sizes, parents)
     for line, counts in enumerate(given):
         families.view(line)[:] = counts
     count = len(coding.gaussian_nodes)
-    sums = restored(record.sums, [3, classes, *[count] * (1 + (spec.kind == "gaussian"))])
+    sums = read_array(record.sums, [3, classes, *[count] * (1 + (spec.kind == "gaussian"))])
     pairs = None
     if spec.kind in ("tan", "aode"):
         cells = sum(sizes) * (sum(sizes) + 1) // 2 * classes
-        pairs = PairCounts(sizes, classes, restored(record.pairs, [cells], are_counts=True))
+        pairs = PairCounts(sizes, classes, read_array(record.pairs, [cells], are_counts=True))
     densities = ClassGaussians(np.reshape(record.origins, count), sums, spec.unbiased)
     return CountClassifier(spec, task, float(given[0].sum()), coding, families, densities, pairs)

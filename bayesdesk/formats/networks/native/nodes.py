@@ -15,8 +15,8 @@ from bayesdesk.engine.model.evidence import Finding, Likelihood, finding
 from bayesdesk.engine.model.interventions import check_settings
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Arc, Node
-from bayesdesk.formats.networks.common.parsed_network import Draft, DraftNode
-from bayesdesk.formats.networks.native.arrays import restored, stored
+from bayesdesk.formats.networks.common.parsed_network import ParsedNetwork, ParsedNode
+from bayesdesk.formats.networks.native.arrays import array_record, read_array
 from bayesdesk.formats.networks.native.records import FindingRecord, NodeRecord, Packed, Rows, decoded, encoded
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.edits.distribution_kinds import KINDS
@@ -37,7 +37,7 @@ def _record(project: Project, node: Node) -> NodeRecord:
     rows, counts, effective, smoothing, ranking = distribution.parameters
     parents = project.network.names_of(node.parents)
     arrays = {distribution.key: rows, "counts": counts, "effective": effective, "loss": node.loss}
-    numbers: dict[str, Any] = {field: stored(values) for field, values in arrays.items() if values is not None}
+    numbers: dict[str, Any] = {field: array_record(values) for field, values in arrays.items() if values is not None}
     routes = {name: diagram.routes.get((parent, node.id)) for parent, name in zip(node.parents, parents)}
     return NodeRecord(
         node.name, node.label, node.note, list(node.states), list(node.cuts), parents,
@@ -55,23 +55,23 @@ def _record(project: Project, node: Node) -> NodeRecord:
 
 
 def read_nodes(raws: Sequence[msgspec.Raw], content: bytes) -> Project:
-    """`content` is the whole file, in which each node's line is looked up."""
-    draft = Draft()
+    """A project of these nodes alone. `content` is the whole file, in which each node's line is looked up."""
+    draft = ParsedNetwork()
     records, line, position = [], 1, 0
     for raw in map(bytes, raws):
         start = content.find(raw[:4096], position)
         line, position = line + content.count(b"\n", position, start), start
         records.append(record := decoded(raw, NodeRecord, line))
         details = (record.label, record.note, tuple(record.cuts), record.position, record.colour, record.parents)
-        draft.add(DraftNode(line, record.name, record.states, *details))
+        draft.add(ParsedNode(line, record.name, record.states, *details))
     for record, node in zip(records, draft.nodes.values()):
         node.distribution = _distribution(draft, node, record)
     return _project(draft, records)
 
 
-def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int, width: int) -> Floats:
+def _array(node: ParsedNode, rows: Rows | Packed | None, field: str, height: int, width: int) -> Floats:
     try:
-        return restored(rows, (height, width), are_counts=field in ("counts", "effective"))
+        return read_array(rows, (height, width), are_counts=field in ("counts", "effective"))
     except ValueError:
         problem = tr(
             "“{field}” of {node} needs {height:,} rows of {width:,} numbers.",
@@ -84,7 +84,7 @@ def _array(node: DraftNode, rows: Rows | Packed | None, field: str, height: int,
         raise LineError(node.line, " ".join([problem, *damaged])) from None
 
 
-def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribution:
+def _distribution(draft: ParsedNetwork, node: ParsedNode, record: NodeRecord) -> Distribution:
     own = [len(node.states)]
     written = (kind for kind in reversed(KINDS) if kind.accepts(own) and getattr(record, kind.key) is not None)
     kind = next(written, default_kind(own))
@@ -106,7 +106,7 @@ def _distribution(draft: Draft, node: DraftNode, record: NodeRecord) -> Distribu
         raise LineError(node.line, tr("In {node}: {problem}", node=node.name, problem=error)) from None
 
 
-def _project(draft: Draft, records: list[NodeRecord]) -> Project:
+def _project(draft: ParsedNetwork, records: list[NodeRecord]) -> Project:
     project = draft.project()
     network, ids = project.network, project.network.ids
     evidence, deciding = {}, []

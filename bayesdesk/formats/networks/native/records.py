@@ -219,7 +219,7 @@ class FileRecord(Record):
 
 
 def encoded(record: Record) -> bytes:
-    """The engine's flags and numbers may be numpy's."""
+    """The record as JSON. The engine's flags and numbers may be numpy's."""
     try:
         return msgspec.json.encode(record, enc_hook=np.generic.item)
     except UnicodeEncodeError as error:
@@ -229,7 +229,7 @@ def encoded(record: Record) -> bytes:
 
 
 def decoded(content: bytes, kind: type, line: int) -> Any:
-    """`line` is the one on which the content starts."""
+    """The JSON as a record of this kind. `line` is the one on which it starts, for messages."""
     try:
         return msgspec.json.decode(content, type=kind)
     except msgspec.ValidationError as error:

@@ -15,11 +15,11 @@ from bayesdesk.formats.networks.common.importing import (
     NO_NETWORK,
     STATE_VALUES,
     UTILITY,
-    Import,
+    NetworkImport,
 )
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
-from bayesdesk.formats.networks.common.source_text import Passage
+from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.formats.networks.netica.strings import unescaped
 from bayesdesk.formats.networks.netica.tables import fill_table, state_spellings
 from bayesdesk.text.translation import tr
@@ -42,7 +42,7 @@ def read_dne(content: bytes) -> Opened:
     nets = list(parse(content, r"//[^\n]*+|/\*.*?(?:\*/|\Z)", unescaped).of_kind("bnet"))
     if not nets:
         raise LineError(1, NO_NETWORK)
-    draft, net = Import(len(content)), nets[0]
+    draft, net = NetworkImport(len(content)), nets[0]
     for other in nets[1:]:
         draft.remark(FURTHER_NETWORKS, other.name)
     draft.describe_network(net.text("title") or net.name, net.text("comment"), _extras(draft, net))
@@ -76,7 +76,7 @@ def read_dne(content: bytes) -> Opened:
     return draft.opened()
 
 
-def _pass_over_the_rest(draft: Import, block: Block) -> None:
+def _pass_over_the_rest(draft: NetworkImport, block: Block) -> None:
     draft.passed_over(key for key in block.fields if key not in _FIELDS and key.lower() not in _BOOKKEEPING)
 
 
@@ -84,7 +84,7 @@ def _inheriting(block: Block, classes: dict[str, Block]) -> Block:
     """`node A (B, C)` takes the fields that it lacks from the classes B and C."""
     head = block.name.removeprefix("node").strip() if block.kind == "define" else block.name
     name, _, inherited = head.partition("(")
-    fields: dict[str, Passage] = {}
+    fields: dict[str, TextSpan] = {}
     for each in re.findall(r"\w+", inherited):
         if each not in classes:
             raise LineError(
@@ -95,8 +95,8 @@ def _inheriting(block: Block, classes: dict[str, Block]) -> Block:
     return replace(block, name=name.strip(), fields=fields | block.fields)
 
 
-def _add_node(draft: Import, block: Block) -> None:
-    draft.add(node := DraftNode(block.line, block.name, block.strings("states")))
+def _add_node(draft: NetworkImport, block: Block) -> None:
+    draft.add(node := ParsedNode(block.line, block.name, block.strings("states")))
     kind, levels = block.text("kind"), block.items("levels").numbers(node.name).tolist()
     if kind in ("CONSTANT", "ASSUME"):
         if block.fields.keys() & {"value", "evidence", "levels", "states"}:
@@ -118,7 +118,7 @@ def _add_node(draft: Import, block: Block) -> None:
             draft.decide(node)
 
 
-def _name_states(draft: Import, node: DraftNode, block: Block, levels: list[float]) -> None:
+def _name_states(draft: NetworkImport, node: ParsedNode, block: Block, levels: list[float]) -> None:
     if block.text("discrete") == "FALSE":
         draft.set_ranges(node, levels)
     elif levels and node.states:
@@ -141,13 +141,13 @@ def _name_states(draft: Import, node: DraftNode, block: Block, levels: list[floa
                 draft.remark(_TITLED, node.name)
 
 
-def _extras(draft: Import, block: Block) -> dict[str, str]:
+def _extras(draft: NetworkImport, block: Block) -> dict[str, str]:
     fields = {key: text for user in block.of_kind("user") for key, text in user.texts("").items()}
     draft.passed_over(key for key in fields if not key.startswith(own_properties.PREFIX))
     return own_properties.among(fields)
 
 
-def _describe(draft: Import, node: DraftNode, block: Block) -> None:
+def _describe(draft: NetworkImport, node: ParsedNode, block: Block) -> None:
     draft.describe(node, block.text("title"), block.text("comment"), _extras(draft, block))
     if visual := next((visual for visual in block.of_kind("visual") if "center" in visual.fields), None):
         x, y = visual.items("center").numbers(node.name, 2).tolist()
@@ -161,7 +161,7 @@ def _describe(draft: Import, node: DraftNode, block: Block) -> None:
         draft.passed_over(["value"])
 
 
-def _colour(draft: Import, net: Block) -> None:
+def _colour(draft: NetworkImport, net: Block) -> None:
     """A node has the colour of its set. Sets are listed from the least to the most important."""
     members = {each.name: each.strings("Nodes") for each in net.of_kind("NodeSet")}
     for style in (style for visual in net.of_kind("visual") for style in visual.of_kind("NodeSet")):

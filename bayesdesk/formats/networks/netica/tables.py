@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.formats.networks.common.block_grammar import Block
-from bayesdesk.formats.networks.common.importing import NO_TABLE, TABLE_ONLY, UNKNOWN, Import
-from bayesdesk.formats.networks.common.parsed_network import DraftNode
-from bayesdesk.formats.networks.common.source_text import NUMBER, Passage
+from bayesdesk.formats.networks.common.importing import NO_TABLE, TABLE_ONLY, UNKNOWN, NetworkImport
+from bayesdesk.formats.networks.common.parsed_network import ParsedNode
+from bayesdesk.formats.networks.common.source_text import NUMBER, TextSpan
 from bayesdesk.text.translation import tr
 
 _UNDEFINED = re.compile(r"\*|@undef\w*|@imposs\w*")
@@ -20,29 +20,29 @@ _INNERMOST = re.compile(r"\(([^()]*+)\)")
 _INCOMPLETE = tr("Rows that the file leaves undefined were made uniform in {{names}}.")
 
 
-def fill_table(draft: Import, node: DraftNode, block: Block) -> None:
+def fill_table(draft: NetworkImport, node: ParsedNode, block: Block) -> None:
     key = next((key for key in ("probs", "functable") if key in block.fields), None)
     if key is None:
         draft.fill_uniform(node)
         draft.remark(NO_TABLE, node.name)
         return
-    passage = block.items(key)
-    if undefined := set(_UNDEFINED.findall(passage.text)):
+    span = block.items(key)
+    if undefined := set(_UNDEFINED.findall(span.text)):
         draft.remark(_INCOMPLETE, node.name)
     if key == "probs":
-        sizes = draft.reserve(node, passage.line)
+        sizes = draft.reserve(node, span.line)
         block = replace(block, fields=block.fields | {key: _spelled_out(node, block, sizes)})
         _fill_probabilities(draft, node, sizes, block, bool(undefined))
     else:
-        states = state_spellings(node, block, (word[0] for word in re.finditer(r"\S+", passage.text)))
-        draft.fill_outcomes(node, passage, states | dict.fromkeys(undefined, UNKNOWN))
+        states = state_spellings(node, block, (word[0] for word in re.finditer(r"\S+", span.text)))
+        draft.fill_outcomes(node, span, states | dict.fromkeys(undefined, UNKNOWN))
     if "equation" in block.fields:
         draft.remark(TABLE_ONLY, node.name)
     if re.search(r"(?<!\S)(?!1(?!\S))\S", block.items("numcases").text):  # a table that was typed in has 1 throughout
         draft.passed_over([tr("the experience behind learned tables")])
 
 
-def _spelled_out(node: DraftNode, block: Block, sizes: list[int]) -> Passage:
+def _spelled_out(node: ParsedNode, block: Block, sizes: list[int]) -> TextSpan:
     """In `probs`, a state stands for a row in which it is certain, and a lone * for a row that is undefined."""
     (line, text), states = block.fields["probs"], state_spellings(node, block, [])
     height, width = math.prod(sizes[:-1]), sizes[-1]
@@ -53,13 +53,13 @@ def _spelled_out(node: DraftNode, block: Block, sizes: list[int]) -> Passage:
 
     # No more rows are spelled out than the table has room for.
     text = _UNDEFINED_ROW.sub(f"({'* ' * width})", text, height)
-    return Passage(line, _STATE.sub(certain, text, height))
+    return TextSpan(line, _STATE.sub(certain, text, height))
 
 
-def _fill_probabilities(draft: Import, node: DraftNode, sizes: list[int], block: Block, has_gaps: bool) -> None:
-    passage, lists = block.items("probs"), block.fields["probs"].text
+def _fill_probabilities(draft: NetworkImport, node: ParsedNode, sizes: list[int], block: Block, has_gaps: bool) -> None:
+    span, lists = block.items("probs"), block.fields["probs"].text
     height, width = math.prod(sizes[:-1]), sizes[-1]
-    text = _UNDEFINED.sub("nan", passage.text) if has_gaps else passage.text
+    text = _UNDEFINED.sub("nan", span.text) if has_gaps else span.text
     # Only a row in parentheses of its own can be seen to be short. In one long list, a whole row may be missing.
     short = np.zeros(height, bool)
     if len(text.split(None, height * width)) < height * width and len(rows := _INNERMOST.findall(lists)) == height:
@@ -67,14 +67,14 @@ def _fill_probabilities(draft: Import, node: DraftNode, sizes: list[int], block:
     listed = np.ones((height, width), bool)
     listed[short, -1] = False
     values = np.zeros((height, width))
-    values[listed] = Passage(passage.line, text).numbers(node.name, int(listed.sum()))
+    values[listed] = TextSpan(span.line, text).numbers(node.name, int(listed.sum()))
     values[short, -1] = np.maximum(1 - values[short].sum(axis=1), 0)
     if has_gaps:
         values[np.isnan(values).all(axis=1)] = 1 / width
-    draft.set_table(node, values.reshape(sizes), passage, width - int(short.all()))
+    draft.set_table(node, values.reshape(sizes), span, width - int(short.all()))
 
 
-def state_spellings(node: DraftNode, block: Block, words: Iterable[str]) -> dict[str, int]:
+def state_spellings(node: ParsedNode, block: Block, words: Iterable[str]) -> dict[str, int]:
     """The states that these words mean. A word is a state's name, its place after #, or a value of the node."""
     states = {f"#{at}": at for at in range(len(node.states))}
     states |= {name: at for at, name in zip(range(len(node.states)), block.strings("states"))}

@@ -15,7 +15,7 @@ from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Saved
+from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import Workbench
 from bayesdesk.ui.widgets import dialogs
@@ -100,7 +100,7 @@ class Keeping(QWidget):
         model, project, lazy = self._chosen(), self._document.project, self.lazy.isChecked()
         assert model
 
-        def done(classifier: Saved) -> None:
+        def done(classifier: SavedClassifier) -> None:
             self._document.edit("Save Classifier", classifier_edits.save_classifier, classifier)
             self.listing.pick(len(self.listing.rows) - 1)
             self.kept.emit()
@@ -122,7 +122,7 @@ class Keeping(QWidget):
         name, saved = self._name, self._document.project.bench.saved[self._name]
         source = self._ask_for("Add the rows of")
 
-        def done(updated: Saved) -> None:
+        def done(updated: SavedClassifier) -> None:
             if source and self._document.project.bench.saved.get(name) is saved:
                 self._replace("Add Rows to Classifier", name, updated)
                 self.report.setText(f"The rows of {source.name} were added to {name}.")
@@ -136,9 +136,9 @@ class Keeping(QWidget):
     def _rename(self, at: int, _: int, text: str) -> None:
         self._document.edit("Rename Classifier", classifier_edits.rename_classifier, self.listing.rows[at][0], text)
 
-    def _replace(self, step: str, name: str, saved: Saved | None) -> None:
+    def _replace(self, step: str, name: str, saved: SavedClassifier | None) -> None:
         self._document.edit(step, classifier_edits.replace_classifier, name, saved)
 
 
-def _origin(saved: Saved) -> str:
+def _origin(saved: SavedClassifier) -> str:
     return "the project's data (lazy)" if saved.model is None else counted(round(saved.model.rows), "row")
