@@ -12,7 +12,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.batch.posteriors import BatchInference, ClusterRows
 from bayesdesk.engine.inference.factors import Factors, decomposed_factors
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
-from bayesdesk.engine.learning.noisy_max import FactoredParts
+from bayesdesk.engine.learning.factored import FactoredParts
 from bayesdesk.engine.learning.priors import Prior, PriorKind
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior

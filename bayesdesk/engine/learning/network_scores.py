@@ -7,7 +7,7 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts
-from bayesdesk.engine.learning.noisy_max import factored_log_likelihood
+from bayesdesk.engine.learning.factored import factored_log_likelihood
 from bayesdesk.engine.learning.parameters import FitOptions, fit, informed_part
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.score_names import Score, named_score

@@ -7,7 +7,7 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.counts import family_counts, worth_of_weights
-from bayesdesk.engine.learning.noisy_max import family_alone
+from bayesdesk.engine.learning.factored import family_alone
 from bayesdesk.engine.learning.priors import FitOptions
 from bayesdesk.engine.learning.regression import Regression
 from bayesdesk.engine.learning.smoothing import adaptive_prior

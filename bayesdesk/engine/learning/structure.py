@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links, link_columns
-from bayesdesk.engine.learning.noisy_max import staying_factored
+from bayesdesk.engine.learning.factored import staying_factored
 from bayesdesk.engine.learning.parameters import Fit, FitOptions, fit_tables
 from bayesdesk.engine.learning.priors import PriorKind
 from bayesdesk.engine.model.edits import with_only_arcs

@@ -8,8 +8,10 @@ from graphlib import CycleError as SorterCycleError
 from graphlib import TopologicalSorter
 from typing import Any, TypeVar
 
+import numpy as np
+
 from bayesdesk.engine.errors import BayesDeskError, CycleError
-from bayesdesk.engine.model.arrays import Floats
+from bayesdesk.engine.model.arrays import Flags, Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution
 from bayesdesk.engine.model.distributions.table import Discrete, Table
 from bayesdesk.engine.wording import listed, suggestion
@@ -181,6 +183,11 @@ class Network:
     @property
     def continuous_nodes(self) -> list[Node]:
         return [node for node in self if node.continuous]
+
+    @property
+    def continuous_mask(self) -> Flags:
+        """A flag for each node, in order."""
+        return np.array([node.continuous for node in self], np.bool_)
 
     def discrete_among(self, ids: Iterable[int]) -> list[int]:
         return [node for node in ids if not self.nodes[node].continuous]

@@ -26,14 +26,15 @@ Lift = Callable[[Callable[[int], Integers]], Floats]
 
 def with_donated(nodes: Network, cases: Cases, donors: Mapping[int, Integers]) -> Cases:
     """`donors` gives, for the variables at some places, the row whose value each row takes."""
-    codes, numbers, measured, listed = cases.codes.copy(), cases.numbers.copy(), dict(cases.measured), list(nodes)
+    measured, listed = dict(cases.measured), list(nodes)
+    filled = replace(cases, codes=cases.codes.copy(), numbers=cases.numbers.copy(), measured=measured)
     for place, rows in donors.items():
         node = listed[place]
-        line = (numbers if node.continuous else codes)[cases.lines[node.id]]
+        line = filled.values(node)
         line[:] = 0 if cases.is_blank(node).all() else line[rows]
         if node.id in measured:
             measured[node.id] = np.nan_to_num(measured[node.id][rows])
-    return replace(cases, codes=codes, numbers=numbers, measured=measured)
+    return filled
 
 
 def any_donors(count: int, blanks: Mapping[int, Integers], generator: np.random.Generator) -> dict[int, Integers]:

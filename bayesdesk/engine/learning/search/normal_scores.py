@@ -72,7 +72,7 @@ def normal_scores(nodes: Network, cases: Cases) -> NormalScores:
     """Of complete cases. A Gaussian node is linear in its values, so it keeps them and gets no curves."""
     shares = (np.ones(len(cases)) if cases.weights is None else cases.weights) / cases.total
     measured = np.array([node.id in cases.measured for node in nodes])
-    normal = np.array([node.continuous for node in nodes])
+    normal = nodes.continuous_mask
     places, ids = np.flatnonzero(measured | normal), list(nodes.nodes)
     width = max(min(MOST_TERMS, _ALL_TERMS // len(places), int(cases.total) // _ROWS_PER_TERM), 1)
     levels, series = (

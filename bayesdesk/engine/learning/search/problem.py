@@ -52,7 +52,7 @@ class Problem:
     def scorer(self, thorough: bool = False) -> Scorer:
         """The cases must be complete. A continuous variable stands among the codes as one with a single state."""
         cases, codes, rule = self.cases, self.cases.codes, self.score
-        counted = np.array([not node.continuous for node in self.nodes])
+        counted = ~self.nodes.continuous_mask
         if len(cases.numbers):
             codes = np.zeros((len(self.nodes), len(cases)), codes.dtype)
             codes[counted] = cases.codes
@@ -142,7 +142,7 @@ def matrix_of(nodes: Network, arcs: Iterable[Arc]) -> Flags:
 
 
 def allowed_arcs(nodes: Network, knowledge: Knowledge, locked: Collection[int]) -> Flags:
-    continuous = np.array([node.continuous for node in nodes])
+    continuous = nodes.continuous_mask
     other = knowledge.other_tier
     tiers = np.array([knowledge.tiers.get(node.id, other) for node in nodes])
     allowed = (continuous[:, None] | ~continuous) & ~(tiers[:, None] < tiers) & ~matrix_of(nodes, knowledge.forbidden)

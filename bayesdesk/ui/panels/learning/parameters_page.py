@@ -143,9 +143,7 @@ class TablesPage(Page):
 
     def _hidden_node(self) -> int | None:
         """The selected hidden node, or the only one."""
-        hidden = {
-            n for n in data_edits.hidden_nodes(self.document.project) if not self.document.network.nodes[n].continuous
-        }
+        hidden = set(self.document.network.discrete_among(data_edits.hidden_nodes(self.document.project)))
         chosen = hidden.intersection(self.document.selection.nodes) or hidden
         return chosen.pop() if len(chosen) == 1 else None
 
