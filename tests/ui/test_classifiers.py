@@ -86,7 +86,7 @@ def test_rows_are_added_to_a_saved_classifier_and_a_lazy_one_follows_the_data(us
 def test_a_loss_matrix_on_a_node(user):
     user.example("Treatment")
     user.select("Death")
-    section, height = user.window.workspace.inspector.node_page.decision, user.card("Death").card.height()
+    section, height = user.window.workspace.inspector.node_page.bayes_risk, user.card("Death").card.height()
     user.press(section.deciding)
     user.click_cell(section.losses.grid, 1, 0)
     user.type("4")

@@ -17,7 +17,7 @@ from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.document.live_score import LiveScore
-from bayesdesk.ui.panels.common.panel import Content, LazyPanel, Workbench
+from bayesdesk.ui.panels.common.panel import Content, LazyPanel, PanelHost
 from bayesdesk.ui.panels.inspector.panel import Inspector
 from bayesdesk.ui.widgets.controls import column, configured, holder, label, tip
 
@@ -37,10 +37,10 @@ class Tab(Generic[Content]):
 
     key: str
     title: str
-    make: Callable[[Workbench], Content]
+    make: Callable[[PanelHost], Content]
 
 
-NETWORK = Tab("network", tr("Network"), lambda bench: bench.canvas)
+NETWORK = Tab("network", tr("Network"), lambda host: host.canvas)
 DATA = Tab("data", tr("Data"), DataPage)
 CLASSIFIERS = Tab("classifiers", tr("Classifiers"), ClassifiersPage)
 TABLE = Tab("table", tr("Table"), CptPanel)
@@ -69,11 +69,11 @@ class Workspace(QSplitter):
         above: QWidget,
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._bench = Workbench(document, live, score, canvas, actions, self.show_network, self._show_cpt_cell)
-        self.inspector = Inspector(self._bench)
+        self._host = PanelHost(document, live, score, canvas, actions, self.show_network, self._show_cpt_cell)
+        self.inspector = Inspector(self._host)
         self.views = configured(QTabBar(), expanding=False, usesScrollButtons=False, accessibleName=tr("View"))
         self.centre, self._side, self.tabs = QStackedWidget(), QStackedWidget(), QTabWidget()
-        self._parts = {tab: LazyPanel(partial(tab.make, self._bench)) for tab in PAGES + PANELS}
+        self._parts = {tab: LazyPanel(partial(tab.make, self._host)) for tab in PAGES + PANELS}
         self.centre.addWidget(network)
         self.centre.setMinimumSize(480, 140)  # or the tallest page, even hidden, would push the window off the screen
         self._side.addWidget(self.inspector)
@@ -122,9 +122,9 @@ class Workspace(QSplitter):
 
     def show_network(self, fit: bool = False) -> None:
         self.show_view(NETWORK)
-        self._bench.canvas.setFocus()
+        self._host.canvas.setFocus()
         if fit:
-            self._bench.canvas.present()
+            self._host.canvas.present()
 
     def show_data(self) -> None:
         """Show the data with the Learning panel, unless it was brought in for the classifiers."""
@@ -147,8 +147,8 @@ class Workspace(QSplitter):
         self.show_panel(TABLE).show_cell(row, column)
 
     def _show_score(self) -> None:
-        self.score_label.setText(self._bench.score.text)
-        self.score_label.setToolTip(tip(self._bench.score.detail))
+        self.score_label.setText(self._host.score.text)
+        self.score_label.setToolTip(tip(self._host.score.detail))
 
 
 def _divide(splitter: QSplitter, main: QWidget, other: QWidget, size: int) -> None:

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
+from string import Formatter
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
@@ -75,6 +76,11 @@ def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def placeholder(text: str = "") -> QLabel:
+    """Stands in the middle of a page that has nothing to show yet."""
+    return configured(label(text, "muted", wrap=True), alignment=Qt.AlignmentFlag.AlignCenter)
+
+
 class OneLine(QLabel):
     """A label that gives way when space is short, and then shows the rest in its tooltip."""
 
@@ -139,9 +145,15 @@ class _Choice(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
-def choice(options: Mapping[str, Any], chosen: Callable[[], object] | None = None, width: int = 0) -> QComboBox:
-    """`options` maps what is shown to its value. `chosen` hears only the user's choices."""
-    made = _Choice() if width else QComboBox()
+def choice(
+    options: Mapping[str, Any],
+    chosen: Callable[[], object] | None = None,
+    width: int = 0,
+    name: str = "",
+    hint: str = "",
+) -> QComboBox:
+    """`options` maps what is shown to its value. `chosen` hears only the user's choices. `name` is read aloud."""
+    made = configured(_Choice() if width else QComboBox(), accessibleName=name, toolTip=tip(hint))
     made.setMaxVisibleItems(20)
     made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     if width:
@@ -214,6 +226,12 @@ def row(*parts: Part, margin: int = 0, spacing: int = 6, grow: Part = None) -> Q
 def column(*parts: Part, margin: int = 0, spacing: int = 6, grow: Part = None) -> QVBoxLayout:
     _filled(layout := QVBoxLayout(), parts, margin, spacing, grow)
     return layout
+
+
+def in_sentence(text: str, **controls: QWidget) -> list[Part]:
+    """The parts of a `row` that reads as `text`, with a control in the place of each {field}."""
+    pieces = ((words.strip(), controls.get(field or "")) for words, field, _, _ in Formatter().parse(text))
+    return [part for piece in pieces for part in piece if part]
 
 
 def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:

@@ -14,7 +14,7 @@ from bayesdesk.engine.progress import Progress
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.export.csv_tables import Rounded
 from bayesdesk.ui.export.pictures import Picture, offer_picture_export, recorded
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import column, label, row
 from bayesdesk.ui.widgets.theme import theme
@@ -79,9 +79,9 @@ class View(QWidget):
     changed = Signal()  # a setting of its own
     shows_target, shows_state = True, True
 
-    def __init__(self, bench: Workbench, title: str) -> None:
+    def __init__(self, host: PanelHost, title: str) -> None:
         super().__init__()
-        self.bench, self.document = bench, bench.document
+        self.host, self.document = host, host.document
         self.summary, self.grid = label(wrap=True), TextTable(title, rows_are_one=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.names: Sequence[Sequence[str]] = ()  # for each row of the grid, the nodes that it is about
@@ -120,7 +120,7 @@ class View(QWidget):
         if at < len(self.names):
             nodes = [self.document.network.ids[name] for name in self.names[at]]
             self.document.select(nodes)
-            self.bench.canvas.reveal(self.bench.canvas.network_scene.bounds(nodes))
+            self.host.canvas.reveal(self.host.canvas.network_scene.bounds(nodes))
 
     def title(self, name: str) -> str:
         return self.document.network.node(name).title

@@ -14,15 +14,15 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import network_edits
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import STRETCH, choice, column, enable, form, holder, label, refill, row, select, tip
 
 
 class CausalEffectView(View):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Seeing and doing")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Seeing and doing")
         self.exposure = choice({}, self.changed.emit, width=10)
         self.exposure.setToolTip(tip("The node whose effect on the target is wanted"))
         self.setting = choice({}, self._intervene, width=10)

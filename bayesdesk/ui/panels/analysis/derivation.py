@@ -9,7 +9,7 @@ from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.derivation_text import Section, sections
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, row, scrolling
 
@@ -17,8 +17,8 @@ from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, row, 
 class DerivationView(View):
     shows_state = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "The step's table")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "The step's table")
         self._derivation: Derivation | None = None
         self.steps = TextTable("Steps", widest=100, rows_are_one=True)
         self.steps.setFixedWidth(220)

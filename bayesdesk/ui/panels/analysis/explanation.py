@@ -9,15 +9,15 @@ from bayesdesk.engine.numerals import decimal, from_log, significant
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells, scaled
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Bar
 
 _WIDEST_ARC = 5
 
 
 class FindingsView(View):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Effects of the findings")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Effects of the findings")
         self.arrange()
 
     def request(self, target: Target) -> tuple[object, Work]:
@@ -79,8 +79,8 @@ def _signed(change: float, target: Target) -> str:
 class ExplanationView(View):
     shows_target = shows_state = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Most probable explanation")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Most probable explanation")
         self.arrange()
 
     def request(self, target: Target) -> tuple[object, Work]:
@@ -119,8 +119,8 @@ class ExplanationView(View):
 class ArcStrengthView(View):
     shows_target = shows_state = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Strength of the arcs")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Strength of the arcs")
         self.arrange()
 
     def request(self, target: Target) -> tuple[object, Work]:

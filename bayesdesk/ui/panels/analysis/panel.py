@@ -17,7 +17,7 @@ from bayesdesk.ui.panels.analysis.explanation import ArcStrengthView, Explanatio
 from bayesdesk.ui.panels.analysis.scenarios import ScenariosView
 from bayesdesk.ui.panels.analysis.sensitivity import IntervalsView, TornadoView
 from bayesdesk.ui.panels.analysis.value_of_information import InformationValueView
-from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.widgets.controls import button, choice, column, configured, holder, refill, row, select
 from bayesdesk.ui.widgets.page_list import page_names
 
@@ -37,8 +37,8 @@ TITLES = {kind: title for _, views in PAGES for kind, title in views.items()}
 
 
 class AnalysisPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host)
         self._inference, self._refreshing = ExactInference(), False
         self.asker = Asker(self, "Analysing")
         self.views: dict[type, View] = {}  # those that have been shown
@@ -51,7 +51,7 @@ class AnalysisPanel(Panel):
         self.state.setAccessibleName("State of the target")
         self._choosing, self.status = holder(row("Target", self.target, self.state)), JobStatus(self.asker.lane)
         self.again = button("Run again", self._again)
-        self.report = button("Report…", bench.actions["report"].trigger, "Write the model as one HTML file")
+        self.report = button("Report…", host.actions["report"].trigger, "Write the model as one HTML file")
         top = row(self.tabs, self._choosing, self.status, self.again, self.report, spacing=10, grow=self.status)
         right = column(top, self._stack, margin=6, grow=self._stack)
         self.setLayout(row(self.names, right, spacing=4, grow=right))
@@ -69,18 +69,18 @@ class AnalysisPanel(Panel):
         if not self._refreshing:  # filling a view's lists makes it say that it has changed
             self._refreshing = True
             try:
-                self.bench.canvas.network_scene.set_overlay(self, self._show())
+                self.host.canvas.network_scene.set_overlay(self, self._show())
             finally:
                 self._refreshing = False
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.bench.canvas.network_scene.set_overlay(self, None)
+        self.host.canvas.network_scene.set_overlay(self, None)
         if self.asker.lane.busy:
             self.asker.forget()
 
     def _made(self, kind: type) -> View:
         if kind not in self.views:
-            self.views[kind] = view = kind(self.bench)
+            self.views[kind] = view = kind(self.host)
             self._stack.addWidget(view)
             view.changed.connect(self.invalidate)
         return self.views[kind]

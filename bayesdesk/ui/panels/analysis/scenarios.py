@@ -15,7 +15,7 @@ from bayesdesk.project.project import Case, Project
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Bar, Cells
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
@@ -38,8 +38,8 @@ _NONE, _PRESENT = 0, 1  # offered beside the names of the cases
 class ScenariosView(View):
     shows_state = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Comparison of two cases")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Comparison of two cases")
         self._target: Target | None = None
         self._taken: tuple = ()
         self.cases = Listing(["Saved cases"], (0,), self._rename, most_rows=4)

@@ -9,7 +9,7 @@ from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensiti
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells, scaled
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Bar, Cells
 from bayesdesk.ui.widgets.controls import choice, select, tip
 
@@ -17,8 +17,8 @@ _MOST_ENTRIES = 40
 
 
 class TornadoView(View):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Tornado")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Tornado")
         self._entries: list[ParameterSensitivity] = []
         self.odds = choice({f"× {factor:g}": factor for factor in (1.1, 1.5, 2.0, 5.0, 10.0)}, self.changed.emit)
         self.odds.setToolTip(tip("Each entry's odds are divided and multiplied by this. Its row keeps summing to 1."))
@@ -58,7 +58,7 @@ class TornadoView(View):
     def chosen(self, at: int) -> None:
         entry = self._entries[at]
         super().chosen(at)
-        self.bench.show_cpt_cell(entry.row, entry.column)
+        self.host.show_cpt_cell(entry.row, entry.column)
 
 
 def _percent(share: float, approximate: bool = False) -> str:
@@ -68,8 +68,8 @@ def _percent(share: float, approximate: bool = False) -> str:
 class IntervalsView(View):
     shows_state = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "Credible intervals")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "Credible intervals")
         self.level = choice({f"{level:.0%}": level for level in (0.5, 0.8, 0.9, 0.95)}, self.changed.emit)
         self.level.setAccessibleName("Level")
         select(self.level, DEFAULT_LEVEL)

@@ -6,7 +6,7 @@ from bayesdesk.engine.analysis.value_of_information import InformationValue, inf
 from bayesdesk.engine.numerals import decimal, significant
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, scaled
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Bar, Cells
 
 _MARKED = ("1st", "2nd", "3rd")
@@ -15,8 +15,8 @@ _MARKED = ("1st", "2nd", "3rd")
 class InformationValueView(View):
     shows_state = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "What to observe next")
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host, "What to observe next")
         self.arrange()
 
     def request(self, target: Target) -> tuple[object, Work]:

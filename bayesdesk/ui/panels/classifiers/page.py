@@ -20,14 +20,14 @@ from bayesdesk.ui.panels.classifiers.row_prediction import OneRow
 from bayesdesk.ui.panels.classifiers.saved_classifiers import Keeping
 from bayesdesk.ui.panels.classifiers.setup import Setup
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, label, row, scrolling
 from bayesdesk.workflows.classify import Candidate, Comparison, Testing, compare
 
 
 class ClassifiersPage(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host)
         self._comparison: Comparison | None = None
         self._picks_best = False
         self.models: list[Candidate] = []
@@ -37,7 +37,7 @@ class ClassifiersPage(Panel):
         for at in range(1, len(FIGURES) + 1):
             self.table.setColumnWidth(at, self.fontMetrics().horizontalAdvance("0.000000 ± 0.000000") + 8)
         self.summary, self.notes = OneLine(tone="title"), label(tone="muted", wrap=True)
-        self.one_row, self.keeping = OneRow(), Keeping(bench, lambda: self.model)
+        self.one_row, self.keeping = OneRow(), Keeping(host, lambda: self.model)
         self.mistakes, self.curves = Mistakes(self._explain_row), Curves()
         self.details = QTabWidget()
         pages = {"Mistakes": self.mistakes, "Curves": self.curves, "One row": self.one_row, "Saved": self.keeping}
@@ -47,7 +47,7 @@ class ClassifiersPage(Panel):
         top = row(self.summary, self.keeping.draw, self.keeping.save, grow=self.summary)
         self._absent = label(tone="muted", wrap=True)
         self._absent.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        offer = row(STRETCH, button("Import data…", bench.actions["import"].trigger, primary=True), STRETCH)
+        offer = row(STRETCH, button("Import data…", host.actions["import"].trigger, primary=True), STRETCH)
         self._upper = QStackedWidget()
         self._upper.addWidget(holder(column(self._absent, offer, margin=20, spacing=12)))
         self._upper.addWidget(holder(column(top, self.table, self.notes, margin=10)))

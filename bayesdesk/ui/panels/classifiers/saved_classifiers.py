@@ -17,7 +17,7 @@ from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, label, literal, row, tip
 from bayesdesk.workflows import classify
@@ -37,9 +37,9 @@ class Keeping(QWidget):
 
     kept = Signal()
 
-    def __init__(self, bench: Workbench, chosen: Callable[[], Candidate | None]) -> None:
+    def __init__(self, host: PanelHost, chosen: Callable[[], Candidate | None]) -> None:
         super().__init__()
-        self._bench, self._document, self._chosen = bench, bench.document, chosen
+        self._host, self._document, self._chosen = host, host.document, chosen
         self.draw = button("Open on canvas", self._draw, "Replace the network on the canvas with the chosen model")
         self.spodes = QMenu(self)
         self.spodes.aboutToShow.connect(self._offer_spodes)
@@ -86,7 +86,7 @@ class Keeping(QWidget):
         def done(drawn: Project) -> None:
             if self._document.edit("Open Classifier on Canvas", classifier_edits.open_on_canvas, drawn):
                 self._document.select()
-                self._bench.show_network(True)
+                self._host.show_network(True)
                 self._document.told.emit(f"This is {drawn.network.name}. Undo brings back the earlier network.")
 
         self._document.run("Drawing the classifier", work, done)

@@ -18,7 +18,7 @@ from bayesdesk.project import data_edits
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.document.document import Document
-from bayesdesk.ui.panels.common.loss_matrix import LossEditor
+from bayesdesk.ui.panels.common.loss_matrix import LossMatrixEditor
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import (
@@ -59,7 +59,7 @@ class Setup(QWidget):
         self.test = choice(_TESTS, self._choose_test, width=10)
         select(self.test, 10)
         self.run = button("Run", run, "Test the ticked models on the same rows", primary=True)
-        self.losses = LossEditor(self._type_loss)
+        self.losses = LossMatrixEditor(self._type_loss)
         top = (form(("Class", self.target), ("Test on", self.test)), label("Models", "heading"), boxes, self.run)
         costs = (label("Losses: what mistakes cost", "heading"), self.losses)
         self.setLayout(column(*top, *costs, folded("Options", self._options()), STRETCH, margin=12, spacing=8))

@@ -19,9 +19,13 @@ class Listing(TextTable):
     """
 
     def __init__(
-        self, headers: Sequence[str], editable: Collection[int] = (), edited: Edited | None = None, most_rows: int = 8,
+        self,
+        headers: Sequence[str],
+        editable: Collection[int] = (),
+        edited: Edited | None = None,
+        most_rows: int = 8,
         extend: Callable[[], object] | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(headers[0], edited, most_rows, rows_are_one=True)
         self._editable, self._extend, self._past_end = editable, extend, False
         self._typed: tuple[int, int] | None = None  # the cell last typed in, unless that was refused or moved the rows
@@ -61,7 +65,9 @@ class Listing(TextTable):
             self.setFocus()
             self.edit(index)
 
-    def movers(self, noun: str, reorder: Callable[[list[int]], bool]) -> tuple[QToolButton, QToolButton]:
+    def movers(
+        self, up_hint: str, down_hint: str, reorder: Callable[[list[int]], bool]
+    ) -> tuple[QToolButton, QToolButton]:
         """Up and Down buttons. `reorder` gets the present rows in their new order, and says whether it took them."""
 
         def move(step: int) -> None:
@@ -74,8 +80,8 @@ class Listing(TextTable):
             up.setEnabled(self.current_row > 0)
             down.setEnabled(0 <= self.current_row < len(self.rows) - 1)
 
-        up = icon_button("up", f"Move the {noun} up", lambda: move(-1))
-        down = icon_button("down", f"Move the {noun} down", lambda: move(1))
+        up = icon_button("up", up_hint, lambda: move(-1))
+        down = icon_button("down", down_hint, lambda: move(1))
         self.selectionModel().currentChanged.connect(enable)
         self._model.modelReset.connect(enable)
         enable()

@@ -1,12 +1,13 @@
-"""What the panels share."""
+"""The base class of panels, and the parts of the window that they are handed."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
@@ -17,7 +18,7 @@ Content = TypeVar("Content", bound=QWidget, covariant=True)
 
 
 @dataclass(frozen=True)
-class Workbench:
+class PanelHost:
     """The parts of a window that panels work with."""
 
     document: Document
@@ -28,13 +29,17 @@ class Workbench:
     show_network: Callable[[bool], None]  # brings the canvas to the front, and if asked fits it
     show_cpt_cell: Callable[[int, int], None]  # brings the Table panel to the front, at this row and column
 
+    def show_overlay(self, owner: QWidget, overlay: Overlay | None) -> None:
+        """Draw on the canvas for `owner`. None, or an owner that is hidden, takes its drawing away."""
+        self.canvas.network_scene.set_overlay(owner, overlay if owner.isVisible() else None)
+
 
 class Panel(QWidget):
-    """It catches up with the document when it is on show, and costs nothing while it is not."""
+    """Calls `refresh` when it is shown, and at each change of the document or the selection while it is visible."""
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, host: PanelHost) -> None:
         super().__init__()
-        self.bench, self.document = bench, bench.document
+        self.host, self.document = host, host.document
         self.document.changed.connect(self.invalidate)
         self.document.selection_changed.connect(self.invalidate)
 
@@ -44,6 +49,9 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.host.show_overlay(self, None)
 
     def refresh(self) -> None:
         raise NotImplementedError

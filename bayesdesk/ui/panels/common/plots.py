@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.export.export_job import EXPORT_KEYS
 from bayesdesk.ui.export.pictures import Picture, offer_picture_export, recorded
 from bayesdesk.ui.widgets.theme import theme
@@ -53,9 +54,8 @@ class Plot(pg.PlotWidget):
         def paint(painter: QPainter) -> None:
             self.render(painter, QRectF(area), area)
 
-        return recorded(
-            self.accessibleName() or self._labels["left"] or "plot", area.size(), theme.colour("surface"), paint
-        )
+        name = self.accessibleName() or self._labels["left"] or tr("plot")
+        return recorded(name, area.size(), theme.colour("surface"), paint)
 
     def _retheme(self) -> None:
         self.setBackground(theme.colours.surface)

@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from bayesdesk.ui.export.csv_tables import Tabulate, offer_csv_export, tabulated
 from bayesdesk.ui.widgets.controls import ROOT, Index, tip
 from bayesdesk.ui.widgets.theme import theme
 
 Role = Qt.ItemDataRole
+CellText = Callable[[int, int], str]  # gets the row and the column
 Edited = Callable[[int, int, str], object]  # gets the row, the column and the text; False says that it was refused
 STRONG, FAINT = "strong", "faint"
 _TONED = (Role.FontRole, Role.BackgroundRole, Role.ForegroundRole)
 _NARROWEST = 110
 _MEASURED = 60  # rows and columns whose text decides the widths
+
+
+def blank(row: int, column: int) -> str:
+    return ""
 
 
 class Bar(NamedTuple):
@@ -34,8 +39,8 @@ class Cells:
 
     columns: Sequence[str] = ()
     rows: Sequence[str] = ()
-    text: Callable[[int, int], str] = lambda row, column: ""
-    tone: Callable[[int, int], str] = lambda row, column: ""
+    text: CellText = blank
+    tone: CellText = blank
     count: int = 0
     words: int = 0  # how many of the first columns hold words, and are set flush left
     bars: Callable[[int], Sequence[Bar]] | None = None  # drawn in the last column
@@ -62,7 +67,7 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.cells.columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         across = orientation == Qt.Orientation.Horizontal
         titles = self.cells.columns if across else self.cells.rows
         if role == Role.TextAlignmentRole and across:
@@ -76,7 +81,7 @@ class _Model(QAbstractTableModel):
         room, shorten = self._view.columnWidth(section) - 14, self._view.fontMetrics().elidedText
         return "\n".join(shorten(line, Qt.TextElideMode.ElideRight, room) for line in titles[section].split("\n"))
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
             text = self.cells.text(index.row(), index.column())
             return tip(self._view.cell_tip(index.column(), text)) if role == Role.ToolTipRole else str(text)
@@ -94,7 +99,7 @@ class _Model(QAbstractTableModel):
         flags = super().flags(index)
         return flags | Qt.ItemFlag.ItemIsEditable if self._view.is_editable(index.column()) else flags
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: Index, value: str, role: int = Role.EditRole) -> bool:
         self._view.enter(index.row(), index.column(), value)
         return True
 
@@ -108,12 +113,11 @@ class _Bars(QStyledItemDelegate):
         super().__init__(model)
         self._model = model
 
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         cells, box = self._model.cells, QRectF(option.rect).adjusted(10, 0, -10, 0)
-        for start, end, colour in (
-            cells.bars(index.row()) if cells.bars and index.column() == len(cells.columns) - 1 else ()
-        ):
+        is_last = index.column() == len(cells.columns) - 1
+        for start, end, colour in cells.bars(index.row()) if cells.bars and is_last else ():
             left, right = (box.left() + box.width() * at for at in (start, end))
             painter.fillRect(QRectF(left, box.top() + 5, right - left, box.height() - 10), theme.colour(colour, 0.8))
             painter.fillRect(QRectF(left - 0.5, box.top(), 1, box.height() + 1), theme.colour("muted"))

@@ -1,1 +1,1 @@
-"""The spreadsheet for a node's distribution."""
+"""The Table panel, which edits a node's conditional probability table (CPT) or other distribution."""

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
     QTableView,
     QWidget,
-)  # fmt: skip
+)
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.project.edits.cpt_editor import CptEditor
@@ -41,7 +41,7 @@ class _ParentColumns(QHeaderView):
         self.setDefaultSectionSize(view.fontMetrics().height() + 9)
 
     def measure(self) -> None:
-        parents, width = self._model.sheet.parents if self._model.sheet else [], self.fontMetrics().horizontalAdvance
+        parents, width = self._model.editor.parents if self._model.editor else [], self.fontMetrics().horizontalAdvance
         widths = [min(max(map(width, (parent.title, *parent.states[:100]))) + 16, 180) for parent in parents]
         squeeze = min(1, 0.6 * self._view.width() / max(sum(widths), 1))
         self.widths = [int(each * squeeze) for each in widths]
@@ -51,14 +51,9 @@ class _ParentColumns(QHeaderView):
         return QSize(sum(self.widths), self.defaultSectionSize())
 
     def paintSection(self, painter: QPainter, box: QRect, row: int) -> None:
-        if self._model.sheet:
-            self.paint_cells(
-                painter,
-                box,
-                self._model.sheet.parent_states(row),
-                "wash" if row == self._view.currentIndex().row() else "window",
-                "text",
-            )
+        if self._model.editor:
+            ground = "wash" if row == self._view.currentIndex().row() else "window"
+            self.paint_cells(painter, box, self._model.editor.parent_states(row), ground, "text")
 
     def paint_cells(self, painter: QPainter, box: QRect, texts: list[str], ground: str, ink: str) -> None:
         painter.fillRect(box, theme.colour(ground))
@@ -68,11 +63,8 @@ class _ParentColumns(QHeaderView):
             painter.drawRect(x - 1, box.top() - 1, width, box.height())
             painter.setPen(theme.colour(ink))
             shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width - 10)
-            painter.drawText(
-                QRect(x + 7, box.top(), width - 8, box.height()),
-                Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine,
-                shown,
-            )
+            flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+            painter.drawText(QRect(x + 7, box.top(), width - 8, box.height()), flags, shown)
             x += width
 
 
@@ -82,7 +74,7 @@ class _ParentNames(QWidget):
         self._model, self._columns = model, columns
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        titles = [parent.title for parent in self._model.sheet.parents] if self._model.sheet else []
+        titles = [parent.title for parent in self._model.editor.parents] if self._model.editor else []
         with QPainter(self) as painter:
             self._columns.paint_cells(painter, self.rect(), titles, "window", "muted")
 
@@ -103,27 +95,26 @@ class _NumberDelegate(QStyledItemDelegate):
             editor.setProperty("refused", not model.setData(index, editor.text()))
 
 
-def _exported(sheet: CptEditor | None) -> Dataset:
-    """With the parents' states, which are not the model's, and the numbers unrounded."""
-    assert sheet
-    headers = [*(parent.title for parent in sheet.parents), *sheet.columns]
-    rows = [[*sheet.parent_states(row), *sheet.values(row).tolist()] for row in range(len(sheet.rows))]
-    if sheet.counts is None:
+def _exported(editor: CptEditor | None) -> Dataset:
+    """The CPT for export: a column for each parent, then the unrounded numbers, then any count of rows."""
+    assert editor
+    headers = [*(parent.title for parent in editor.parents), *editor.columns]
+    rows = [[*editor.parent_states(row), *editor.values(row).tolist()] for row in range(len(editor.rows))]
+    if editor.counts is None:
         return tabulated(headers, rows)
-    return tabulated(
-        [*headers, DATA.title], [[*row, count] for row, count in zip(rows, sheet.counts.sum(axis=1).tolist())]
-    )
+    counts = editor.counts.sum(axis=1).tolist()
+    return tabulated([*headers, DATA.title], [[*row, count] for row, count in zip(rows, counts)])
 
 
 class CptView(TableView):
     def __init__(self, model: CptModel, column_width: int = 96) -> None:
         super().__init__(
             tr("Table of the selected node"),
-            lambda: partial(_exported, copy(model.sheet)),
-            lambda: model.sheet.node.title if model.sheet else "",
+            lambda: partial(_exported, copy(model.editor)),
+            lambda: model.editor.node.title if model.editor else "",
         )
         self.column_width = column_width
-        self.sheet_model = model
+        self.cpt_model = model
         self._parents = _ParentColumns(model, self)
         self._names = _ParentNames(model, self._parents, self)
         self.setVerticalHeader(self._parents)
@@ -138,19 +129,18 @@ class CptView(TableView):
     def selected_block(self) -> tuple[range, range]:
         """Its rows and columns; those of the current cell if nothing is selected."""
         blocks, here = list(self.selectionModel().selection()), self.currentIndex()  # type: ignore[call-overload]
-        width = len(self.sheet_model.sheet.columns) if self.sheet_model.sheet else 0
+        width = len(self.cpt_model.editor.columns) if self.cpt_model.editor else 0
         if not blocks:
-            return range(max(here.row(), 0), max(here.row(), 0) + 1), range(
-                max(here.column(), 0), max(here.column(), 0) + 1
-            )
+            row, column = max(here.row(), 0), max(here.column(), 0)
+            return range(row, row + 1), range(column, column + 1)
         rows = range(min(b.top() for b in blocks), max(b.bottom() for b in blocks) + 1)
         return rows, range(min(b.left() for b in blocks), min(max(b.right() for b in blocks) + 1, width))
 
     def fill_down(self) -> None:
         """The first selected row goes to the others; with one row selected, to all below it."""
         rows = self.selected_block()[0]
-        below = rows[1:] or range(rows.stop, self.sheet_model.rowCount())
-        self.sheet_model.apply("Fill Down", lambda sheet: sheet.fill_down(rows.start, below))
+        below = rows[1:] or range(rows.stop, self.cpt_model.rowCount())
+        self.cpt_model.apply(tr("Fill Down"), lambda editor: editor.fill_down(rows.start, below))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._command(event):
@@ -194,29 +184,29 @@ class CptView(TableView):
         return next((command for keys, command in commands.items() if event.matches(keys)), None)
 
     def _copy(self) -> None:
-        if self.sheet_model.sheet:
-            QApplication.clipboard().setText(self.sheet_model.sheet.copy(*self.selected_block()))
+        if self.cpt_model.editor:
+            QApplication.clipboard().setText(self.cpt_model.editor.copy(*self.selected_block()))
 
     def _paste(self) -> None:
         text, (rows, columns) = QApplication.clipboard().text(), self.selected_block()
-        self.sheet_model.apply("Paste into Table", lambda sheet: sheet.paste(text, rows, columns))
+        self.cpt_model.apply(tr("Paste into Table"), lambda editor: editor.paste(text, rows, columns))
 
     def _step_down(self) -> None:
         here = self.currentIndex()
         below: QModelIndex = here.siblingAtRow(here.row() + 1)
-        across = self.sheet_model.index(0, here.column() + 1)
+        across = self.cpt_model.index(0, here.column() + 1)
         if below.isValid():
             self.setCurrentIndex(below)
         elif across.flags() & Qt.ItemFlag.ItemIsEditable:
             self.setCurrentIndex(across)
 
     def _start_over(self) -> None:
-        sheet, width = self.sheet_model.sheet, self.fontMetrics().horizontalAdvance
+        editor, width = self.cpt_model.editor, self.fontMetrics().horizontalAdvance
         self._parents.measure()
-        least = [(title, self.column_width) for title in sheet.columns[:200]] if sheet else []
-        least += ((extra.title, self.column_width + 20 * (extra is REMAINDER)) for extra in self.sheet_model.extras)
+        least = [(title, self.column_width) for title in editor.columns[:200]] if editor else []
+        least += ((extra.title, self.column_width + 20 * (extra is REMAINDER)) for extra in self.cpt_model.extras)
         for at, (title, room) in enumerate(least):
             self.setColumnWidth(at, min(max(width(title) + 16, room), 200))
         self.updateGeometries()
         self._names.update()
-        self.setCurrentIndex(self.sheet_model.index(0, 0))
+        self.setCurrentIndex(self.cpt_model.index(0, 0))

@@ -15,6 +15,7 @@ from bayesdesk.engine.data.recipe_edits import other_readings, with_role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import LazyPanel
 from bayesdesk.ui.panels.data.data_table import ROLE_NAMES
@@ -54,7 +55,7 @@ class ColumnEditor(QWidget):
         self.merge.setMenu(QMenu(self.merge))
         self.merge.menu().aboutToShow.connect(self._offer_merges)
         self.blank = button("Mark missing", self._mark_missing, "Treat the selected state as a missing value")
-        self.up, self.down = self.states.movers("state", self._reorder)
+        self.up, self.down = self.states.movers(tr("Move the state up"), tr("Move the state down"), self._reorder)
         self._categories = holder(
             column(
                 row(label("States", "heading"), STRETCH, self.up, self.down, spacing=0),

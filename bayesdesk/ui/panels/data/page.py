@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QStackedLayout
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.wording import counted
 from bayesdesk.ui.document import recipe_edits
-from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.data.absent_columns import AbsentColumnBar
 from bayesdesk.ui.panels.data.column_editor import ColumnEditor
 from bayesdesk.ui.panels.data.data_table import DataTable
@@ -28,9 +28,9 @@ from bayesdesk.ui.widgets.controls import (
 
 
 class DataPage(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        actions = bench.actions
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host)
+        actions = host.actions
         self.grid, self.editor, self.title = (
             DataTable(),
             ColumnEditor(self._revise, partial(recipe_edits.rename_column, self.document)),

@@ -12,7 +12,7 @@ from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.overlay import Overlay
-from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.independence.graph_queries import VIEWS, View
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
@@ -30,9 +30,9 @@ from bayesdesk.ui.widgets.controls import (
 
 
 class IndependencePanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, host: PanelHost) -> None:
         self.sets: dict[str, set[int]] = {"X": set(), "Y": set(), "Z": set()}
-        super().__init__(bench)
+        super().__init__(host)
         self._view = View("", Overlay())
         self._asked: tuple = ()
         self.boxes = {name: self._box(name) for name in self.sets}
@@ -121,7 +121,7 @@ class IndependencePanel(Panel):
         self._show_overlay()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.bench.canvas.network_scene.set_overlay(self, None)
+        self.host.canvas.network_scene.set_overlay(self, None)
 
     def _box(self, name: str) -> QPushButton:
         box = button("", lambda: None, f"Tick the nodes of {name}")
@@ -172,4 +172,4 @@ class IndependencePanel(Panel):
             each.setVisible(view.stepwise)
             each.setEnabled(usable)
         overlay = view.items[at].overlay if at >= 0 else view.overlay
-        self.bench.canvas.network_scene.set_overlay(self, overlay if self.isVisible() else None)
+        self.host.canvas.network_scene.set_overlay(self, overlay if self.isVisible() else None)

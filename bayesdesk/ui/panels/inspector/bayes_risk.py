@@ -7,9 +7,10 @@ from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.latest_query import Asker
-from bayesdesk.ui.panels.common.loss_matrix import LossEditor
+from bayesdesk.ui.panels.common.loss_matrix import LossMatrixEditor
 from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import column, holder, label, tip
 
@@ -17,23 +18,23 @@ with lazy_imports():
     from bayesdesk.engine.classify.bayes_risk import least_risk
 
 
-class DecisionSection(QWidget):
+class BayesRiskSection(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._node_id = document, -1
         self._seen: set[int] = set()
-        self.deciding = QCheckBox("Decide about it, by a loss matrix")
-        self.deciding.setToolTip(tip("Its card then shows the risk of each decision, and the best one."))
+        self.deciding = QCheckBox(tr("Decide about it, by a loss matrix"))
+        self.deciding.setToolTip(tip(tr("Its card then shows the risk of each decision, and the best one.")))
         self.deciding.clicked.connect(
-            lambda on: document.edit("Loss Matrix", network_edits.set_deciding, self._node_id, on)
+            lambda on: document.edit(tr("Loss Matrix"), network_edits.set_deciding, self._node_id, on)
         )
-        self.losses = LossEditor(
-            lambda *cell: document.edit("Edit Loss", network_edits.type_loss, self._node_id, *cell)
+        self.losses = LossMatrixEditor(
+            lambda *cell: document.edit(tr("Edit Loss"), network_edits.type_loss, self._node_id, *cell)
         )
-        self.seen, self.risk = Checklist("Nodes to decide from", self._tick), label(wrap=True)
-        self._details = holder(column(self.losses, label("Deciding from", "heading"), self.seen, self.risk))
+        self.seen, self.risk = Checklist(tr("Nodes to decide from"), self._tick), label(wrap=True)
+        self._details = holder(column(self.losses, label(tr("Deciding from"), "heading"), self.seen, self.risk))
         self.setLayout(column(self.deciding, self._details))
-        self._asker = Asker(self, "Bayes risk")
+        self._asker = Asker(self, tr("Bayes risk"))
         self._asker.answered.connect(self._show_risk)
 
     def show_node(self, node: Node) -> None:
@@ -60,11 +61,16 @@ class DecisionSection(QWidget):
 
     def _show_risk(self) -> None:
         if not self._asker.answer:
-            self.risk.setText(self._asker.problem or "Computing…")
+            self.risk.setText(self._asker.problem or tr("Computing…"))
             return
         informed, blind = map(decimal, self._asker.answer)
         self.risk.setText(
-            f"Bayes risk {informed}: the least mean loss over all cases when these are seen. With none it is {blind}."
+            tr(
+                "Bayes risk {informed}: the least mean loss over all cases when these are seen. With "
+                "none it is {blind}.",
+                informed=informed,
+                blind=blind,
+            )
             if self.seen.ticked
-            else f"Bayes risk {blind}: the least mean loss over all cases when nothing is seen."
+            else tr("Bayes risk {blind}: the least mean loss over all cases when nothing is seen.", blind=blind)
         )

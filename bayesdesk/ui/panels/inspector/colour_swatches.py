@@ -5,17 +5,18 @@ from functools import partial
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from bayesdesk.project.edits import card_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.widgets.controls import STRETCH, configured, row
 from bayesdesk.ui.widgets.theme import CARD_COLOURS
 
 
-class Swatches(QWidget):
+class ColourSwatches(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.buttons: dict[str, QToolButton] = {}
-        for name, colour in {"No colour": "", **CARD_COLOURS}.items():
+        for name, colour in {tr("No colour"): "", **CARD_COLOURS}.items():
             swatch = self.buttons[colour] = configured(QToolButton(), checkable=True, toolTip=name, accessibleName=name)
             swatch.setFixedSize(20, 20)
             swatch.setStyleSheet(
@@ -32,4 +33,4 @@ class Swatches(QWidget):
             swatch.setChecked(colours == {colour})
 
     def _paint(self, colour: str, *_: object) -> None:
-        self._document.edit("Colour", card_edits.set_colour, self._document.selection.nodes, colour)
+        self._document.edit(tr("Colour"), card_edits.set_colour, self._document.selection.nodes, colour)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.widgets.controls import STRETCH, column, icon_button, label, literal, row
@@ -15,23 +16,22 @@ class ParentList(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.listing = Listing(["Parents"], most_rows=5)
+        self.listing = Listing([tr("Parents")], most_rows=5)
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._offer)
         self.add = icon_button(
-            "plus", "Add a parent", lambda: self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
+            "plus", tr("Add a parent"), lambda: self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
         )
-        self.remove = icon_button("minus", "Remove the arc from this parent", self._remove)
-        self.up, self.down = self.listing.movers("parent", self._reorder)
-        tools = row(label("Parents", "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
+        self.remove = icon_button("minus", tr("Remove the arc from this parent"), self._remove)
+        self.up, self.down = self.listing.movers(tr("Move the parent up"), tr("Move the parent down"), self._reorder)
+        tools = row(label(tr("Parents"), "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
         self.setLayout(column(tools, self.listing, spacing=2))
         self.listing.selectionModel().currentChanged.connect(self._enable)
 
     def refresh(self) -> None:
         node = self._document.node
-        self.listing.show_rows(
-            [[self._document.network.nodes[parent].title] for parent in node.parents] if node else []
-        )
+        parents = node.parents if node else ()
+        self.listing.show_rows([[self._document.network.nodes[parent].title] for parent in parents])
         self.listing.setVisible(bool(self.listing.rows))
         self._enable()
 
@@ -44,20 +44,18 @@ class ParentList(QWidget):
         self.menu.clear()
         barred = reachable([node.id], document.network.children.__getitem__).union(node.parents)
         for other in sorted((n for n in document.network if n.id not in barred), key=lambda n: n.title.casefold()):
-            self.menu.addAction(
-                literal(other.title), partial(document.edit, "Add Arc", network_edits.add_arcs, [(other.id, node.id)])
-            )
+            add = partial(document.edit, tr("Add Arc"), network_edits.add_arcs, [(other.id, node.id)])
+            self.menu.addAction(literal(other.title), add)
         if self.menu.isEmpty():
-            self.menu.addAction("No other node can be a parent").setEnabled(False)
+            self.menu.addAction(tr("No other node can be a parent")).setEnabled(False)
 
     def _remove(self) -> None:
         if node := self._document.node:
-            self._document.edit_beside(
-                "Delete Arc", network_edits.remove, (), [(node.parents[self.listing.current_row], node.id)]
-            )
+            arc = (node.parents[self.listing.current_row], node.id)
+            self._document.edit_beside(tr("Delete Arc"), network_edits.remove, (), [arc])
 
     def _reorder(self, order: list[int]) -> bool:
         node = self._document.node
         return node is not None and self._document.edit(
-            "Reorder Parents", network_edits.reorder_parents, node.id, order
+            tr("Reorder Parents"), network_edits.reorder_parents, node.id, order
         )

@@ -7,25 +7,26 @@ from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.live_beliefs import belief_in
 from bayesdesk.ui.export.csv_tables import Rounded
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.widgets.controls import STRETCH, column, icon_button, label, row
 
 
 class StateList(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, host: PanelHost) -> None:
         super().__init__()
-        self._document, self._live = bench.document, bench.live
+        self._document, self._live = host.document, host.live
         self._node: Node | None = None
-        self.listing = Listing(["State", "Belief", "Likelihood"], (0, 2), self._edited, extend=self._add)
-        self.add, self.remove = (
-            icon_button("plus", "Add a state", self._add),
-            icon_button("minus", "Remove the state", self._remove),
+        self.listing = Listing([tr("State"), tr("Belief"), tr("Likelihood")], (0, 2), self._edited, extend=self._add)
+        self.add = icon_button("plus", tr("Add a state"), self._add)
+        self.remove = icon_button("minus", tr("Remove the state"), self._remove)
+        self.up, self.down = self.listing.movers(
+            tr("Move the state up"), tr("Move the state down"), lambda order: self._set(tr("Reorder States"), order, {})
         )
-        self.up, self.down = self.listing.movers("state", lambda order: self._set("Reorder States", order, {}))
-        tools = row(label("States", "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
+        tools = row(label(tr("States"), "heading"), STRETCH, self.add, self.remove, self.up, self.down, spacing=0)
         self.setLayout(column(tools, self.listing, spacing=2))
         self.listing.selectionModel().currentChanged.connect(self._enable)
 
@@ -34,13 +35,11 @@ class StateList(QWidget):
         shown = None if self._live.pending else self._live.shown
         belief, found = belief_in(shown, node), self._document.project.evidence.get(node.id)
         mark, digits = ("", 4) if shown is None or shown.exact else ("≈", 2)
-        beliefs = (
-            [""] * node.size if belief is None else [Rounded(mark + decimal(p, digits), p) for p in belief.tolist()]
+        beliefs = [] if belief is None else [Rounded(mark + decimal(p, digits), p) for p in belief.tolist()]
+        weights = [decimal(weight, 6) for weight in found.weights] if isinstance(found, Likelihood) else []
+        self.listing.show_rows(
+            list(zip(node.states, beliefs or [""] * node.size, weights or ["1"] * node.size)), afresh
         )
-        weights = (
-            [decimal(weight, 6) for weight in found.weights] if isinstance(found, Likelihood) else ["1"] * node.size
-        )
-        self.listing.show_rows(list(zip(node.states, beliefs, weights)), afresh)
         self._enable()
 
     def _enable(self, *_: object) -> None:
@@ -57,15 +56,19 @@ class StateList(QWidget):
         node = self._node
         assert node
         if field:
-            return self._document.edit("Set Likelihood", network_edits.type_likelihood, node.id, state, text)
-        return self._set("Rename State", list(range(node.size)), {state: text}, merge=("state", node.id, state))
+            return self._document.edit(tr("Set Likelihood"), network_edits.type_likelihood, node.id, state, text)
+        return self._set(tr("Rename State"), list(range(node.size)), {state: text}, merge=("state", node.id, state))
 
     def _add(self) -> None:
         node = self._node
         assert node
-        name = unused(f"state {node.size + 1}", node.states)
-        if self._set("Add State", [*range(node.size), None], {node.size: name}, merge=("state", node.id, node.size)):
+        name = unused(tr("state {number}", number=node.size + 1), node.states)
+        if self._set(
+            tr("Add State"), [*range(node.size), None], {node.size: name}, merge=("state", node.id, node.size)
+        ):
             self.listing.pick(node.size, edit=True)
 
     def _remove(self) -> None:
-        self._set("Remove State", [at for at in range(len(self.listing.rows)) if at != self.listing.current_row], {})
+        self._set(
+            tr("Remove State"), [at for at in range(len(self.listing.rows)) if at != self.listing.current_row], {}
+        )

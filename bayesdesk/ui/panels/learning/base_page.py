@@ -12,7 +12,7 @@ from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.project.basis import Basis
 from bayesdesk.project.project import Project
 from bayesdesk.ui.jobs.lanes import Job
-from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.widgets.controls import holder, row
 
 Fitting = Callable[[], FitOptions]  # reads the settings of the Tables page
@@ -22,8 +22,8 @@ Result = TypeVar("Result")
 class Page(Panel):
     """Controls on the left, which need data and no running job, and results on the right."""
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host)
         self._job: Job | None = None
         self.controls = QWidget()
         self.document.lane.busy_changed.connect(self._job_changed)

@@ -8,7 +8,7 @@ from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change
 from bayesdesk.ui.canvas.overlay import Ghost
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.panels.learning.proposed_arcs import Proposal
 from bayesdesk.ui.panels.learning.structure_page import METHODS, chosen_significance, significance_choice
@@ -20,8 +20,8 @@ _KEY = "Thicker arcs were found more often; dashed ones with two heads have no c
 
 
 class ConfidencePage(Page):
-    def __init__(self, bench: Workbench, fitting: Fitting) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost, fitting: Fitting) -> None:
+        super().__init__(host)
         self._resampled: ArcBootstrap | None = None
         self.start = button("Resample", self._resample, primary=True)
         self.resamples, self.seed, self.method = spinner(2, 100_000, 100), spinner(0, 999_999, 0), choice(METHODS)
@@ -46,9 +46,7 @@ class ConfidencePage(Page):
 
     def _resample(self) -> None:
         level, resamples = chosen_significance(self.method, self.significance), self.resamples.value()
-        options = SearchOptions(
-            self.method.currentData(), self.bench.score.score, self.seed.value(), significance=level
-        )
+        options = SearchOptions(self.method.currentData(), self.host.score.score, self.seed.value(), significance=level)
 
         def done(resampled: ArcBootstrap) -> None:
             if self.is_current(resampled.basis):
@@ -58,7 +56,7 @@ class ConfidencePage(Page):
                 )
                 self.arcs.show()
                 self.proposal.method = resampled.method
-                self.bench.show_network(False)
+                self.host.show_network(False)
                 self._show_average()
 
         self.run("Resampling", lambda project, progress: bootstrap_arcs(project, options, resamples, progress), done)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import knowledge_edits
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import Page
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, form, label, row, spinner
 
@@ -20,11 +20,11 @@ _HINT = (
 
 
 class KnowledgePage(Page):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host)
         edit, hint = self.document.edit, "The selected arcs, or those from the first selected node to the others"
-        self.require = button("Require", bench.actions["require"].trigger, hint)
-        self.forbid = button("Forbid", bench.actions["forbid"].trigger, hint)
+        self.require = button("Require", host.actions["require"].trigger, hint)
+        self.forbid = button("Forbid", host.actions["forbid"].trigger, hint)
         self.tier = spinner(0, 99, 0, "The tier of the selected nodes", "none")
         self.tier.valueChanged.connect(
             lambda tier: self._edited(edit("Set Tier", knowledge_edits.set_tier, self.document.selection.nodes, tier))

@@ -4,26 +4,26 @@ from PySide6.QtGui import QHideEvent
 
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.panels.learning.proposed_arcs import adopt
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, label
 
 
 class MovesPage(Page):
-    def __init__(self, bench: Workbench, fitting: Fitting) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost, fitting: Fitting) -> None:
+        super().__init__(host)
         self._fitting = fitting
         self.moves, self.summary = Listing(["Move", "Gain"], most_rows=7), label(tone="muted", wrap=True)
         self.make = button("Make this move", self._make, "Change the arc, and fit the tables", primary=True)
         self.summary.setFixedWidth(220)
         self.moves.selectionModel().currentChanged.connect(self._show_move)
         self.arrange(column(self.make, self.summary, STRETCH), column(self.moves, STRETCH))
-        bench.score.changed.connect(self.invalidate)
+        host.score.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
         super().refresh()
-        advice, nodes = self.bench.score.advice, self.document.network.nodes
+        advice, nodes = self.host.score.advice, self.document.network.nodes
         steps = advice.steps if advice else []
         roughly = "" if advice and advice.exact else "≈ "
         self.moves.show_rows(
@@ -33,7 +33,7 @@ class MovesPage(Page):
         waiting = (
             "Import data to learn from."
             if self.document.project.dataset is None
-            else self.bench.score.detail or "Scoring…"
+            else self.host.score.detail or "Scoring…"
         )
         found = (
             "Point at any arc on the canvas to see what it is worth."
@@ -46,10 +46,10 @@ class MovesPage(Page):
         self._show_move()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.bench.canvas.network_scene.set_overlay(self, None)
+        self.host.canvas.network_scene.set_overlay(self, None)
 
     def _show_move(self, *_: object) -> None:
-        advice, at, overlay = self.bench.score.advice, self.moves.current_row, None
+        advice, at, overlay = self.host.score.advice, self.moves.current_row, None
         if advice and 0 <= at < len(advice.steps) and self.isVisible():
             step = advice.steps[at]
             ghost = Ghost(
@@ -57,11 +57,11 @@ class MovesPage(Page):
             )
             overlay = Overlay(ghosts={step.arc[::-1] if step.kind == "Reverse" else step.arc: ghost}, hidden={step.arc})
         self.make.setEnabled(overlay is not None)
-        self.bench.canvas.network_scene.set_overlay(self, overlay)
+        self.host.canvas.network_scene.set_overlay(self, overlay)
 
     def _make(self) -> None:
-        assert self.bench.score.advice
-        step = self.bench.score.advice.steps[self.moves.current_row]
+        assert self.host.score.advice
+        step = self.host.score.advice.steps[self.moves.current_row]
         toggled = {step.arc, step.arc[::-1]} if step.kind == "Reverse" else {step.arc}
         adopt(
             self,

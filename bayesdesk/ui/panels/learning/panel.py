@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bayesdesk.text.translation import tr
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.bootstrap_page import ConfidencePage
 from bayesdesk.ui.panels.learning.knowledge_page import KnowledgePage
 from bayesdesk.ui.panels.learning.moves_page import MovesPage
@@ -14,15 +14,15 @@ from bayesdesk.ui.widgets.page_list import page_names
 
 
 class LearningPanel(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, host: PanelHost) -> None:
         super().__init__()
-        self.parameters = TablesPage(bench)
-        self.structure = SearchPage(bench, self.parameters.fitting)
+        self.parameters = TablesPage(host)
+        self.structure = SearchPage(host, self.parameters.fitting)
         self.pages = {
             tr("Arcs"): self.structure,
-            tr("Knowledge"): KnowledgePage(bench),
-            tr("Next moves"): MovesPage(bench, self.parameters.fitting),
-            tr("Confidence"): ConfidencePage(bench, self.parameters.fitting),
+            tr("Knowledge"): KnowledgePage(host),
+            tr("Next moves"): MovesPage(host, self.parameters.fitting),
+            tr("Confidence"): ConfidencePage(host, self.parameters.fitting),
             tr("Tables"): self.parameters,
         }
         self.names, self._stack = page_names(tr("Learning"), self.pages), QStackedWidget()

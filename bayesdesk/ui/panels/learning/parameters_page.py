@@ -15,7 +15,7 @@ from bayesdesk.project import data_edits
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Change, Project
-from bayesdesk.ui.panels.common.panel import Workbench
+from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import Page
 from bayesdesk.ui.panels.learning.fit_results import Results
 from bayesdesk.ui.widgets.controls import (
@@ -45,8 +45,8 @@ _PRIORS = {
 
 
 class TablesPage(Page):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost) -> None:
+        super().__init__(host)
         self.seed = spinner(0, 999_999, 0, "One seed gives one result")
         self.prior = choice({name: name for name in _PRIORS}, self._show_prior)
         self.prior.setToolTip(
@@ -124,7 +124,7 @@ class TablesPage(Page):
             self.results.show_fit(
                 "Press Fit tables to find its classes by EM, or Compare by BIC to choose how many there are.", ()
             )
-            self.bench.show_network(True)
+            self.host.show_network(True)
 
     def compare_states(self) -> None:
         node_id, counts, started = self._hidden_node(), range(2, self.most_states.value() + 1), self.document.project

@@ -44,7 +44,7 @@ def adopt(
 
     def done(learned: LearnedTables) -> None:
         if page.document.edit(text, learned.applied_to):
-            page.bench.show_network(learned.diagram is not None)
+            page.host.show_network(learned.diagram is not None)
             then()
             if learned.note:
                 page.document.told.emit(learned.note)
@@ -103,7 +103,7 @@ class Proposal(QWidget):
         self._show()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._page.bench.canvas.network_scene.set_overlay(self, None)
+        self._page.host.canvas.network_scene.set_overlay(self, None)
 
     def _follow(self, change: Change) -> None:
         if outdates(change, OFFERED_ARCS if self.arcs is not None else OFFERED_ARCS | Aspect.TABLES):
@@ -140,4 +140,4 @@ class Proposal(QWidget):
         for each in (self.accept, self.discard):
             each.setVisible(self.arcs is not None and not self._document.lane.busy)
         self.accept.setEnabled(project.dataset is not None)
-        self._page.bench.canvas.network_scene.set_overlay(self, overlay if self.isVisible() else None)
+        self._page.host.canvas.network_scene.set_overlay(self, overlay if self.isVisible() else None)

@@ -17,7 +17,7 @@ from bayesdesk.formats.registry import NETWORK_FORMATS
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change, Project
-from bayesdesk.ui.panels.common.panel import LazyPanel, Workbench
+from bayesdesk.ui.panels.common.panel import LazyPanel, PanelHost
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.panels.learning.proposed_arcs import Proposal
 from bayesdesk.ui.widgets import dialogs
@@ -60,8 +60,8 @@ def chosen_significance(method: QComboBox, levels: QComboBox) -> float | None:
 
 
 class SearchPage(Page):
-    def __init__(self, bench: Workbench, fitting: Fitting) -> None:
-        super().__init__(bench)
+    def __init__(self, host: PanelHost, fitting: Fitting) -> None:
+        super().__init__(host)
         self._trail: Trail | None = None
         self._watching = False
         self.search = button("Learn arcs", self.learn, primary=True)
@@ -110,7 +110,7 @@ class SearchPage(Page):
     def learn(self) -> None:
         method, level = self.method.currentData(), chosen_significance(self.method, self.significance)
         seconds = self.seconds.value() if method == "auto" else 0
-        options = SearchOptions(method, self.bench.score.score, self.seed.value(), seconds or None, level)
+        options = SearchOptions(method, self.host.score.score, self.seed.value(), seconds or None, level)
 
         def work(project: Project, progress: Progress) -> tuple[ArcSearch, str, set[Arc]]:
             search = search_arcs(project, options, progress)
@@ -125,7 +125,7 @@ class SearchPage(Page):
                     self.proposal.take()
 
         self.proposal.method = str(options)
-        self.bench.show_network(False)
+        self.host.show_network(False)
         self.run("Searching", work, done)
 
     def show_progress(self, update: Update) -> None:
@@ -143,7 +143,7 @@ class SearchPage(Page):
         self.penalty.setVisible(not self.score.currentData())
         self.penalty.show_value(self.penalty.text())
         try:
-            self.bench.score.choose(self.score.currentData() or parse_number(self.penalty.text()))
+            self.host.score.choose(self.score.currentData() or parse_number(self.penalty.text()))
         except BayesDeskError as error:
             self.document.refused.emit(error)
 
@@ -192,7 +192,7 @@ class SearchPage(Page):
             arcs, text = compare_networks(self.document.network, other)
             self._trail = None
             self._replaying.hide()
-            self.bench.show_network(False)
+            self.host.show_network(False)
             self.proposal.method = ""
             self.proposal.offer(arcs, f"The arcs of {path.name}. {text}", searched=False)
 

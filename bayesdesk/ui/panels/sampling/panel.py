@@ -17,7 +17,7 @@ from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.jobs.lanes import Job, Lane
-from bayesdesk.ui.panels.common.panel import Panel, Workbench
+from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.sampling.charts import ErrorChart, Series, TraceChart
 from bayesdesk.ui.panels.sampling.gibbs_run import Session
 from bayesdesk.ui.panels.sampling.watched_states import Watch
@@ -48,9 +48,9 @@ _FIGURES = (
 
 
 class SamplingPanel(Panel):
-    def __init__(self, bench: Workbench) -> None:
-        bench.document.changed.connect(lambda change: self._follow_edit(change))  # before the panel is refreshed
-        super().__init__(bench)
+    def __init__(self, host: PanelHost) -> None:
+        host.document.changed.connect(lambda change: self._follow_edit(change))  # before the panel is refreshed
+        super().__init__(host)
         self.session = session = Session(self, self._question)
         self.joint_lane = Lane(self)
         self._conjunction: dict[int, int] = {}
@@ -91,7 +91,7 @@ class SamplingPanel(Panel):
         for signal in (session.changed, self.follow.toggled, theme.changed):
             signal.connect(self._show)
         # Queued, so that an edit has ended the old run before its answer is compared.
-        bench.live.changed.connect(self._follow_exact, Qt.ConnectionType.QueuedConnection)
+        host.live.changed.connect(self._follow_exact, Qt.ConnectionType.QueuedConnection)
         self.watch.changed.connect(self._watch_changed)
         self.document.selection_changed.connect(lambda: self.watch.choose(self.document.selection.nodes))
 
@@ -113,7 +113,7 @@ class SamplingPanel(Panel):
 
     def _follow_exact(self) -> None:
         """The exact answer can arrive after the sampler was paused."""
-        if self.session.snapshot and self.bench.live.exact is not self._exact_shown:
+        if self.session.snapshot and self.host.live.exact is not self._exact_shown:
             self._show()
 
     def _watch_changed(self) -> None:
@@ -148,10 +148,10 @@ class SamplingPanel(Panel):
     def _show(self, *_: object) -> None:
         session, snapshot, visible = self.session, self.session.snapshot, self.isVisible()
         joint = None if self._exact_joint is None else (list(self._conjunction.values()), self._exact_joint)
-        beliefs = snapshot.beliefs.checked(self.bench.live.exact, joint) if snapshot and visible else None
-        self._exact_shown = self.bench.live.exact
-        self.bench.live.show_sampled(beliefs if self.follow.isChecked() else None)
-        self.bench.canvas.network_scene.set_overlay(self, self._step_overlay() if visible else None)
+        beliefs = snapshot.beliefs.checked(self.host.live.exact, joint) if snapshot and visible else None
+        self._exact_shown = self.host.live.exact
+        self.host.live.show_sampled(beliefs if self.follow.isChecked() else None)
+        self.host.canvas.network_scene.set_overlay(self, self._step_overlay() if visible else None)
         if not visible:
             return
         self.run.setText("Pause" if session.running else "Resume" if snapshot else "Run")
@@ -160,7 +160,7 @@ class SamplingPanel(Panel):
             each.setEnabled(len(self.document.network) > 0)
         self.reset.setEnabled(session.begun)
         self.traces.show_series(self._series())
-        self.errors.show_errors(snapshot.worst_errors(self.bench.live.exact) if snapshot else None)
+        self.errors.show_errors(snapshot.worst_errors(self.host.live.exact) if snapshot else None)
         verdict = None if beliefs is None else beliefs.verdict
         tone, text = "muted", f"{session.stage}…" if session.stage else _INTRODUCTION
         if session.problem:
@@ -174,7 +174,7 @@ class SamplingPanel(Panel):
         self.figures.setText(_figures(snapshot.beliefs.sweeps, verdict) if snapshot and verdict else "")
 
     def _series(self) -> list[Series]:
-        snapshot, exact, watch = self.session.snapshot, self.bench.live.exact, self.watch
+        snapshot, exact, watch = self.session.snapshot, self.host.live.exact, self.watch
         if snapshot is None:
             return []
         if asked := self._conjunction:
