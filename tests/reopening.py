@@ -12,9 +12,9 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
 from bayesdesk.workflows.open_project import with_data

@@ -14,7 +14,7 @@ from bayesdesk.engine.learning.score_names import DEFAULT_SCORE
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.project.data_edits import without_placeholders
+from bayesdesk.project.edits.data_edits import without_placeholders
 from bayesdesk.workflows.learn_parameters import adopt_arcs, fit_tables
 from bayesdesk.workflows.learn_structure import (
     ArcBootstrap,

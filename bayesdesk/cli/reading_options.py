@@ -12,8 +12,8 @@ with lazy_imports():
     from bayesdesk.engine.data.placeholders import describe_replaced
     from bayesdesk.engine.numerals import parse_values
     from bayesdesk.engine.progress import Progress
-    from bayesdesk.project.data_edits import attach
     from bayesdesk.project.data_source import FileOptions
+    from bayesdesk.project.edits.data_edits import attach
     from bayesdesk.project.project import Project
     from bayesdesk.workflows.import_data import ImportChoices, read_for
     from bayesdesk.workflows.open_project import describe_lost_columns

@@ -11,9 +11,9 @@ from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.networks import write_project
-from bayesdesk.project import data_edits
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import Bench
 from bayesdesk.workflows.import_data import ImportChoices, read_for

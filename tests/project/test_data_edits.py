@@ -8,10 +8,9 @@ from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.graphs.dagitty import write_dagitty
-from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import placed
-from bayesdesk.project.edits import classifier_edits, clipboard, network_edits, scenario_edits
+from bayesdesk.project.edits import classifier_edits, clipboard, data_edits, network_edits, scenario_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.workflows.apply_classifier import apply_classifier

@@ -7,10 +7,9 @@ from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.learning.parameters import Fit
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.formats.data.reading import import_data
-from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.layout import laid_out, placed
-from bayesdesk.project.edits import clipboard, network_edits
+from bayesdesk.project.edits import clipboard, data_edits, network_edits
 from bayesdesk.project.project import Project
 from bayesdesk.workflows.learn_parameters import LearnedTables
 from tests.reference import binary

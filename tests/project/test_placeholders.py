@@ -9,9 +9,8 @@ from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions, following
-from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits import data_edits, network_edits
 from bayesdesk.project.project import Project
 
 ROWS = [

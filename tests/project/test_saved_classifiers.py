@@ -11,9 +11,8 @@ from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.networks import read_project, write_project
-from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.edits import classifier_edits
+from bayesdesk.project.edits import classifier_edits, data_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.workflows.apply_classifier import apply_classifier

@@ -3,7 +3,7 @@
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.project.data_edits import links
+from bayesdesk.project.edits.data_edits import links
 from tests.conftest import CORPUS
 
 ROWS = "".join(f"{['lo', 'LOW', 'high'][at % 3]},{at + 0.5},{'yn'[at % 2]}\n" for at in range(30))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 import bayesdesk as bd
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.progress import Update, silent
-from bayesdesk.project.data_edits import links
+from bayesdesk.project.edits.data_edits import links
 from bayesdesk.project.edits.network_edits import describe_network, describe_node
 from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.widgets import dialogs

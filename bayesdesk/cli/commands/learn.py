@@ -22,7 +22,7 @@ with lazy_imports():
     from bayesdesk.engine.learning.priors import FitOptions, Prior
     from bayesdesk.formats.networks import open_project
     from bayesdesk.formats.registry import network_format
-    from bayesdesk.project.data_edits import add_column_nodes, unlinked_columns
+    from bayesdesk.project.edits.data_edits import add_column_nodes, unlinked_columns
     from bayesdesk.project.project import Project
     from bayesdesk.workflows import learn_parameters, learn_structure
 

@@ -2,7 +2,7 @@
 
 from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.graphs.common import Written, centres, one_line
-from bayesdesk.project.data_edits import unseen_nodes
+from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
 

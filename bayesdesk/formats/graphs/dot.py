@@ -4,7 +4,7 @@ import re
 
 from bayesdesk.formats.graphs.common import LONGEST_CAPTION, Written, captions, centres
 from bayesdesk.formats.networks.common.identifiers import identifiers
-from bayesdesk.project.data_edits import unseen_nodes
+from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
 
 # In a label, Graphviz gives a meaning to backslashes and to HTML's entities.

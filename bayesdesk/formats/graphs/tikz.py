@@ -2,9 +2,9 @@
 
 from bayesdesk.engine.tex import tex
 from bayesdesk.formats.graphs.common import Written, captions, centres
-from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import Point
+from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
 
 _PIXELS_PER_CM = 50

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.recipe import ColumnRecipe
 from bayesdesk.engine.data.recipe_detection import propose
-from bayesdesk.project.data_edits import links
+from bayesdesk.project.edits.data_edits import links
 from bayesdesk.project.project import Project
 
 

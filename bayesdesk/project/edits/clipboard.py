@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.naming import unused
-from bayesdesk.project.data_edits import links, set_links, unlinked_columns
 from bayesdesk.project.diagram.diagram import Point
+from bayesdesk.project.edits.data_edits import links, set_links, unlinked_columns
 from bayesdesk.project.project import Project
 
 

@@ -14,10 +14,10 @@ from bayesdesk.engine.model.network import PLACEHOLDERS, Arc
 from bayesdesk.engine.naming import unused
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.wording import listed
-from bayesdesk.project.data_edits import with_links_pinned, with_values_renamed, without_placeholders
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.card_edits import free_spot
+from bayesdesk.project.edits.data_edits import with_links_pinned, with_values_renamed, without_placeholders
 from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Case, Project
 from bayesdesk.text.translation import tr

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.network import Arc
-from bayesdesk.project.data_edits import unseen_nodes
 from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
+from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.arc_item import ArcItem
 from bayesdesk.ui.canvas.distant_cards import DistantCards

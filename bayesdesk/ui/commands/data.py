@@ -6,9 +6,9 @@ from pathlib import Path
 
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.project import data_edits
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import data_edits
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.widgets import dialogs

@@ -11,7 +11,7 @@ from bayesdesk.formats.registry import (
     is_data_file,
     network_format,
 )
-from bayesdesk.project.data_edits import lost_columns
+from bayesdesk.project.edits.data_edits import lost_columns
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import data

@@ -7,9 +7,9 @@ from functools import partial
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.project import data_edits
 from bayesdesk.project.basis import Aspect, Basis
 from bayesdesk.project.diagram.layout import placed
+from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document

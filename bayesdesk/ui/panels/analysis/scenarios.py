@@ -9,8 +9,7 @@ from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.progress import Progress
-from bayesdesk.project import data_edits
-from bayesdesk.project.edits import scenario_edits
+from bayesdesk.project.edits import data_edits, scenario_edits
 from bayesdesk.project.project import Case, Project
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.panels.analysis.base_view import Target, View, Work

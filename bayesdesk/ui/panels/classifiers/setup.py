@@ -14,8 +14,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.numerals import decimal, parse_number
 from bayesdesk.formats.registry import DATA_FORMATS
-from bayesdesk.project import data_edits
-from bayesdesk.project.edits import classifier_edits
+from bayesdesk.project.edits import classifier_edits, data_edits
 from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.panels.common.loss_matrix import LossMatrixEditor

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame
 
-from bayesdesk.project.data_edits import lost_columns
 from bayesdesk.project.edits import absent_columns
+from bayesdesk.project.edits.data_edits import lost_columns
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.widgets.controls import button, choice, holder, label, refill, row, select
 

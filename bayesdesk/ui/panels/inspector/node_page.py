@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.project import data_edits
-from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits import data_edits, network_edits
 from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr

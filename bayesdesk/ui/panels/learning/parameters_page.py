@@ -11,9 +11,8 @@ from bayesdesk.engine.learning.priors import FitOptions, Prior, PriorKind
 from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Update
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.project import data_edits
 from bayesdesk.project.basis import Aspect, outdates
-from bayesdesk.project.edits import network_edits
+from bayesdesk.project.edits import data_edits, network_edits
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import Page

@@ -12,8 +12,8 @@ from bayesdesk.engine.model.graph.comparison import difference
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
-from bayesdesk.project import data_edits
 from bayesdesk.project.basis import Aspect, outdates
+from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Change, Project
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
