@@ -15,8 +15,8 @@ from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.distributions.base import MAX_PARENTS
 
-_REACH = 6.0
-_PATIENCE = 0.7  # shuffling ends after this share of the first descent's work has brought nothing
+_REACH = 15.0  # with less, the first descent on a dense graph often ends far from the optimum
+_PATIENCE = 0.15  # shuffling ends after this share of the first descent's work has brought nothing
 _MOST_WORK = 1e11
 _SLICE_WORK = 4 * SLICE_WORK  # a unit of this work is quicker
 
