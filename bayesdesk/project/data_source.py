@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.matching import Links
 from bayesdesk.engine.data.recipe import Recipe
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.text.translation import tr
 
-if TYPE_CHECKING:
+with lazy_imports():  # these bring in pyarrow, which a window without data does without
     from bayesdesk.engine.data.cells import Cells
+    from bayesdesk.engine.data.default_cuts import with_cuts_following
+    from bayesdesk.engine.data.preparing import prepare
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,6 @@ class DataSource:
 
 def following(source: DataSource, recipe: Recipe) -> DataSource:
     """The same cells under another recipe."""
-    # These bring in pyarrow, which a window without data does without.
-    from bayesdesk.engine.data.default_cuts import with_cuts_following
-    from bayesdesk.engine.data.preparing import prepare
-
     assert source.cells is not None and source.dataset is not None
     recipe = with_cuts_following(source.cells, source.recipe, recipe)
     return replace(source, recipe=recipe, dataset=prepare(source.cells, recipe, (source.recipe, source.dataset)))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.losses import NamedLosses, loss_matrix
+from bayesdesk.lazy import lazy_imports
 
-if TYPE_CHECKING:
+with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
 
 

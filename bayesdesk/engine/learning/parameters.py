@@ -15,6 +15,10 @@ from bayesdesk.engine.model.distributions.base import Counts, Distribution, Mome
 from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.lazy import lazy_imports, loaded
+
+with lazy_imports():  # complete data needs no inference
+    from bayesdesk.engine.learning.em import DEFAULT_ITERATIONS, Em
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,9 @@ def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[in
 
 
 def _by_em(network: Network, cases: Cases, options: FitOptions, learned: Collection[int], progress: Progress) -> Fit:
-    from bayesdesk.engine.learning.em import DEFAULT_ITERATIONS, Em  # complete data needs no inference
-
     em = Em(network, cases, options.prior, learned, options.tolerance)
     restarts = em.default_restarts() if options.restarts is None else options.restarts
-    iterations = DEFAULT_ITERATIONS if options.iterations is None else options.iterations
+    iterations = loaded(DEFAULT_ITERATIONS) if options.iterations is None else options.iterations
     best, runs = em.fit(restarts, iterations, options.seed, progress)
     return Fit(
         em.network_of(best),

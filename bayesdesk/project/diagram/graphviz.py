@@ -6,8 +6,13 @@ from functools import partial
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
+from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.isolated import Crashed, isolated
 from bayesdesk.text.translation import tr
+
+with lazy_imports():
+    from pygraphviz import AGraph
+
 
 Point = tuple[float, float]
 Box = tuple[int, float, float]  # a node, its width and its height
@@ -32,12 +37,10 @@ def arrange(
 
 
 def _arrange(boxes: Sequence[Box], links: Sequence[Link], side_gap: float, layer_gap: float) -> Arrangement:
-    import pygraphviz  # slow to import, and not needed to show a saved project
-
     # Placing takes `nslimit` passes for each node, and a pass costs more the larger the graph is.
     effort = {} if len(links) < 200 else {"nslimit": min(2, (2000 / len(links)) ** 2), "mclimit": 0.4}
     gaps = {"nodesep": side_gap / _POINTS_PER_INCH, "ranksep": layer_gap / _POINTS_PER_INCH}
-    graph = pygraphviz.AGraph(directed=True, splines="polyline", **gaps, **effort)
+    graph = AGraph(directed=True, splines="polyline", **gaps, **effort)
     graph.node_attr.update(shape="box", fixedsize="true", label="")
     graph.edge_attr.update(arrowhead="none")
     for node, width, height in boxes:

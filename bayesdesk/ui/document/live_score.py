@@ -16,10 +16,10 @@ from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.jobs.lanes import Job, Lane
-from bayesdesk.workflows.learn_structure import score_arcs
 
 with lazy_imports():
     from bayesdesk.engine.learning.search.advice import Advice, Adviser
+    from bayesdesk.workflows.learn_structure import score_arcs
 
 _QUICK_EM = FitOptions(Prior(0.0), iterations=30, restarts=1)
 

@@ -12,7 +12,7 @@ from bayesdesk.engine.progress import Progress, Stopped
 from bayesdesk.ui.jobs.lanes import BLINK, Job, Lane
 
 
-class Asker(QObject):
+class LatestQuery(QObject):
     """Holds the answer to the latest question, and never that to an earlier one."""
 
     answered = Signal()  # with neither an answer nor a problem, it was stopped

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links
+from bayesdesk.engine.learning.search.arc_moves import Move
 from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.measured_scores import MeasuredScores
 from bayesdesk.engine.learning.search.problem import allowed_arcs, matrix_of, pose
@@ -22,9 +23,9 @@ _THOROUGH = 60  # columns, up to which even the arcs that clearly do not pay get
 
 @dataclass(frozen=True)
 class Step:
-    """`kind` is Add, Remove or Reverse. A gain is a fall in the score."""
+    """A gain is a fall in the score."""
 
-    kind: str
+    kind: Move
     arc: Arc
     gain: float
 
@@ -100,10 +101,10 @@ class Adviser:
             free & (arcs.sum(axis=1) < (np.inf if knowledge.max_parents is None else knowledge.max_parents))[:, None]
         )
         removable = arcs & ~matrix_of(problem.nodes, knowledge.required) & ~np.isin(ids, list(locked))[:, None]
-        moves: dict[str, tuple[Flags, Floats]] = {
-            "Add": (addable & ~arcs & ~arcs.T, gains),
-            "Remove": (removable, gains),
-            "Reverse": (removable & addable.T, gains + known.T),
+        moves: dict[Move, tuple[Flags, Floats]] = {
+            Move.ADD: (addable & ~arcs & ~arcs.T, gains),
+            Move.REMOVE: (removable, gains),
+            Move.REVERSE: (removable & addable.T, gains + known.T),
         }
         steps = []
         for kind, (legal, worth) in moves.items():
@@ -111,8 +112,8 @@ class Adviser:
             for cell in cells[np.argsort(-worth.flat[cells], kind="stable")][: 20 * most]:
                 ends = divmod(int(cell), len(ids))
                 child, parent = (ids[at] for at in ends)
-                taker, taken = ends[::-1] if kind == "Reverse" else ends
-                has_room = kind == "Remove" or problem.has_room(arcs[taker] | (np.arange(len(ids)) == taken), taker)
+                taker, taken = ends[::-1] if kind is Move.REVERSE else ends
+                has_room = kind is Move.REMOVE or problem.has_room(arcs[taker] | (np.arange(len(ids)) == taken), taker)
                 if has_room and _stays_acyclic(network, kind, parent, child):
                     steps.append(Step(kind, (parent, child), float(worth.flat[cell])))
         # Of two ways round that gain the same, one is enough.
@@ -125,7 +126,7 @@ class Adviser:
         )
 
 
-def _stays_acyclic(network: Network, kind: str, parent: int, child: int) -> bool:
-    if kind == "Reverse":
+def _stays_acyclic(network: Network, kind: Move, parent: int, child: int) -> bool:
+    if kind is Move.REVERSE:
         return parent not in with_ancestors(network, set(network.nodes[child].parents) - {parent})
-    return kind == "Remove" or child not in with_ancestors(network, [parent])
+    return kind is Move.REMOVE or child not in with_ancestors(network, [parent])

@@ -27,6 +27,11 @@ from bayesdesk.engine.model.graph.comparison import reversible_arcs
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.lazy import lazy_imports
+
+with lazy_imports():  # complete data needs no inference
+    from bayesdesk.engine.inference.batch.posteriors import with_blanks_drawn
+
 
 MAX_VARIABLES = 10_000
 _ROUNDS_IF_ALL_BLANK = 10
@@ -103,8 +108,6 @@ class Problem:
 
         Numbers are drawn in Gibbs sweeps. A caller that will draw again and again can ask for few.
         """
-        from bayesdesk.engine.inference.batch.posteriors import with_blanks_drawn  # complete data needs no inference
-
         if self.cases.measured:
             return self._filled_on_numbers(matrix, latest, generator, progress, sweeps)
         network = with_only_arcs(self.nodes, self.arcs_of(matrix))

@@ -8,7 +8,7 @@ from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
-from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.jobs.status_bar import JobStatus
 from bayesdesk.ui.panels.analysis.base_view import Target, View
 from bayesdesk.ui.panels.analysis.causal_effect import CausalEffectView
@@ -40,7 +40,7 @@ class AnalysisPanel(Panel):
     def __init__(self, host: PanelHost) -> None:
         super().__init__(host)
         self._inference, self._refreshing = ExactInference(), False
-        self.asker = Asker(self, "Analysing")
+        self.query = LatestQuery(self, "Analysing")
         self.views: dict[type, View] = {}  # those that have been shown
         self.names, self._stack = page_names("Analysis", (title for title, _ in PAGES)), QStackedWidget()
         self.tabs = configured(QTabBar(), expanding=False, usesScrollButtons=False, accessibleName="View")
@@ -49,7 +49,7 @@ class AnalysisPanel(Panel):
         self.target, self.state = choice({}, self.invalidate, width=14), choice({}, self.invalidate, width=7)
         self.target.setAccessibleName("Target")
         self.state.setAccessibleName("State of the target")
-        self._choosing, self.status = holder(row("Target", self.target, self.state)), JobStatus(self.asker.lane)
+        self._choosing, self.status = holder(row("Target", self.target, self.state)), JobStatus(self.query.lane)
         self.again = button("Run again", self._again)
         self.report = button("Report…", host.actions["report"].trigger, "Write the model as one HTML file")
         top = row(self.tabs, self._choosing, self.status, self.again, self.report, spacing=10, grow=self.status)
@@ -57,7 +57,7 @@ class AnalysisPanel(Panel):
         self.setLayout(row(self.names, right, spacing=4, grow=right))
         self.names.currentRowChanged.connect(self._turn)
         self.tabs.currentChanged.connect(self.invalidate)
-        self.asker.answered.connect(self.invalidate)
+        self.query.answered.connect(self.invalidate)
         self.document.opened.connect(self._start_over)
         self._turn(0)
 
@@ -75,8 +75,8 @@ class AnalysisPanel(Panel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.host.canvas.network_scene.set_overlay(self, None)
-        if self.asker.lane.busy:
-            self.asker.forget()
+        if self.query.lane.busy:
+            self.query.forget()
 
     def _made(self, kind: type) -> View:
         if kind not in self.views:
@@ -94,17 +94,17 @@ class AnalysisPanel(Panel):
         for each in (view, self.report):
             each.setEnabled(target is not None)
         if target is None:
-            self.asker.forget()
+            self.query.forget()
             self.again.hide()
             view.wait("Draw or open a network. This panel then tells why a node is as it is, what if, and what next.")
             return None
         question, work = view.request(target)
         context = QueryContext(project.compiled, project.evidence, project.intervened, self._inference)
-        self.asker.ask((view, project.network, project.case, question), lambda progress: work(context, progress))
-        busy, answer = self.asker.lane.busy, self.asker.answer
-        self.again.setVisible(not busy and answer is None and not self.asker.problem)
+        self.query.ask((view, project.network, project.case, question), lambda progress: work(context, progress))
+        busy, answer = self.query.lane.busy, self.query.answer
+        self.again.setVisible(not busy and answer is None and not self.query.problem)
         if answer is None:
-            view.wait(self.asker.problem or ("Working it out…" if busy else "Stopped."))
+            view.wait(self.query.problem or ("Working it out…" if busy else "Stopped."))
             return Overlay(target.mark) if view.shows_target else None
         return view.present(answer, target)
 
@@ -137,5 +137,5 @@ class AnalysisPanel(Panel):
         self.invalidate()
 
     def _again(self) -> None:
-        self.asker.forget()
+        self.query.forget()
         self.invalidate()

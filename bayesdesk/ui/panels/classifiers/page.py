@@ -13,7 +13,7 @@ from bayesdesk.engine.classify.metrics import FIGURES, Evaluation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.saved_classifiers import matrix_for
-from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.classifiers.confusion_matrix import Mistakes
 from bayesdesk.ui.panels.classifiers.roc_curves import Curves
 from bayesdesk.ui.panels.classifiers.row_prediction import OneRow
@@ -53,7 +53,7 @@ class ClassifiersPage(Panel):
         self._upper.addWidget(holder(column(top, self.table, self.notes, margin=10)))
         self._upper.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setLayout(column(self._upper, self.details, spacing=0, grow=self.details))
-        self._figures = Asker(self, "Working out the figures")
+        self._figures = LatestQuery(self, "Working out the figures")
         self._figures.answered.connect(self._show)
         self.table.selectionModel().currentChanged.connect(self._show_details)
         self.details.currentChanged.connect(self._show_details)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, choice, column, empty, label, refill, row, select
 from bayesdesk.ui.widgets.theme import SERIES, theme
@@ -42,8 +42,8 @@ class Curves(QWidget):
         plots = row(*(column(label(title, "heading"), plot) for title, plot in self.plots.items()), spacing=12)
         top = row("Positive class", self.positive, STRETCH, self._legend)
         self.setLayout(column(top, plots, self._hint, margin=10, grow=plots))
-        self._asker = Asker(self, "Drawing the curves")
-        self._asker.answered.connect(self._draw)
+        self._query = LatestQuery(self, "Drawing the curves")
+        self._query.answered.connect(self._draw)
         theme.changed.connect(self._draw)
 
     def show_results(self, results: Mapping[ClassifierSpec, Evaluation], chosen: ClassifierSpec | None) -> None:
@@ -63,7 +63,7 @@ class Curves(QWidget):
                 for spec, r in results.items()
             }
 
-        self._asker.ask((results, positive), work)
+        self._query.ask((results, positive), work)
         self._draw()
 
     def _draw(self) -> None:
@@ -73,7 +73,7 @@ class Curves(QWidget):
             plot.clear()
         for plot in (roc, calibration):
             plot.plot([0, 1], [0, 1], pen=plot.pen(theme.colour("faint"), style=Qt.PenStyle.DashLine))
-        for spec, (*curves, (false_rate, recall, share)) in (self._asker.answer or {}).items():
+        for spec, (*curves, (false_rate, recall, share)) in (self._query.answer or {}).items():
             colour, chosen = SERIES[list(KINDS).index(spec.kind) % len(SERIES)], spec == self._chosen
             pen, dot = plot.pen(colour, width=2.5 if chosen else 1), {"symbolBrush": colour, "symbolPen": None}
             for plot, curve in zip(plots, curves):

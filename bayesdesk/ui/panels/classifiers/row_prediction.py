@@ -10,7 +10,7 @@ from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.saved_classifiers import matrix_for
-from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.common.table import STRONG, Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, row, spinner
 from bayesdesk.workflows.classify import Candidate
@@ -40,15 +40,15 @@ class OneRow(QWidget):
         right = column(self.caption, self.lines)
         self.caption.setMinimumHeight(clear.sizeHint().height())
         self.setLayout(row(left, right, margin=10, spacing=14, grow=right))
-        self._asker = Asker(self, "Working it out")
-        self._asker.answered.connect(self._show_lines)
+        self._query = LatestQuery(self, "Working it out")
+        self._query.answered.connect(self._show_lines)
 
     def show_model(self, model: Candidate | None, loss: NamedLosses) -> None:
         earlier, self._model, self._loss = self._model, model or self._model, loss
         if model and (self._data is None or (earlier and earlier.data is not model.data)):
             self.take_row(model.data, 0)
         self.setEnabled(model is not None)
-        self._ask() if model else self._asker.forget()
+        self._ask() if model else self._query.forget()
         self._show_lines()
 
     def take_row(self, data: Dataset | None, at: int) -> None:
@@ -80,17 +80,17 @@ class OneRow(QWidget):
             given = {name: typed.get(name) for name in fitted.task.columns}
             return fitted, fitted.explain(given, matrix_for(fitted.classes, loss))
 
-        self._asker.ask((model, loss, typed), work)
+        self._query.ask((model, loss, typed), work)
         self._show_lines()
 
     def _show_lines(self) -> None:
-        if not self._asker.answer or not self._model:
+        if not self._query.answer or not self._model:
             self.lines.show_cells(Cells())
             self.caption.setText(
-                self._asker.problem or ("Working it out…" if self.isEnabled() else "Choose a model above.")
+                self._query.problem or ("Working it out…" if self.isEnabled() else "Choose a model above.")
             )
             return
-        fitted, lines = self._asker.answer
+        fitted, lines = self._query.answer
         centre = getattr(fitted, "super_parent", None)
         self.caption.setText(
             f"{fitted.spec.title}{f' with the super-parent {centre}' * bool(centre)}, fitted on all the data"

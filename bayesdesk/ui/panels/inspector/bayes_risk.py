@@ -9,7 +9,7 @@ from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
-from bayesdesk.ui.jobs.latest_query import Asker
+from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.common.loss_matrix import LossMatrixEditor
 from bayesdesk.ui.widgets.checklist import Checklist
 from bayesdesk.ui.widgets.controls import column, holder, label, tip
@@ -34,8 +34,8 @@ class BayesRiskSection(QWidget):
         self.seen, self.risk = Checklist(tr("Nodes to decide from"), self._tick), label(wrap=True)
         self._details = holder(column(self.losses, label(tr("Deciding from"), "heading"), self.seen, self.risk))
         self.setLayout(column(self.deciding, self._details))
-        self._asker = Asker(self, tr("Bayes risk"))
-        self._asker.answered.connect(self._show_risk)
+        self._query = LatestQuery(self, tr("Bayes risk"))
+        self._query.answered.connect(self._show_risk)
 
     def show_node(self, node: Node) -> None:
         network, loss, self._node_id = self._document.network, node.loss, node.id
@@ -43,7 +43,7 @@ class BayesRiskSection(QWidget):
         self.deciding.setChecked(loss is not None)
         self._details.setVisible(loss is not None)
         if loss is None:
-            self._asker.forget()
+            self._query.forget()
             return
         self.losses.show_loss(node.states, loss)
         self.seen.show_options({n.id: n.title for n in network if n.states and n.id != node.id}, self._seen)
@@ -52,7 +52,7 @@ class BayesRiskSection(QWidget):
         def work(_: Progress) -> list[float]:
             return [least_risk(network, node.id, each, loss, {}) for each in (seen, [])]
 
-        self._asker.ask((network, node.id, seen), work)
+        self._query.ask((network, node.id, seen), work)
         self._show_risk()
 
     def _tick(self) -> None:
@@ -60,10 +60,10 @@ class BayesRiskSection(QWidget):
         self.show_node(self._document.network.nodes[self._node_id])
 
     def _show_risk(self) -> None:
-        if not self._asker.answer:
-            self.risk.setText(self._asker.problem or tr("Computing…"))
+        if not self._query.answer:
+            self.risk.setText(self._query.problem or tr("Computing…"))
             return
-        informed, blind = map(decimal, self._asker.answer)
+        informed, blind = map(decimal, self._query.answer)
         self.risk.setText(
             tr(
                 "Bayes risk {informed}: the least mean loss over all cases when these are seen. With "

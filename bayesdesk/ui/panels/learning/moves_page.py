@@ -1,13 +1,32 @@
 """The single changes to the arcs that would improve the score most."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from PySide6.QtGui import QHideEvent
 
+from bayesdesk.engine.learning.search.arc_moves import Move
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import Fitting, Page
 from bayesdesk.ui.panels.learning.proposed_arcs import adopt
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, label
+
+
+class _Look(NamedTuple):
+    colour: str
+    tag: str
+    undo_text: str
+    name: Callable[[str], str]
+
+
+_LOOKS = {
+    Move.ADD: _Look("good", tr("add"), tr("Add Arc"), lambda arc: tr("Add {arc}", arc=arc)),
+    Move.REMOVE: _Look("danger", tr("remove"), tr("Remove Arc"), lambda arc: tr("Remove {arc}", arc=arc)),
+    Move.REVERSE: _Look("other", tr("reverse"), tr("Reverse Arc"), lambda arc: tr("Reverse {arc}", arc=arc)),
+}
 
 
 class MovesPage(Page):
@@ -26,9 +45,8 @@ class MovesPage(Page):
         advice, nodes = self.host.score.advice, self.document.network.nodes
         steps = advice.steps if advice else []
         roughly = "" if advice and advice.exact else "≈ "
-        self.moves.show_rows(
-            [(f"{s.kind} {nodes[s.arc[0]].title} → {nodes[s.arc[1]].title}", f"{roughly}{s.gain:,.1f}") for s in steps]
-        )
+        names = (_LOOKS[step.kind].name(" → ".join(nodes[end].title for end in step.arc)) for step in steps)
+        self.moves.show_rows([(name, f"{roughly}{step.gain:,.1f}") for name, step in zip(names, steps)])
         self.moves.setVisible(bool(steps))
         waiting = (
             "Import data to learn from."
@@ -52,21 +70,20 @@ class MovesPage(Page):
         advice, at, overlay = self.host.score.advice, self.moves.current_row, None
         if advice and 0 <= at < len(advice.steps) and self.isVisible():
             step = advice.steps[at]
-            ghost = Ghost(
-                {"Add": "good", "Remove": "danger"}.get(step.kind, "other"), dashed=True, text=step.kind.lower()
-            )
-            overlay = Overlay(ghosts={step.arc[::-1] if step.kind == "Reverse" else step.arc: ghost}, hidden={step.arc})
+            ghost = Ghost(_LOOKS[step.kind].colour, dashed=True, text=_LOOKS[step.kind].tag)
+            drawn = step.arc[::-1] if step.kind is Move.REVERSE else step.arc
+            overlay = Overlay(ghosts={drawn: ghost}, hidden={step.arc})
         self.make.setEnabled(overlay is not None)
         self.host.canvas.network_scene.set_overlay(self, overlay)
 
     def _make(self) -> None:
         assert self.host.score.advice
         step = self.host.score.advice.steps[self.moves.current_row]
-        toggled = {step.arc, step.arc[::-1]} if step.kind == "Reverse" else {step.arc}
+        toggled = {step.arc, step.arc[::-1]} if step.kind is Move.REVERSE else {step.arc}
         adopt(
             self,
             set(self.document.network.arc_ids) ^ toggled,
             self._fitting,
-            f"{step.kind} Arc",
+            _LOOKS[step.kind].undo_text,
             only={child for _, child in toggled},
         )
