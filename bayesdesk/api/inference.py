@@ -17,6 +17,7 @@ from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.model.compilation import compile_query
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
+from bayesdesk.text.translation import tr
 
 
 @public
@@ -42,7 +43,7 @@ def gibbs(
 ) -> SampledBeliefs:  # fmt: skip
     """Approximate posteriors by Gibbs sampling, for some `seconds`, some `sweeps` in all, or until they are good."""
     if (seconds is not None and not 0 < seconds < math.inf) or (sweeps is not None and sweeps < 1):
-        raise BayesDeskError("The seconds or sweeps to sample for must be more than zero.")
+        raise BayesDeskError(tr("The seconds or sweeps to sample for must be more than zero."))
     deadline = None if seconds is None else time.monotonic() + seconds
     ids = [network.node(name).id for name in dict.fromkeys(joint)]
     network, findings, _ = compile_query(network, evidence, do)

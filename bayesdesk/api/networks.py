@@ -13,6 +13,7 @@ from bayesdesk.engine.model.edits import add_arcs, set_distribution, with_blank_
 from bayesdesk.engine.model.elicitation import absent_state, by_rule, ranking_of
 from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.translation import tr
 
 
 @public
@@ -29,7 +30,9 @@ def with_noisy_max(network: Network, name: str, links: Mapping[str, ArrayLike], 
         if np.ndim(chance):
             return chance
         if node.size != 2 and chance != 0:
-            raise BayesDeskError(f"{name} does not have two states, so a link needs a row for each state of the cause.")
+            raise BayesDeskError(
+                tr("{name} does not have two states, so a link needs a row for each state of the cause.", name=name)
+            )
         states = np.eye(node.size)
         return states[ranking[0]] + (states[ranking[-1]] - states[ranking[0]]) * np.float64(chance)  # type: ignore[arg-type]
 
@@ -51,7 +54,9 @@ def with_rule(
     """`counted` names a state of each parent. With `least` 1 the rule is OR, and with all the parents AND."""
     node = network.node(name)
     if set(counted) != set(network.parents(name)):
-        raise BayesDeskError(f"A rule for {name} needs a state for each of its parents, and for no other node.")
+        raise BayesDeskError(
+            tr("A rule for {name} needs a state for each of its parents, and for no other node.", name=name)
+        )
     states = [network.nodes[parent].state_index(counted[network.nodes[parent].name]) for parent in node.parents]
     return set_distribution(network, node.id, by_rule(node, states, least, *map(node.state_index, (then, otherwise))))
 

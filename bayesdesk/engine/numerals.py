@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.translation import tr
 
 # The patterns here suit both Python and Arrow, which reads whole columns with them.
 ACCOUNTING = r"^\(([^-+]+)\)$"
@@ -101,7 +102,9 @@ def parse_value(text: str, decimal_comma: bool | None = None) -> float:
     divisor = read_number(denominator, decimal_comma) if slash else 1.0
     value = read_number(numerator, decimal_comma) / divisor if divisor else math.nan
     if not math.isfinite(value):
-        raise BayesDeskError(f"“{text.strip()[:40]}” is not a number. Type it like 0.2, 1,500, 20%, 1/5 or 2e-1.")
+        raise BayesDeskError(
+            tr("“{text}” is not a number. Type it like 0.2, 1,500, 20%, 1/5 or 2e-1.", text=text.strip()[:40])
+        )
     return value
 
 

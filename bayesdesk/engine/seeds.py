@@ -7,11 +7,12 @@ from numbers import Integral
 import numpy as np
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.translation import tr
 
 
 def check_seed(seed: int) -> None:
     if not isinstance(seed, Integral) or seed < 0:
-        raise BayesDeskError("A seed must be a whole number, zero or more.")
+        raise BayesDeskError(tr("A seed must be a whole number, zero or more."))
 
 
 def generators(seed: int, count: int) -> "list[np.random.Generator]":

@@ -92,7 +92,7 @@ def test_the_data_grid_is_exported_whole_but_never_over_its_own_file(user, tmp_p
     user.export(user.part("Data").grid, tmp_path / "out.csv")
     assert cells(tmp_path / "out.csv") == [["id", "pet"], *([f"r{n}", " =cat"] for n in range(50)), ["z", ""]]
     user.export(user.part("Data").grid, source)
-    assert "own data file" in user.message and source.read_text() == text
+    assert "data that is in use" in user.message and source.read_text() == text
 
 
 def test_a_listing_is_exported_from_its_menu_defused_and_unrounded(user, tmp_path):

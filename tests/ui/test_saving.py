@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 import bayesdesk as bd
 from bayesdesk.formats.networks import Opened, read_project
 from bayesdesk.project.project import Project
-from bayesdesk.ui.commands import exports, opening, saving
+from bayesdesk.ui.commands import exports, saving
 from bayesdesk.ui.document import recovery
 from bayesdesk.ui.shell import app
 from bayesdesk.ui.shell.window import MainWindow
 from bayesdesk.ui.widgets.dialogs import Button
+from bayesdesk.workflows import open_project
 
 NOTES = tuple(f"Node <b>{number}</b> is a decision, and was left out." for number in range(10))
 
@@ -130,7 +131,7 @@ def test_a_fault_shows_one_report_and_keeps_the_document(user, saved, monkeypatc
 
 def test_notes_on_a_file_stay_in_view_until_dismissed(user, tmp_path, monkeypatch):
     bd.write_network(bd.build_network({"A": ["a", "b"], "B": ["a", "b"]}, []), path := tmp_path / "in.bif")
-    monkeypatch.setattr(opening, "open_project", lambda path: Opened(read_project(path), NOTES))
+    monkeypatch.setattr(open_project, "open_project", lambda path: Opened(read_project(path), NOTES))
     monkeypatch.setattr(exports, "write_project", lambda *_: NOTES[:1])
     user.drop(path)
     user.delete("A")

@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar, get_type_hints
 
 from bayesdesk.engine.arguments.annotations import ANYTHING, Check, Misfit, check_of
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.translation import tr
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
@@ -53,8 +54,10 @@ def _converted(name: str, check: Check, value: Any) -> Any:
         return check.convert(value)
     except Misfit as misfit:
         [part] = misfit.args
-        verb = "is" if part is value else "holds"
-        raise BayesDeskError(f"“{name}” must be {check.words}, and it {verb} {_described(part)}.") from None
+        fields = {"name": name, "kind": check.words, "given": _described(part)}
+        if part is value:
+            raise BayesDeskError(tr("“{name}” must be {kind}, and it is {given}.", **fields)) from None
+        raise BayesDeskError(tr("“{name}” must be {kind}, and it holds {given}.", **fields)) from None
 
 
 def _described(value: Any) -> str:
