@@ -35,7 +35,7 @@ class StateList(QWidget):
         shown = None if self._live.pending else self._live.shown
         belief, found = belief_in(shown, node), self._document.project.evidence.get(node.id)
         mark, digits = ("", 4) if shown is None or shown.exact else ("≈", 2)
-        beliefs = [] if belief is None else [Rounded(mark + decimal(p, digits), p) for p in belief.tolist()]
+        beliefs: list[str] = [] if belief is None else [Rounded(mark + decimal(p, digits), p) for p in belief.tolist()]
         weights = [decimal(weight, 6) for weight in found.weights] if isinstance(found, Likelihood) else []
         self.listing.show_rows(
             list(zip(node.states, beliefs or [""] * node.size, weights or ["1"] * node.size)), afresh
