@@ -5,7 +5,8 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.matching import column_network
-from bayesdesk.engine.learning.search.methods import METHODS, search
+from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
+from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
 from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.graph.knowledge import Knowledge
@@ -16,7 +17,7 @@ from tests.reference import random_network, with_blanks
 
 
 @pytest.mark.parametrize("shares", [(0.5, 0.5), (0.15, 0.45), (0.9, 0.9)])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHOD_TITLES)
 def test_a_blank_middle_does_not_join_the_ends_of_a_chain(method, shares):
     found = [edges(bd.learn_structure(copying_chain(shares, seed), method, seed=seed).arcs) for seed in range(3)]
     assert found == [CHAIN] * 3

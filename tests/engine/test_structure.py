@@ -10,7 +10,8 @@ import bayesdesk as bd
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.search import hill_climbing
 from bayesdesk.engine.learning.search.advice import Adviser
-from bayesdesk.engine.learning.search.methods import METHODS, search
+from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
+from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
 from bayesdesk.engine.model.graph.comparison import equivalence_distance
 from bayesdesk.engine.model.graph.knowledge import Knowledge
@@ -137,7 +138,7 @@ def test_the_equivalence_class_is_recovered(method):
     )
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHOD_TITLES)
 def test_a_constant_column_gets_no_arc(method):
     data = dataset({"A": "ab", "B": "xy", "C": "c"}, ["axc", "byc"] * 20)
     assert [set(arc) for arc in bd.learn_structure(data, method).arcs] == [{"A", "B"}]
@@ -149,7 +150,7 @@ def test_many_independent_columns_get_next_to_no_arcs():
     assert len(bd.learn_structure(data, "hill-climb", "bic").arcs) > 200
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHOD_TITLES)
 @pytest.mark.parametrize("seed", range(3))
 def test_every_search_obeys_the_knowledge(seed, method, monkeypatch):
     monkeypatch.setattr("bayesdesk.engine.learning.search.methods.is_quick", lambda run: False)
