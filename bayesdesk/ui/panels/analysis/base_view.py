@@ -1,8 +1,8 @@
-"""What the views of the Analysis panel share."""
+"""The base class of the Analysis panel's views, and the target that they follow."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
@@ -11,15 +11,17 @@ from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.engine.progress import Progress
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.export.csv_tables import Rounded
 from bayesdesk.ui.export.pictures import Picture, offer_picture_export, recorded
 from bayesdesk.ui.panels.common.panel import PanelHost
-from bayesdesk.ui.panels.common.table import Cells, TextTable
-from bayesdesk.ui.widgets.controls import column, label, row
+from bayesdesk.ui.panels.common.table import Cells, CellText, RowBars, TextTable, blank
+from bayesdesk.ui.widgets.controls import Part, column, label, row
 from bayesdesk.ui.widgets.theme import theme
 
-Work = Callable[[QueryContext, Progress], Any]
+Answer = TypeVar("Answer")
+Work = Callable[[QueryContext, Progress], Answer]
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,23 @@ class Target:
         return f"P({self.named})"
 
     @property
+    def heading(self) -> str:
+        """As it stands at the start of a sentence."""
+        return str(self)
+
+    @property
     def named(self) -> str:
         return f"{self.node.title} = {self.node.states[self.state]}"
 
     @property
     def mark(self) -> dict[int, Mark]:
-        return {self.node.id: Mark("accent", "target")}
+        return {self.node.id: Mark("accent", tr("target"))}
 
     def value(self, belief: Any) -> float:
         return float(belief[self.state])
 
     def text(self, belief: Any) -> str:
-        return "impossible" if belief is None else Rounded(self._digits(belief), self.value(belief))
+        return tr("impossible") if belief is None else Rounded(self._digits(belief), self.value(belief))
 
     def _digits(self, belief: Any) -> str:
         return percentages([self.value(belief), belief[: self.state].sum() + belief[self.state + 1 :].sum()])[0]
@@ -60,11 +67,15 @@ class MeanTarget(Target):
     is_probability = False
 
     def __str__(self) -> str:
-        return f"the mean of {self.node.title}"
+        return tr("the mean of {node}", node=self.node.title)
+
+    @property
+    def heading(self) -> str:
+        return tr("The mean of {node}", node=self.node.title)
 
     @property
     def named(self) -> str:
-        return f"Mean of {self.node.title}"
+        return tr("Mean of {node}", node=self.node.title)
 
     def value(self, belief: Any) -> float:
         return float(belief.mean)
@@ -73,38 +84,42 @@ class MeanTarget(Target):
         return decimal(round(self.value(belief), 12))
 
 
-class View(QWidget):
-    """The panel works out `request` whenever what it returns, the network or the findings change."""
+class AnalysisView(QWidget, Generic[Answer]):
+    """The panel runs the work that `request` returns, off the window's thread, and hands its answer to `present`."""
 
     changed = Signal()  # a setting of its own
+    table_name: ClassVar[str]  # for screen readers and exported files
     shows_target, shows_state = True, True
 
-    def __init__(self, host: PanelHost, title: str) -> None:
+    def __init__(self, host: PanelHost) -> None:
         super().__init__()
         self.host, self.document = host, host.document
-        self.summary, self.grid = label(wrap=True), TextTable(title, rows_are_one=True)
+        self.summary, self.grid = label(wrap=True), TextTable(self.table_name, rows_are_one=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.names: Sequence[Sequence[str]] = ()  # for each row of the grid, the nodes that it is about
         self.grid.clicked.connect(lambda index: self.chosen(index.row()))
         self.grid.activated.connect(lambda index: self.chosen(index.row()))
         offer_picture_export(self.grid, self._picture)
+        self.setLayout(self.build())
 
     def _picture(self) -> Picture:
         """The rows that are on show, with their bars."""
         grid = self.grid
         return recorded(grid.accessibleName(), grid.size(), theme.colour("surface"), lambda p: grid.render(p, QPoint()))
 
-    def arrange(self, *controls: QWidget | str) -> None:
-        self.setLayout(self.results(*controls))
+    def build(self) -> QLayout:
+        """Make the view's own controls, and lay them out with the results."""
+        return self.results()
 
-    def results(self, *controls: QWidget | str) -> QLayout:
+    def results(self, *controls: Part) -> QLayout:
         return column(row(self.summary, *controls, grow=self.summary), self.grid, grow=self.grid)
 
-    def request(self, target: Target) -> tuple[object, Work]:
-        """What else the answer depends on, and how to get it."""
+    def request(self, target: Target) -> tuple[object, Work[Answer]]:
+        """What the answer depends on besides the network and the evidence, and the work that computes it."""
         raise NotImplementedError
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: Answer, target: Target) -> Overlay:
+        """Show the answer, and return what to draw on the canvas."""
         raise NotImplementedError
 
     def wait(self, text: str) -> None:
@@ -126,10 +141,25 @@ class View(QWidget):
         return self.document.network.node(name).title
 
 
-def listed_cells(columns: Sequence[str], rows: Sequence[Sequence[str]], **more: Any) -> Cells:
+def listed_cells(
+    columns: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    words: int = 1,
+    tone: CellText = blank,
+    bars: RowBars | None = None,
+) -> Cells:
+    """Cells whose texts are all at hand. A short row ends in blanks."""
     return Cells(
-        columns, text=lambda at, field: rows[at][field] if field < len(rows[at]) else "", count=len(rows), **more
+        columns, (), lambda at, field: rows[at][field] if field < len(rows[at]) else "", tone, len(rows), words, bars
     )
+
+
+def side_list(name: str) -> TextTable:
+    """One column without a heading, from which a row is chosen."""
+    table = TextTable(name, widest=100, rows_are_one=True)
+    table.horizontalHeader().hide()
+    table.horizontalHeader().setStretchLastSection(True)
+    return table
 
 
 def scaled(values: Sequence[float]) -> Callable[[float], float]:

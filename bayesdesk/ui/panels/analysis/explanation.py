@@ -1,112 +1,116 @@
 """Why the target is as it is: each finding's effect, the most probable explanation, and the strength of the arcs."""
 
-from typing import Any
-
-from bayesdesk.engine.analysis.evidence_impact import FindingEffect, finding_effects
-from bayesdesk.engine.analysis.most_probable_explanation import most_probable
+from bayesdesk.engine.analysis.evidence_impact import FindingEffect, FindingEffects, finding_effects
+from bayesdesk.engine.analysis.most_probable_explanation import Explanation, most_probable
 from bayesdesk.engine.analysis.value_of_information import arc_strengths
+from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.numerals import decimal, from_log, significant
-from bayesdesk.engine.wording import counted, listed
+from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr, trn
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
-from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells, scaled
-from bayesdesk.ui.panels.common.panel import PanelHost
+from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, listed_cells, scaled
 from bayesdesk.ui.panels.common.table import Bar
 
+_Explained = tuple[Explanation, Beliefs]
+_Strengths = dict[tuple[str, str], float]
 _WIDEST_ARC = 5
 
 
-class FindingsView(View):
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "Effects of the findings")
-        self.arrange()
+class EvidenceImpactView(AnalysisView[FindingEffects]):
+    table_name = tr("Effects of the findings")
 
-    def request(self, target: Target) -> tuple[object, Work]:
+    def request(self, target: Target) -> tuple[object, Work[FindingEffects]]:
         return target.node.id, lambda context, progress: finding_effects(context, target.node.id, progress)
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: FindingEffects, target: Target) -> Overlay:
         now = target.value(answer.belief)
-        effects: list[FindingEffect] = sorted(
-            answer.findings, key=lambda effect: -abs(now - target.value(effect.without))
-        )
+        effects = sorted(answer.findings, key=lambda effect: -abs(now - target.value(effect.without)))
         if not effects:
-            self.wait("Click states on the canvas to observe them. Each finding's effect on the target is ranked here.")
+            self.wait(
+                tr("Click states on the canvas to observe them. Each finding's effect on the target is ranked here.")
+            )
             return Overlay(target.mark)
         changes = [round(now - target.value(effect.without), 13) for effect in effects]
         place = scaled([0, *changes])
+        fits = [self._fit(effect) if len(effects) > 1 else "–" for effect in effects]
         rows = [
-            [
-                e.finding,
-                target.text(e.without),
-                target.text(e.alone),
-                self._fit(e) if len(effects) > 1 else "–",
-                _signed(change, target),
-            ]
-            for e, change in zip(effects, changes)
+            [effect.finding, target.text(effect.without), target.text(effect.alone), fit, _signed(change, target)]
+            for effect, fit, change in zip(effects, fits, changes)
         ]
         clashing = [effect for effect in effects if effect.conflicts]
-        verdict = (
-            f"{counted(len(clashing), 'finding is', 'findings are')} at odds with the others: "
-            f"{listed((self.title(effect.name) for effect in clashing), most=4)}."
-            if clashing
-            else "No finding conflicts with the others." * (len(effects) > 1)
-        )
+        before, after = target.text(answer.prior), target.text(answer.belief)
+        summary = tr("The findings take {target} from {before} to {after}.", target=target, before=before, after=after)
+        if clashing:
+            summary += " " + trn(
+                "{count:,} finding is at odds with the others: {nodes}.",
+                "{count:,} findings are at odds with the others: {nodes}.",
+                len(clashing),
+                nodes=listed((self.title(effect.name) for effect in clashing), most=4),
+            )
+        elif len(effects) > 1:
+            summary += " " + tr("No finding conflicts with the others.")
         self.show_cells(
-            f"The findings take {target} from {target.text(answer.prior)} to {target.text(answer.belief)}. {verdict}",
+            summary,
             listed_cells(
-                ["Finding", "Without it", "With it alone", "The others make it", "Its effect", ""],
+                [tr("Finding"), tr("Without it"), tr("With it alone"), tr("The others make it"), tr("Its effect"), ""],
                 rows,
-                words=1,
                 tone=lambda at, field: "danger" * (field == 3 and effects[at].conflicts),
                 bars=lambda at: [Bar(place(0), place(changes[at]), "accent" if changes[at] > 0 else "finding")],
             ),
             [[effect.name] for effect in effects],
         )
         ids = self.document.network.ids
-        return Overlay({ids[effect.name]: Mark("danger", "conflicts") for effect in clashing} | target.mark)
+        return Overlay({ids[effect.name]: Mark("danger", tr("conflicts")) for effect in clashing} | target.mark)
 
     def _fit(self, effect: FindingEffect) -> str:
         if abs(effect.support - 1) < 0.005:
-            return "no likelier"
-        against = f"; at odds with {self.title(effect.opponent)}" if effect.conflicts and effect.opponent else ""
-        return f"{decimal(effect.support, 3)}× as likely{against}"
+            return tr("no likelier")
+        times = decimal(effect.support, 3)
+        if effect.conflicts and effect.opponent:
+            return tr("{times}× as likely; at odds with {node}", times=times, node=self.title(effect.opponent))
+        return tr("{times}× as likely", times=times)
 
 
 def _signed(change: float, target: Target) -> str:
-    size = f"{significant(100 * abs(change), 3)} points" if target.is_probability else decimal(abs(change))
-    return f"{'+' if change > 0 else '−'}{size}" if change else "none"
+    points = significant(100 * abs(change), 3)
+    size = tr("{points} points", points=points) if target.is_probability else decimal(abs(change))
+    return f"{'+' if change > 0 else '−'}{size}" if change else tr("none")
 
 
-class ExplanationView(View):
+class MpeView(AnalysisView[_Explained]):
+    table_name = tr("Most probable explanation")
     shows_target = shows_state = False
 
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "Most probable explanation")
-        self.arrange()
-
-    def request(self, target: Target) -> tuple[object, Work]:
+    def request(self, target: Target) -> tuple[object, Work[_Explained]]:
         return None, lambda context, progress: (most_probable(context, progress), context.beliefs())
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: _Explained, target: Target) -> Overlay:
         explanation, beliefs = answer
         project, found = self.document.project, []
         for node in (node for node in project.network if node.id not in project.observed):
             value = explanation[node.name]
-            if node.continuous:
+            if not isinstance(value, str):
                 found.append((1.0, node, decimal(value), ""))
             else:
                 state, belief = Target(node, node.states.index(value)), beliefs.of(node.id)
                 found.append((state.value(belief), node, value, state.text(belief)))
         found.sort(key=lambda each: each[0])
-        start = (
-            "The likeliest states of all nodes together"
-            if explanation.exact
-            else "Approximate, as a noisy node is too wide to search exactly. These likely states"
-        )
+        probability = from_log(explanation.log_probability)
+        if explanation.exact:
+            summary = tr(
+                "The likeliest states of all nodes together have probability {probability}, given the findings.",
+                probability=probability,
+            )
+        else:
+            summary = tr(
+                "Approximate, as a noisy node is too wide to search exactly. These likely states "
+                "have probability {probability}, given the findings.",
+                probability=probability,
+            )
         self.show_cells(
-            f"{start} have probability {from_log(explanation.log_probability)}, given the findings. "
-            "A state in it need not be the likeliest of its own node.",
+            " ".join([summary, tr("A state in it need not be the likeliest of its own node.")]),
             listed_cells(
-                ["Node", "State", "Its own probability", ""],
+                [tr("Node"), tr("State"), tr("Its own probability"), ""],
                 [[node.title, value, alone] for _, node, value, alone in found],
                 words=2,
                 bars=lambda at: [Bar(0, found[at][0], "accent")] * bool(found[at][3]),
@@ -116,28 +120,28 @@ class ExplanationView(View):
         return Overlay({node.id: Mark("good", value) for _, node, value, _ in found})
 
 
-class ArcStrengthView(View):
+class ArcStrengthView(AnalysisView[_Strengths]):
+    table_name = tr("Strength of the arcs")
     shows_target = shows_state = False
 
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "Strength of the arcs")
-        self.arrange()
-
-    def request(self, target: Target) -> tuple[object, Work]:
+    def request(self, target: Target) -> tuple[object, Work[_Strengths]]:
         return None, arc_strengths
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: _Strengths, target: Target) -> Overlay:
         network, arcs, strengths = self.document.project.compiled, list(answer), list(answer.values())
         place = scaled([0, *strengths])
         widths = {(network.ids[a], network.ids[b]): _WIDEST_ARC * place(answer[a, b]) ** 0.5 for a, b in arcs}
         unmeasured = set(network.arc_ids) - widths.keys()
-        self.show_cells(
+        summary = tr(
             "The thicker an arc, the more its parent sways its child, with the other parents as the findings have them."
-            + " Dashed arcs, into continuous nodes, are not measured." * bool(unmeasured),
+        )
+        if unmeasured:
+            summary += " " + tr("Dashed arcs, into continuous nodes, are not measured.")
+        self.show_cells(
+            summary,
             listed_cells(
-                ["Arc", "Mutual information, in nats", ""],
+                [tr("Arc"), tr("Mutual information, in nats"), ""],
                 [[" → ".join(map(self.title, arc)), decimal(answer[arc], 3)] for arc in arcs],
-                words=1,
                 bars=lambda at: [Bar(0, place(strengths[at]), "accent")],
             ),
             arcs,

@@ -10,25 +10,25 @@ from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.jobs.status_bar import JobStatus
-from bayesdesk.ui.panels.analysis.base_view import Target, View
+from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target
 from bayesdesk.ui.panels.analysis.causal_effect import CausalEffectView
 from bayesdesk.ui.panels.analysis.derivation import DerivationView
-from bayesdesk.ui.panels.analysis.explanation import ArcStrengthView, ExplanationView, FindingsView
+from bayesdesk.ui.panels.analysis.explanation import ArcStrengthView, EvidenceImpactView, MpeView
 from bayesdesk.ui.panels.analysis.scenarios import ScenariosView
-from bayesdesk.ui.panels.analysis.sensitivity import IntervalsView, TornadoView
+from bayesdesk.ui.panels.analysis.sensitivity import CredibleIntervalsView, TornadoView
 from bayesdesk.ui.panels.analysis.value_of_information import InformationValueView
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.widgets.controls import button, choice, column, configured, holder, refill, row, select
 from bayesdesk.ui.widgets.page_list import page_names
 
 # Each page's title, and its views with the titles of their tabs.
-PAGES: list[tuple[str, dict[type, str]]] = [
+PAGES: list[tuple[str, dict[type[AnalysisView], str]]] = [
     (
         tr("Why"),
-        {FindingsView: tr("Findings"), ExplanationView: tr("Best explanation"), ArcStrengthView: tr("Arc strength")},
+        {EvidenceImpactView: tr("Findings"), MpeView: tr("Best explanation"), ArcStrengthView: tr("Arc strength")},
     ),
     (tr("What next"), {InformationValueView: tr("What next")}),
-    (tr("How sure"), {TornadoView: tr("Tornado"), IntervalsView: tr("Credible intervals")}),
+    (tr("How sure"), {TornadoView: tr("Tornado"), CredibleIntervalsView: tr("Credible intervals")}),
     (tr("What if"), {CausalEffectView: tr("What if")}),
     (tr("Cases"), {ScenariosView: tr("Cases")}),
     (tr("Working"), {DerivationView: tr("Working")}),
@@ -40,18 +40,17 @@ class AnalysisPanel(Panel):
     def __init__(self, host: PanelHost) -> None:
         super().__init__(host)
         self._inference, self._refreshing = ExactInference(), False
-        self.query = LatestQuery(self, "Analysing")
-        self.views: dict[type, View] = {}  # those that have been shown
-        self.names, self._stack = page_names("Analysis", (title for title, _ in PAGES)), QStackedWidget()
-        self.tabs = configured(QTabBar(), expanding=False, usesScrollButtons=False, accessibleName="View")
+        self.query = LatestQuery(self, tr("Analysing"))
+        self.views: dict[type[AnalysisView], AnalysisView] = {}  # those that have been shown
+        self.names, self._stack = page_names(tr("Analysis"), (title for title, _ in PAGES)), QStackedWidget()
+        self.tabs = configured(QTabBar(), expanding=False, usesScrollButtons=False, accessibleName=tr("View"))
         for title in TITLES.values():
             self.tabs.addTab(title)
-        self.target, self.state = choice({}, self.invalidate, width=14), choice({}, self.invalidate, width=7)
-        self.target.setAccessibleName("Target")
-        self.state.setAccessibleName("State of the target")
-        self._choosing, self.status = holder(row("Target", self.target, self.state)), JobStatus(self.query.lane)
-        self.again = button("Run again", self._again)
-        self.report = button("Report…", host.actions["report"].trigger, "Write the model as one HTML file")
+        self.target = choice({}, self.invalidate, width=14, name=tr("Target"))
+        self.state = choice({}, self.invalidate, width=7, name=tr("State of the target"))
+        self._choosing, self.status = holder(row(tr("Target"), self.target, self.state)), JobStatus(self.query.lane)
+        self.again = button(tr("Run again"), self._again)
+        self.report = button(tr("Report…"), host.actions["report"].trigger, tr("Write the model as one HTML file"))
         top = row(self.tabs, self._choosing, self.status, self.again, self.report, spacing=10, grow=self.status)
         right = column(top, self._stack, margin=6, grow=self._stack)
         self.setLayout(row(self.names, right, spacing=4, grow=right))
@@ -69,16 +68,16 @@ class AnalysisPanel(Panel):
         if not self._refreshing:  # filling a view's lists makes it say that it has changed
             self._refreshing = True
             try:
-                self.host.canvas.network_scene.set_overlay(self, self._show())
+                self.host.show_overlay(self, self._show())
             finally:
                 self._refreshing = False
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.host.canvas.network_scene.set_overlay(self, None)
+        super().hideEvent(event)
         if self.query.lane.busy:
             self.query.forget()
 
-    def _made(self, kind: type) -> View:
+    def _made(self, kind: type[AnalysisView]) -> AnalysisView:
         if kind not in self.views:
             self.views[kind] = view = kind(self.host)
             self._stack.addWidget(view)
@@ -96,7 +95,9 @@ class AnalysisPanel(Panel):
         if target is None:
             self.query.forget()
             self.again.hide()
-            view.wait("Draw or open a network. This panel then tells why a node is as it is, what if, and what next.")
+            view.wait(
+                tr("Draw or open a network. This panel then tells why a node is as it is, what if, and what next.")
+            )
             return None
         question, work = view.request(target)
         context = QueryContext(project.compiled, project.evidence, project.intervened, self._inference)
@@ -104,7 +105,7 @@ class AnalysisPanel(Panel):
         busy, answer = self.query.lane.busy, self.query.answer
         self.again.setVisible(not busy and answer is None and not self.query.problem)
         if answer is None:
-            view.wait(self.query.problem or ("Working it out…" if busy else "Stopped."))
+            view.wait(self.query.problem or (tr("Working it out…") if busy else tr("Stopped.")))
             return Overlay(target.mark) if view.shows_target else None
         return view.present(answer, target)
 

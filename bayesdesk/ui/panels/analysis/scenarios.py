@@ -1,20 +1,22 @@
 """Named sets of findings, two of them side by side, and the rows of the data as findings."""
 
-from typing import Any
+from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QLayout
 
 from bayesdesk.engine.analysis.query_context import QueryContext, distance
 from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
+from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.edits import data_edits, scenario_edits
 from bayesdesk.project.project import Case, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
-from bayesdesk.ui.panels.analysis.base_view import Target, View, Work
+from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work
 from bayesdesk.ui.panels.common.listing import Listing
-from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.common.table import Bar, Cells
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
@@ -24,6 +26,7 @@ from bayesdesk.ui.widgets.controls import (
     column,
     enable,
     holder,
+    in_sentence,
     label,
     refill,
     row,
@@ -34,48 +37,53 @@ from bayesdesk.ui.widgets.controls import (
 _NONE, _PRESENT = 0, 1  # offered beside the names of the cases
 
 
-class ScenariosView(View):
+class ScenariosView(AnalysisView[list[Beliefs]]):
+    table_name = tr("Comparison of two cases")
     shows_state = False
 
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "Comparison of two cases")
+    def build(self) -> QLayout:
         self._target: Target | None = None
         self._taken: tuple = ()
-        self.cases = Listing(["Saved cases"], (0,), self._rename, most_rows=4)
-        self.save = button("Save findings", self._save, "Keep the present findings under a name")
-        self.load = button("Use", lambda: self._edit("Use Case", scenario_edits.load_case), "Make these the findings")
-        self.remove = button("Remove", lambda: self._edit("Remove Case", scenario_edits.remove_case))
-        self.row = spinner(0, 0, 0, "Take the findings from a row of the data, all but the target", "none")
-        self.row.setAccessibleName("Data row")
+        self.cases = Listing([tr("Saved cases")], (0,), self._rename, most_rows=4)
+        self.save = button(tr("Save findings"), self._save, tr("Keep the present findings under a name"))
+        self.load = button(
+            tr("Use"), lambda: self._edit(tr("Use Case"), scenario_edits.load_case), tr("Make these the findings")
+        )
+        self.remove = button(tr("Remove"), lambda: self._edit(tr("Remove Case"), scenario_edits.remove_case))
+        self.row = spinner(0, 0, 0, tr("Take the findings from a row of the data, all but the target"), tr("none"))
+
         self.row.valueChanged.connect(self._take_row)
         self.truth = OneLine(tone="muted")
-        self._stepping = holder(row("Data row", self.row, self.truth, grow=self.truth))
-        self.first, self.second = (choice({}, self.changed.emit, width=14) for _ in range(2))
-        self.first.setAccessibleName("First case")
-        self.second.setAccessibleName("Second case")
-        self._hint = label("A case is a set of findings with a name. None is saved yet.", "muted", wrap=True)
+        self._stepping = holder(row(tr("Data row"), self.row, self.truth, grow=self.truth))
+        self.first = choice({}, self.changed.emit, width=14, name=tr("First case"))
+        self.second = choice({}, self.changed.emit, width=14, name=tr("Second case"))
+        self._hint = label(tr("A case is a set of findings with a name. None is saved yet."), "muted", wrap=True)
         left = holder(column(row(self.save, self.load, self.remove), self.cases, self._hint, STRETCH, self._stepping))
         left.setFixedWidth(270)
-        right = self.results("Compare", self.first, "with", self.second)
-        self.setLayout(row(left, right, spacing=12, grow=right))
+        right = self.results(*in_sentence(tr("Compare {{one}} with {{other}}"), one=self.first, other=self.second))
         self.cases.selectionModel().currentChanged.connect(self.changed)
+        return row(left, right, spacing=12, grow=right)
 
-    def request(self, target: Target) -> tuple[object, Work]:
+    def request(self, target: Target) -> tuple[object, Work[list[Beliefs]]]:
         project, self._target = self.document.project, target
         self.cases.show_rows([(name,) for name in project.cases])
         self.cases.setVisible(bool(project.cases))
         self._hint.setVisible(not project.cases)
         for each in (self.load, self.remove):
-            enable(each, self.cases.current_row >= 0, "Choose a saved case first.")
+            enable(each, self.cases.current_row >= 0, tr("Choose a saved case first."))
         self._stepping.setVisible(project.dataset is not None)
         self._show_row(target)
-        offers = [("No findings", _NONE), ("Present findings", _PRESENT), *((name, name) for name in project.cases)]
+        offers = [
+            (tr("No findings"), _NONE),
+            (tr("Present findings"), _PRESENT),
+            *((name, name) for name in project.cases),
+        ]
         refill(self.first, offers)
         refill(self.second, [offers[1], offers[0], *offers[2:]])
         cases: dict[object, Case] = {_NONE: Case(), _PRESENT: project.case, **project.cases}  # type: ignore[dict-item]
         pair = [(box.currentText(), cases[box.currentData()]) for box in (self.first, self.second)]
 
-        def work(context: QueryContext, progress: Progress) -> Any:
+        def work(context: QueryContext, progress: Progress) -> list[Beliefs]:
             answers = []
             for name, case in pair:
                 try:
@@ -87,7 +95,7 @@ class ScenariosView(View):
 
         return pair, work
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: list[Beliefs], target: Target) -> Overlay:
         nodes = sorted(
             self.document.network,
             key=lambda node: (node is not target.node, -distance(*(each.of(node.id) for each in answer))),
@@ -108,22 +116,24 @@ class ScenariosView(View):
             one, other = (line.value(beliefs.of(line.node.id)) for beliefs in answer)
             return [Bar(one, other, "accent" if other > one else "finding")] if line.is_probability else []
 
-        columns = ["State", self.first.currentText(), self.second.currentText(), ""]
+        columns = [tr("State"), self.first.currentText(), self.second.currentText(), ""]
         cells = Cells(columns, text=text, count=len(lines), words=1, bars=bars)
-        self.show_cells("The target, then what differs most.", cells, [[line.node.name] for line in lines])
+        self.show_cells(tr("The target, then what differs most."), cells, [[line.node.name] for line in lines])
         return Overlay(target.mark)
 
-    def _edit(self, text: str, function: Any) -> None:
+    def _edit(self, text: str, function: Callable[[Project, str], Project]) -> None:
         self.document.edit(text, function, self.cases.rows[self.cases.current_row][0])
 
     def _save(self) -> None:
-        self.document.edit("Save Case", scenario_edits.save_case, merge=("case", len(self.cases.rows)))
+        self.document.edit(tr("Save Case"), scenario_edits.save_case, merge=("case", len(self.cases.rows)))
         self._compare_latest()
         self.cases.pick(len(self.cases.rows) - 1, edit=True)
 
     def _rename(self, at: int, _: int, text: str) -> None:
         places = [box.currentIndex() for box in (self.first, self.second)]
-        self.document.edit("Rename Case", scenario_edits.rename_case, self.cases.rows[at][0], text, merge=("case", at))
+        self.document.edit(
+            tr("Rename Case"), scenario_edits.rename_case, self.cases.rows[at][0], text, merge=("case", at)
+        )
         for box, place in zip((self.first, self.second), places):
             box.setCurrentIndex(place)
         self.changed.emit()
@@ -142,7 +152,7 @@ class ScenariosView(View):
                 self.document.refused.emit(error)
             else:
                 self._taken = (case, project.dataset, target.node.id)
-                self.document.edit("Take Data Row", Project.with_case, case, merge="data row")
+                self.document.edit(tr("Take Data Row"), Project.with_case, case, merge="data_row")
         self.changed.emit()
 
     def _show_row(self, target: Target) -> None:
@@ -154,4 +164,4 @@ class ScenariosView(View):
                 self.row.setValue(0)
         shown = name and project.dataset and self.row.value()
         value = project.dataset.columns[name].text(self.row.value() - 1) if shown and project.dataset and name else ""
-        self.truth.setText(f"Target: {value or 'blank'}" if shown else "")
+        self.truth.setText(tr("Target: {state}", state=value or tr("blank")) if shown else "")

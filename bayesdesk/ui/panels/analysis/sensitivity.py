@@ -1,50 +1,49 @@
 """How much the answer hangs on the numbers: a tornado of table entries, and credible intervals."""
 
-from typing import Any
-
 import numpy as np
+from PySide6.QtWidgets import QLayout
 
 from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_LEVEL, posterior_intervals
-from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensitivity, tornado
+from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensitivity, Tornado, tornado
+from bayesdesk.engine.inference.beliefs import Beliefs
+from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.numerals import decimal, percentages
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
-from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, listed_cells, scaled
-from bayesdesk.ui.panels.common.panel import PanelHost
+from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, listed_cells, scaled
 from bayesdesk.ui.panels.common.table import Bar, Cells
-from bayesdesk.ui.widgets.controls import choice, select, tip
+from bayesdesk.ui.widgets.controls import choice, select
 
+_Intervals = tuple[dict[str, Floats], Beliefs]
 _MOST_ENTRIES = 40
 
 
-class TornadoView(View):
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "Tornado")
-        self._entries: list[ParameterSensitivity] = []
-        self.odds = choice({f"× {factor:g}": factor for factor in (1.1, 1.5, 2.0, 5.0, 10.0)}, self.changed.emit)
-        self.odds.setToolTip(tip("Each entry's odds are divided and multiplied by this. Its row keeps summing to 1."))
-        self.odds.setAccessibleName("Factor on the odds")
-        select(self.odds, DEFAULT_ODDS)
-        self.arrange("Vary the odds", self.odds)
+class TornadoView(AnalysisView[Tornado]):
+    table_name = tr("Tornado")
 
-    def request(self, target: Target) -> tuple[object, Work]:
+    def build(self) -> QLayout:
+        self._entries: list[ParameterSensitivity] = []
+        factors = {f"× {factor:g}": factor for factor in (1.1, 1.5, 2.0, 5.0, 10.0)}
+        hint = tr("Each entry's odds are divided and multiplied by this. Its row keeps summing to 1.")
+        self.odds = choice(factors, self.changed.emit, name=tr("Factor on the odds"), hint=hint)
+        select(self.odds, DEFAULT_ODDS)
+        return self.results(tr("Vary the odds"), self.odds)
+
+    def request(self, target: Target) -> tuple[object, Work[Tornado]]:
         asked = (target.node.id, target.state, self.odds.currentData())
         return asked, lambda context, progress: tornado(context, *asked, _MOST_ENTRIES, progress)
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: Tornado, target: Target) -> Overlay:
         entries = self._entries = answer.entries
         place = scaled([answer.probability, *(end for entry in entries for end in (entry.low, entry.high))])
         rows = [[e.text, decimal(e.value), _percent(e.low), _percent(e.high), f"{e.derivative:.3g}"] for e in entries]
+        now = tr("{target} is {probability}.", target=target, probability=_percent(answer.probability))
+        key = tr("Orange shows it with an entry lowered, blue with it raised. Click a bar to open its cell.")
         self.show_cells(
-            f"{target} is {_percent(answer.probability)}. "
-            + (
-                "Orange shows it with an entry lowered, blue with it raised. Click a bar to open its cell."
-                if entries
-                else "No entry between 0 and 1 moves it."
-            ),
+            " ".join([now, key if entries else tr("No entry between 0 and 1 moves it.")]),
             listed_cells(
-                ["Table entry", "Value", "Lowered", "Raised", "Derivative", ""],
+                [tr("Table entry"), tr("Value"), tr("Lowered"), tr("Raised"), tr("Derivative"), ""],
                 rows,
-                words=1,
                 bars=lambda at: [
                     Bar(place(answer.probability), place(end), colour)
                     for end, colour in ((entries[at].low, "finding"), (entries[at].high, "accent"))
@@ -65,21 +64,21 @@ def _percent(share: float, approximate: bool = False) -> str:
     return percentages([share, 1 - share], approximate)[0]
 
 
-class IntervalsView(View):
+class CredibleIntervalsView(AnalysisView[_Intervals]):
+    table_name = tr("Credible intervals")
     shows_state = False
 
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "Credible intervals")
+    def build(self) -> QLayout:
         self.level = choice({f"{level:.0%}": level for level in (0.5, 0.8, 0.9, 0.95)}, self.changed.emit)
-        self.level.setAccessibleName("Level")
-        select(self.level, DEFAULT_LEVEL)
-        self.arrange("Level", self.level)
 
-    def request(self, target: Target) -> tuple[object, Work]:
+        select(self.level, DEFAULT_LEVEL)
+        return self.results(tr("Level"), self.level)
+
+    def request(self, target: Target) -> tuple[object, Work[_Intervals]]:
         level = self.level.currentData()
         return level, lambda s, progress: (posterior_intervals(s, level, DEFAULT_DRAWS, 0, progress), s.beliefs())
 
-    def present(self, answer: Any, target: Target) -> Overlay:
+    def present(self, answer: _Intervals, target: Target) -> Overlay:
         intervals, beliefs = answer
         project = self.document.project
         nodes = [node for node in project.network if node.name in intervals and node.id not in project.observed]
@@ -95,10 +94,17 @@ class IntervalsView(View):
             node, state = lines[at]
             return [Bar(beliefs.of(node.id)[state], end, "accent") for end in intervals[node.name][:, state]]
 
+        level, draws = self.level.currentText(), DEFAULT_DRAWS
         self.show_cells(
-            f"The whiskers on the cards hold {self.level.currentText()} of the beliefs from {DEFAULT_DRAWS} random "
-            "draws of the learned tables, so they are approximate. Typed tables and the arcs are taken as certain.",
-            Cells(["State", "Belief", "From", "To", ""], text=text, count=len(lines), words=1, bars=bars),
+            tr(
+                "The whiskers on the cards hold {level} of the beliefs from {draws} random draws of the "
+                "learned tables, so they are approximate. Typed tables and the arcs are taken as certain.",
+                level=level,
+                draws=draws,
+            ),
+            Cells(
+                [tr("State"), tr("Belief"), tr("From"), tr("To"), ""], text=text, count=len(lines), words=1, bars=bars
+            ),
             [[node.name] for node, _ in lines],
         )
         return Overlay(target.mark, whiskers={n.id: tuple(map(tuple, intervals[n.name].T.tolist())) for n in nodes})

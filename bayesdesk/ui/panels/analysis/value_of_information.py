@@ -1,44 +1,39 @@
-"""Which node is most worth observing."""
-
-from typing import Any
+"""Value of information: which node is most worth observing next."""
 
 from bayesdesk.engine.analysis.value_of_information import InformationValue, information_values
 from bayesdesk.engine.numerals import decimal, significant
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
-from bayesdesk.ui.panels.analysis.base_view import Target, View, Work, scaled
-from bayesdesk.ui.panels.common.panel import PanelHost
+from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, scaled
 from bayesdesk.ui.panels.common.table import Bar, Cells
 
-_MARKED = ("1st", "2nd", "3rd")
+_MARKED = (tr("1st"), tr("2nd"), tr("3rd"))
 
 
-class InformationValueView(View):
+class InformationValueView(AnalysisView[list[InformationValue]]):
+    table_name = tr("What to observe next")
     shows_state = False
 
-    def __init__(self, host: PanelHost) -> None:
-        super().__init__(host, "What to observe next")
-        self.arrange()
-
-    def request(self, target: Target) -> tuple[object, Work]:
+    def request(self, target: Target) -> tuple[object, Work[list[InformationValue]]]:
         node, unmeasured = target.node.id, self.document.project.unmeasured
         return (node, unmeasured), lambda context, progress: information_values(context, node, unmeasured, progress)
 
-    def present(self, answer: Any, target: Target) -> Overlay:
-        useful: list[InformationValue] = [worth for worth in answer if worth.information]
-        by_loss = any(worth.loss_saved for worth in useful)
-        sizes = [(worth.loss_saved or 0) if by_loss else worth.information for worth in useful]
+    def present(self, answer: list[InformationValue], target: Target) -> Overlay:
+        useful = [value for value in answer if value.information]
+        by_loss = any(value.loss_saved for value in useful)
+        sizes = [(value.loss_saved or 0) if by_loss else value.information for value in useful]
         place, has_loss = scaled([0, *sizes]), target.node.loss is not None
+        titles = [self.title(value.name) for value in useful]
         if not useful:
-            summary = f"No node that is left to observe would tell anything about {target.node.title}."
-        elif by_loss:
-            summary = f"Observing {self.title(useful[0].name)} saves the most expected loss."
-        else:
-            summary = f"{self.title(useful[0].name)} would tell most about {target.node.title}. " + (
-                "No single observation would change the decision."
-                if has_loss
-                else "Give the target a loss matrix to rank by the loss that is saved."
+            summary = tr(
+                "No node that is left to observe would tell anything about {target}.", target=target.node.title
             )
-        titles = [self.title(worth.name) for worth in useful]
+        elif by_loss:
+            summary = tr("Observing {node} saves the most expected loss.", node=titles[0])
+        else:
+            best = tr("{node} would tell most about {target}.", node=titles[0], target=target.node.title)
+            offer = tr("Give the target a loss matrix to rank by the loss that is saved.")
+            summary = " ".join([best, tr("No single observation would change the decision.") if has_loss else offer])
 
         def text(at: int, field: int) -> str:
             figures = ("≈" * (not useful[at].exact) + figure for figure in _figures(useful[at])[: 2 + has_loss])
@@ -47,12 +42,17 @@ class InformationValueView(View):
         def bars(at: int) -> list[Bar]:
             return [Bar(0, place(sizes[at]), "accent")]
 
-        columns = ["Observe", "Mutual information, in nats", "Uncertainty removed", *["Expected loss saved"] * has_loss]
+        columns = [
+            tr("Observe"),
+            tr("Mutual information, in nats"),
+            tr("Uncertainty removed"),
+            *[tr("Expected loss saved")] * has_loss,
+        ]
         cells = Cells([*columns, ""], text=text, count=len(useful), words=1, bars=bars)
-        self.show_cells(summary, cells, [[worth.name] for worth in useful])
+        self.show_cells(summary, cells, [[value.name] for value in useful])
         ids = self.document.network.ids
-        return Overlay({ids[worth.name]: Mark("good", rank) for worth, rank in zip(useful, _MARKED)} | target.mark)
+        return Overlay({ids[value.name]: Mark("good", rank) for value, rank in zip(useful, _MARKED)} | target.mark)
 
 
-def _figures(worth: InformationValue) -> list[str]:
-    return [decimal(worth.information, 3), f"{significant(100 * worth.share, 3)}%", decimal(worth.loss_saved or 0, 3)]
+def _figures(value: InformationValue) -> list[str]:
+    return [decimal(value.information, 3), f"{significant(100 * value.share, 3)}%", decimal(value.loss_saved or 0, 3)]

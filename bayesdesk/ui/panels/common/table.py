@@ -33,6 +33,9 @@ class Bar(NamedTuple):
     colour: str
 
 
+RowBars = Callable[[int], Sequence[Bar]]
+
+
 @dataclass(frozen=True)
 class Cells:
     """Without `rows` there are `count` of them and no headings. `tone` is STRONG, FAINT or a colour behind."""
@@ -43,7 +46,7 @@ class Cells:
     tone: CellText = blank
     count: int = 0
     words: int = 0  # how many of the first columns hold words, and are set flush left
-    bars: Callable[[int], Sequence[Bar]] | None = None  # drawn in the last column
+    bars: RowBars | None = None  # drawn in the last column
 
 
 class _Model(QAbstractTableModel):

@@ -1,4 +1,4 @@
-"""What the pages of the Learning panel share."""
+"""The base class of the Learning panel's pages, which runs their jobs and follows their progress."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,15 +11,17 @@ from bayesdesk.engine.learning.priors import FitOptions
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.project.basis import Basis
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import Job
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.widgets.controls import holder, row
 
-Fitting = Callable[[], FitOptions]  # reads the settings of the Tables page
+GetFitOptions = Callable[[], FitOptions]  # reads the settings of the Tables page
+NO_DATA = tr("Import data to learn from.")
 Result = TypeVar("Result")
 
 
-class Page(Panel):
+class LearningPage(Panel):
     """Controls on the left, which need data and no running job, and results on the right."""
 
     def __init__(self, host: PanelHost) -> None:
@@ -44,19 +46,19 @@ class Page(Panel):
     def run_fit(
         self,
         title: str,
-        fitting: Fitting,
+        fit_options: GetFitOptions,
         work: Callable[[Project, FitOptions, Progress], Result],
         done: Callable[[Result], object],
     ) -> None:
         try:
-            options = fitting()
+            options = fit_options()
         except BayesDeskError as error:
             self.document.refused.emit(error)
         else:
             self.run(title, lambda project, progress: work(project, options, progress), done)
 
     def is_current(self, basis: Basis) -> bool:
-        """If a result is out of date by the time that it arrives, the user is told."""
+        """Whether a result computed from `basis` still fits the project. If not, the user is told."""
         try:
             basis.check(self.document.project)
         except BayesDeskError as error:
@@ -65,10 +67,10 @@ class Page(Panel):
         return True
 
     def show_progress(self, update: Update) -> None:
-        """Of this page's own job."""
+        """Called at each update from this page's own job."""
 
     def job_ended(self) -> None:
-        """Take its progress away. A result follows if there is one."""
+        """Called when this page's job ends, before any result is delivered."""
 
     def _progressed(self, update: Update) -> None:
         if self._job and self.document.lane.job is self._job:

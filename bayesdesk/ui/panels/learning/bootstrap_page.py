@@ -6,40 +6,43 @@ from PySide6.QtWidgets import QSlider
 from bayesdesk.engine.wording import counted
 from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Ghost
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost
-from bayesdesk.ui.panels.learning.base_page import Fitting, Page
-from bayesdesk.ui.panels.learning.proposed_arcs import Proposal
+from bayesdesk.ui.panels.learning.base_page import GetFitOptions, LearningPage
+from bayesdesk.ui.panels.learning.proposed_arcs import ProposedArcs
 from bayesdesk.ui.panels.learning.structure_page import METHODS, chosen_significance, significance_choice
 from bayesdesk.ui.widgets.controls import STRETCH, button, choice, column, configured, form, label, row, select, spinner
 from bayesdesk.workflows.learn_structure import OFFERED_ARCS, ArcBootstrap, SearchOptions, bootstrap_arcs
 
-_HINT = "Searching resampled rows many times shows which arcs the data really supports."
-_KEY = "Thicker arcs were found more often; dashed ones with two heads have no clear direction."
+_HINT = tr("Searching resampled rows many times shows which arcs the data really supports.")
 
 
-class ConfidencePage(Page):
-    def __init__(self, host: PanelHost, fitting: Fitting) -> None:
+class BootstrapPage(LearningPage):
+    def __init__(self, host: PanelHost, fit_options: GetFitOptions) -> None:
         super().__init__(host)
         self._resampled: ArcBootstrap | None = None
-        self.start = button("Resample", self._resample, primary=True)
+        self.start = button(tr("Resample"), self._resample, primary=True)
         self.resamples, self.seed, self.method = spinner(2, 100_000, 100), spinner(0, 999_999, 0), choice(METHODS)
         select(self.method, "hill-climb")
         self.significance = significance_choice()
         self.method.activated.connect(lambda: self.significance.setVisible(self.method.currentData() == "pc"))
         self.threshold = configured(
-            QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=100, value=50, accessibleName="Threshold"
+            QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=100, value=50, accessibleName=tr("Threshold")
         )
         self.threshold.valueChanged.connect(self._show_average)
         self._share = label("50%")
         self._share.setMinimumWidth(38)
-        self.proposal, self.arcs = Proposal(self, fitting, _HINT), Listing(["Arc", "Found in", "This way"], most_rows=5)
+        self.proposal, self.arcs = (
+            ProposedArcs(self, fit_options, _HINT),
+            Listing([tr("Arc"), tr("Found in"), tr("This way")], most_rows=5),
+        )
         self.arcs.hide()
         settings = form(
-            ("Times", row(self.resamples, STRETCH, "Seed", self.seed)),
-            ("Method", row(self.method, self.significance, grow=self.method)),
-            ("Threshold", row(self.threshold, self._share)),
+            (tr("Times"), row(self.resamples, STRETCH, tr("Seed"), self.seed)),
+            (tr("Method"), row(self.method, self.significance, grow=self.method)),
+            (tr("Threshold"), row(self.threshold, self._share)),
         )
         self.arrange(column(self.start, settings, STRETCH), column(self.proposal, self.arcs, STRETCH))
         self.document.changed.connect(self._forget)
@@ -59,7 +62,9 @@ class ConfidencePage(Page):
                 self.host.show_network(False)
                 self._show_average()
 
-        self.run("Resampling", lambda project, progress: bootstrap_arcs(project, options, resamples, progress), done)
+        self.run(
+            tr("Resampling"), lambda project, progress: bootstrap_arcs(project, options, resamples, progress), done
+        )
 
     def _show_average(self, *_: object) -> None:
         confidence = self._resampled.confidence if self._resampled else None
@@ -68,15 +73,16 @@ class ConfidencePage(Page):
             arcs, ghosts = confidence.averaged(self.threshold.value() / 100), {}
             for arc in arcs:
                 decided = confidence.is_decided(arc) or confidence.is_decided(arc[::-1])
-                ghosts[arc] = Ghost(
-                    "accent" if decided else "other",
-                    3 * confidence.strength(arc) - 0.5,
-                    not decided,
-                    1 if decided else 2,
-                )
-            share = f"{self._share.text()} of {confidence.resamples:,} resamples"
-            found = f"{counted(len(arcs), 'arc')} came up in at least {share}."
-            self.proposal.offer(arcs, f"{found} {_KEY}", ghosts)
+                width = 3 * confidence.strength(arc) - 0.5
+                ghosts[arc] = Ghost("accent", width) if decided else Ghost("other", width, dashed=True, heads=2)
+            text = tr(
+                "{arcs} came up in at least {share}% of {resamples:,} resamples. "
+                "Thicker arcs were found more often; dashed ones with two heads have no clear direction.",
+                arcs=counted(len(arcs), "arc"),
+                share=self.threshold.value(),
+                resamples=confidence.resamples,
+            )
+            self.proposal.offer(arcs, text, ghosts)
 
     def _forget(self, change: Change) -> None:
         if outdates(change, OFFERED_ARCS):

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.theme import theme
 
 _MOST_CURVES = 40
 
 
-class Curves(Plot):
+class EmCurves(Plot):
     def __init__(self) -> None:
-        super().__init__("Iteration", "Log-likelihood + prior")
+        super().__init__(tr("Iteration"), tr("Log-likelihood + prior"))
         self.lines: list[pg.PlotDataItem] = []
 
     def show_curves(self, curves: Sequence[Sequence[float]]) -> None:
-        """The best is drawn boldly. A random start is so bad that it would flatten the rest, and is left off."""
+        """The best is bold. The first value of a random start would flatten the rest, and is left off."""
         begun = sorted((np.array(curve[:]) for curve in curves if curve), key=lambda curve: -curve[-1])[:_MOST_CURVES]
         self.setLogMode(x=max(map(len, begun), default=0) > 120)
         while len(self.lines) < len(begun):

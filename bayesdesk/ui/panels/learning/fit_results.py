@@ -1,33 +1,36 @@
-"""What learning came to: a summary, EM's curves, or a comparison of numbers of hidden states."""
+"""The result of parameter learning: a summary, EM's curves, or a comparison of numbers of hidden states."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import LazyPanel
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, label, restyle, row
 
 with lazy_imports():
-    from bayesdesk.ui.panels.learning.em_curves import Curves
+    from bayesdesk.engine.learning.hidden import ClassCount
+    from bayesdesk.ui.panels.learning.em_curves import EmCurves
 
 
-class Results(QWidget):
-    def __init__(self, use_classes: Callable[[Project, Sequence[Any], int], object]) -> None:
+class FitResults(QWidget):
+    def __init__(self, use_classes: Callable[[Project, Sequence[ClassCount], int], object]) -> None:
         super().__init__()
         self._has_result = False
-        self._compared: Sequence[Any] = ()
+        self._compared: Sequence[ClassCount] = ()
         self._started = Project()
         self.summary = label(wrap=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.curves = LazyPanel(Curves)
-        self.classes = Listing(["States", "Log-likelihood", "Parameters", "BIC"], most_rows=4)
+        self.curves = LazyPanel(EmCurves)
+        self.classes = Listing([tr("States"), tr("Log-likelihood"), tr("Parameters"), "BIC"], most_rows=4)
         self.use = button(
-            "Use the selected fit", lambda: use_classes(self._started, self._compared, self.classes.current_row)
+            tr("Use the selected fit"), lambda: use_classes(self._started, self._compared, self.classes.current_row)
         )
         self._comparison = holder(column(self.classes, row(self.use, STRETCH), STRETCH))
         self._filler = QWidget()
@@ -52,16 +55,15 @@ class Results(QWidget):
         if rising:
             self.curves.panel.show_curves(curves)
 
-    def show_classes(self, compared: Sequence[Any], started: Project, in_use: int | None = None) -> None:
+    def show_classes(self, compared: Sequence[ClassCount], started: Project, in_use: int | None = None) -> None:
         self._compared, self._started = compared, started
         best = min(compared, key=lambda each: each.bic)
-        using = "" if in_use is None else f" The network now has the fit with {compared[in_use].states}."
-        summary = f"{best.states} states have the lowest BIC, taken at the maximum-likelihood fit.{using}"
+        summary = tr("{count} states have the lowest BIC, taken at the maximum-likelihood fit.", count=best.states)
+        if in_use is not None:
+            summary += " " + tr("The network now has the fit with {count}.", count=compared[in_use].states)
         self._show(summary, self._comparison)
-        rows = [
-            (f"{c.states}{' (best)' * (c is best)}", f"{c.log_likelihood:,.2f}", f"{c.parameters:,}", f"{c.bic:,.2f}")
-            for c in compared
-        ]
+        titles = [tr("{count} (best)", count=c.states) if c is best else str(c.states) for c in compared]
+        rows = [(t, f"{c.log_likelihood:,.2f}", f"{c.parameters:,}", f"{c.bic:,.2f}") for t, c in zip(titles, compared)]
         self.classes.show_rows(rows, afresh=True)
         self.classes.pick(compared.index(best) if in_use is None else in_use)
 

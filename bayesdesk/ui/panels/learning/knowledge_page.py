@@ -1,6 +1,6 @@
-"""What every search must obey."""
+"""Prior knowledge that constrains structure search: required and forbidden arcs, tiers, and a limit on parents."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
@@ -8,41 +8,48 @@ from PySide6.QtWidgets import QCheckBox
 
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import knowledge_edits
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost
-from bayesdesk.ui.panels.learning.base_page import Page
+from bayesdesk.ui.panels.learning.base_page import LearningPage
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, enable, form, label, row, spinner
 
-_HINT = (
-    "Hold Shift while you draw an arc to require it, or Ctrl to forbid it. "
-    "No arc will point from a later tier to an earlier one."
+_HINT = tr(
+    "Hold Shift while you draw an arc to require it, or Ctrl to forbid it. No arc will point from a "
+    "later tier to an earlier one."
 )
 
 
-class KnowledgePage(Page):
+class KnowledgePage(LearningPage):
     def __init__(self, host: PanelHost) -> None:
         super().__init__(host)
-        edit, hint = self.document.edit, "The selected arcs, or those from the first selected node to the others"
-        self.require = button("Require", host.actions["require"].trigger, hint)
-        self.forbid = button("Forbid", host.actions["forbid"].trigger, hint)
-        self.tier = spinner(0, 99, 0, "The tier of the selected nodes", "none")
+        edit, hint = self.document.edit, tr("The selected arcs, or those from the first selected node to the others")
+        self.require = button(tr("Require"), host.actions["require"].trigger, hint)
+        self.forbid = button(tr("Forbid"), host.actions["forbid"].trigger, hint)
+        self.tier = spinner(0, 99, 0, tr("The tier of the selected nodes"), tr("none"))
         self.tier.valueChanged.connect(
-            lambda tier: self._edited(edit("Set Tier", knowledge_edits.set_tier, self.document.selection.nodes, tier))
+            lambda tier: self._edited(
+                edit(tr("Set Tier"), knowledge_edits.set_tier, self.document.selection.nodes, tier)
+            )
         )
-        self.most_parents = spinner(0, 60, 0, "The most parents that a node may get", "any")
+        self.most_parents = spinner(0, 60, 0, tr("The most parents that a node may get"), tr("any"))
         self.most_parents.valueChanged.connect(
-            lambda most: self._edited(edit("Limit Parents", knowledge_edits.revise, {"max_parents": most or None}))
+            lambda most: self._edited(edit(tr("Limit Parents"), knowledge_edits.revise, {"max_parents": most or None}))
         )
-        self.from_present = QCheckBox("Start from the present graph")
-        self.from_present.clicked.connect(lambda on: edit("Set Start", knowledge_edits.revise, {"from_present": on}))
-        self.rules = Listing(["Rules"], most_rows=6)
-        self.remove = button("Remove", lambda: self._removals[self.rules.current_row](), "Remove the selected rule")
+        self.from_present = QCheckBox(tr("Start from the present graph"))
+        self.from_present.clicked.connect(
+            lambda on: edit(tr("Set Start"), knowledge_edits.revise, {"from_present": on})
+        )
+        self.rules = Listing([tr("Rules")], most_rows=6)
+        self.remove = button(
+            tr("Remove"), lambda: self._removals[self.rules.current_row](), tr("Remove the selected rule")
+        )
         self._removals: list[partial[bool]] = []
         self.rules.selectionModel().currentChanged.connect(lambda: self.remove.setEnabled(self.rules.current_row >= 0))
         settings = form(
-            ("Selected arcs", row(self.require, self.forbid)),
-            ("Tier of selection", self.tier),
-            ("Most parents", self.most_parents),
+            (tr("Selected arcs"), row(self.require, self.forbid)),
+            (tr("Tier of selection"), self.tier),
+            (tr("Most parents"), self.most_parents),
         )
         text = self._hint = label(_HINT, "muted", wrap=True)
         self.arrange(
@@ -50,40 +57,38 @@ class KnowledgePage(Page):
         )
 
     def refresh(self) -> None:
-        knowledge, nodes, selected = (
-            self.document.project.knowledge,
-            self.document.network.nodes,
-            self.document.selection,
-        )
+        knowledge, selected = self.document.project.knowledge, self.document.selection
         for tool in (self.require, self.forbid):
-            enable(tool, selected.arcs or len(selected.nodes) > 1, "Select arcs, or two or more nodes.")
-        enable(self.tier, selected.nodes, "Select nodes first.")
+            enable(tool, selected.arcs or len(selected.nodes) > 1, tr("Select arcs, or two or more nodes."))
+        enable(self.tier, selected.nodes, tr("Select nodes first."))
         tiers = {knowledge.tiers.get(node, 0) for node in selected.nodes}
-        for field, value in (
-            (self.tier, tiers.pop() if len(tiers) == 1 else 0),
-            (self.most_parents, knowledge.max_parents or 0),
-        ):
+        tier = tiers.pop() if len(tiers) == 1 else 0
+        for field, value in ((self.tier, tier), (self.most_parents, knowledge.max_parents or 0)):
             with QSignalBlocker(field):
                 field.setValue(value)
         self.from_present.setChecked(knowledge.from_present)
-        members, rules, remove = defaultdict(list), {}, partial(self.document.edit, "Remove Rule")
-        for node, tier in knowledge.tiers.items():
-            members[tier].append(node)
-        for tier, each in sorted(members.items()):
-            rules[f"Tier {tier}: {listed(nodes[n].title for n in each)}"] = partial(
-                remove, knowledge_edits.set_tier, each, 0
-            )
-        for kind in ("required", "forbidden"):
-            for a, b in sorted(getattr(knowledge, kind)):
-                rules[f"{kind.title()}: {nodes[a].title} → {nodes[b].title}"] = partial(
-                    remove, knowledge_edits.toggle, kind, [(a, b)]
-                )
-        others = f" Nodes without a tier count as tier {knowledge.other_tier}."
-        self._hint.setText(_HINT + others * (0 < len(knowledge.tiers) < len(nodes)))
-        self._removals = list(rules.values())
-        self.rules.show_rows([[text] for text in rules])
+        some_lack_tiers = 0 < len(knowledge.tiers) < len(self.document.network)
+        others = tr("Nodes without a tier count as tier {tier}.", tier=knowledge.other_tier)
+        self._hint.setText(f"{_HINT} {others}" if some_lack_tiers else _HINT)
+        rules = list(self._rules())
+        self._removals = [removal for _, removal in rules]
+        self.rules.show_rows([[text] for text, _ in rules])
         self.rules.setVisible(bool(rules))
         self.remove.setEnabled(self.rules.current_row >= 0)
+
+    def _rules(self) -> Iterator[tuple[str, partial[bool]]]:
+        """Each rule in words, with the edit that removes it."""
+        knowledge, nodes = self.document.project.knowledge, self.document.network.nodes
+        remove = partial(self.document.edit, tr("Remove Rule"))
+        for tier in sorted(set(knowledge.tiers.values())):
+            members = [node for node, own in knowledge.tiers.items() if own == tier]
+            text = tr("Tier {tier}: {nodes}", tier=tier, nodes=listed(nodes[n].title for n in members))
+            yield text, partial(remove, knowledge_edits.set_tier, members, 0)
+        for kind, arcs in (("required", knowledge.required), ("forbidden", knowledge.forbidden)):
+            for ends in sorted(arcs):
+                arc = " → ".join(nodes[end].title for end in ends)
+                text = tr("Required: {arc}", arc=arc) if kind == "required" else tr("Forbidden: {arc}", arc=arc)
+                yield text, partial(remove, knowledge_edits.toggle, kind, [ends])
 
     def _edited(self, accepted: bool) -> None:
         if not accepted:

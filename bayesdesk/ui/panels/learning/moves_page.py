@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtGui import QHideEvent
-
 from bayesdesk.engine.learning.search.arc_moves import Move
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost
-from bayesdesk.ui.panels.learning.base_page import Fitting, Page
+from bayesdesk.ui.panels.learning.base_page import NO_DATA, GetFitOptions, LearningPage
 from bayesdesk.ui.panels.learning.proposed_arcs import adopt
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, label
 
@@ -29,12 +27,12 @@ _LOOKS = {
 }
 
 
-class MovesPage(Page):
-    def __init__(self, host: PanelHost, fitting: Fitting) -> None:
+class MovesPage(LearningPage):
+    def __init__(self, host: PanelHost, fit_options: GetFitOptions) -> None:
         super().__init__(host)
-        self._fitting = fitting
-        self.moves, self.summary = Listing(["Move", "Gain"], most_rows=7), label(tone="muted", wrap=True)
-        self.make = button("Make this move", self._make, "Change the arc, and fit the tables", primary=True)
+        self._fit_options = fit_options
+        self.moves, self.summary = Listing([tr("Move"), tr("Gain")], most_rows=7), label(tone="muted", wrap=True)
+        self.make = button(tr("Make this move"), self._make, tr("Change the arc, and fit the tables"), primary=True)
         self.summary.setFixedWidth(220)
         self.moves.selectionModel().currentChanged.connect(self._show_move)
         self.arrange(column(self.make, self.summary, STRETCH), column(self.moves, STRETCH))
@@ -48,42 +46,30 @@ class MovesPage(Page):
         names = (_LOOKS[step.kind].name(" → ".join(nodes[end].title for end in step.arc)) for step in steps)
         self.moves.show_rows([(name, f"{roughly}{step.gain:,.1f}") for name, step in zip(names, steps)])
         self.moves.setVisible(bool(steps))
-        waiting = (
-            "Import data to learn from."
-            if self.document.project.dataset is None
-            else self.host.score.detail or "Scoring…"
-        )
-        found = (
-            "Point at any arc on the canvas to see what it is worth."
-            if steps
-            else "No single change improves the score."
-        )
-        self.summary.setText(found if advice else waiting)
+        if steps:
+            self.summary.setText(tr("Point at any arc on the canvas to see what it is worth."))
+        elif advice:
+            self.summary.setText(tr("No single change improves the score."))
+        else:
+            has_data = self.document.project.dataset is not None
+            self.summary.setText((self.host.score.detail or tr("Scoring…")) if has_data else NO_DATA)
         if steps and self.moves.current_row < 0:
             self.moves.pick(0)
         self._show_move()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.host.canvas.network_scene.set_overlay(self, None)
 
     def _show_move(self, *_: object) -> None:
         advice, at, overlay = self.host.score.advice, self.moves.current_row, None
         if advice and 0 <= at < len(advice.steps) and self.isVisible():
             step = advice.steps[at]
-            ghost = Ghost(_LOOKS[step.kind].colour, dashed=True, text=_LOOKS[step.kind].tag)
-            drawn = step.arc[::-1] if step.kind is Move.REVERSE else step.arc
-            overlay = Overlay(ghosts={drawn: ghost}, hidden={step.arc})
+            look = _LOOKS[step.kind]
+            arc = step.arc[::-1] if step.kind is Move.REVERSE else step.arc
+            overlay = Overlay(ghosts={arc: Ghost(look.colour, dashed=True, text=look.tag)}, hidden={step.arc})
         self.make.setEnabled(overlay is not None)
-        self.host.canvas.network_scene.set_overlay(self, overlay)
+        self.host.show_overlay(self, overlay)
 
     def _make(self) -> None:
         assert self.host.score.advice
         step = self.host.score.advice.steps[self.moves.current_row]
         toggled = {step.arc, step.arc[::-1]} if step.kind is Move.REVERSE else {step.arc}
-        adopt(
-            self,
-            set(self.document.network.arc_ids) ^ toggled,
-            self._fitting,
-            _LOOKS[step.kind].undo_text,
-            only={child for _, child in toggled},
-        )
+        arcs, children = set(self.document.network.arc_ids) ^ toggled, {child for _, child in toggled}
+        adopt(self, arcs, self._fit_options, _LOOKS[step.kind].undo_text, only=children)

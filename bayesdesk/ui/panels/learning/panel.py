@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.panel import PanelHost
-from bayesdesk.ui.panels.learning.bootstrap_page import ConfidencePage
+from bayesdesk.ui.panels.learning.bootstrap_page import BootstrapPage
 from bayesdesk.ui.panels.learning.knowledge_page import KnowledgePage
 from bayesdesk.ui.panels.learning.moves_page import MovesPage
-from bayesdesk.ui.panels.learning.parameters_page import TablesPage
-from bayesdesk.ui.panels.learning.structure_page import SearchPage
+from bayesdesk.ui.panels.learning.parameters_page import ParametersPage
+from bayesdesk.ui.panels.learning.structure_page import StructurePage
 from bayesdesk.ui.widgets.controls import row
 from bayesdesk.ui.widgets.page_list import page_names
 
@@ -16,13 +16,13 @@ from bayesdesk.ui.widgets.page_list import page_names
 class LearningPanel(QWidget):
     def __init__(self, host: PanelHost) -> None:
         super().__init__()
-        self.parameters = TablesPage(host)
-        self.structure = SearchPage(host, self.parameters.fitting)
+        self.parameters = ParametersPage(host)
+        self.structure = StructurePage(host, self.parameters.fit_options)
         self.pages = {
             tr("Arcs"): self.structure,
             tr("Knowledge"): KnowledgePage(host),
-            tr("Next moves"): MovesPage(host, self.parameters.fitting),
-            tr("Confidence"): ConfidencePage(host, self.parameters.fitting),
+            tr("Next moves"): MovesPage(host, self.parameters.fit_options),
+            tr("Confidence"): BootstrapPage(host, self.parameters.fit_options),
             tr("Tables"): self.parameters,
         }
         self.names, self._stack = page_names(tr("Learning"), self.pages), QStackedWidget()
@@ -35,6 +35,6 @@ class LearningPanel(QWidget):
         self.names.setCurrentRow(self._stack.indexOf(self.structure))
         self.structure.learn()
 
-    def show_parameters(self) -> TablesPage:
+    def show_parameters(self) -> ParametersPage:
         self.names.setCurrentRow(self._stack.indexOf(self.parameters))
         return self.parameters

@@ -1,4 +1,4 @@
-"""Fitting tables and finding hidden classes."""
+"""Parameter learning: fitting the tables under a prior, by EM where needed, and choosing a number of hidden classes."""
 
 from __future__ import annotations
 
@@ -14,9 +14,10 @@ from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import data_edits, network_edits
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.panel import PanelHost
-from bayesdesk.ui.panels.learning.base_page import Page
-from bayesdesk.ui.panels.learning.fit_results import Results
+from bayesdesk.ui.panels.learning.base_page import NO_DATA, LearningPage
+from bayesdesk.ui.panels.learning.fit_results import FitResults
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
     button,
@@ -24,6 +25,7 @@ from bayesdesk.ui.widgets.controls import (
     column,
     configured,
     enable,
+    in_sentence,
     label,
     row,
     spinner,
@@ -34,59 +36,61 @@ from bayesdesk.workflows.learn_parameters import LearnedTables, compare_hidden_s
 with lazy_imports():
     from bayesdesk.engine.learning.hidden import ClassCount
 
-_PRIORS = {
-    "Adaptive smoothing": (PriorKind.ADAPTIVE, ""),
-    "Laplace": (PriorKind.CELL, "1"),
-    "Maximum likelihood": (PriorKind.CELL, "0"),
-    "BDeu": (PriorKind.BDEU, "1"),
-    "Update present tables": (PriorKind.PRESENT, "10"),
-}
+# The title of each prior on offer, its kind, and the strength that it starts with.
+_PRIORS = [
+    (tr("Adaptive smoothing"), PriorKind.ADAPTIVE, ""),
+    (tr("Laplace"), PriorKind.CELL, "1"),
+    (tr("Maximum likelihood"), PriorKind.CELL, "0"),
+    ("BDeu", PriorKind.BDEU, "1"),
+    (tr("Update present tables"), PriorKind.PRESENT, "10"),
+]
+_PRIOR_HINT = tr(
+    "What fills in where data is thin. Adaptive smoothing pulls a row towards the node's other rows, "
+    "as far as the data suggests. Laplace adds one case to every cell."
+)
+_STRENGTH_HINT = tr(
+    "How many cases the prior is worth: in each cell for Laplace, in each table for "
+    "BDeu, and in each row when updating."
+)
 
 
-class TablesPage(Page):
+class ParametersPage(LearningPage):
     def __init__(self, host: PanelHost) -> None:
         super().__init__(host)
-        self.seed = spinner(0, 999_999, 0, "One seed gives one result")
-        self.prior = choice({name: name for name in _PRIORS}, self._show_prior)
-        self.prior.setToolTip(
-            tip(
-                "What fills in where data is thin. Adaptive smoothing pulls a row towards the node's other rows, "
-                "as far as the data suggests. Laplace adds one case to every cell."
-            )
+        self.seed = spinner(0, 999_999, 0, tr("One seed gives one result"))
+        priors = {title: at for at, (title, _, _) in enumerate(_PRIORS)}
+        self.prior = choice(priors, self._show_prior, hint=_PRIOR_HINT)
+        self.strength = configured(QLineEdit(), maximumWidth=48, accessibleName=tr("Strength of the prior"))
+        self.strength.setToolTip(tip(_STRENGTH_HINT))
+        hint = tr("EM, which handles blanks and hidden nodes, keeps the best of this many random starts")
+        self.starts = spinner(0, 1000, 0, hint, tr("auto"))
+        self.most_states = spinner(3, 20, 5, tr("Compare from 2 up to this many states"))
+        self.fit_all = button(
+            tr("Fit tables"), self.fit_tables, tr("Keep the arcs, and fit every table that is not locked")
         )
-        self.strength = configured(QLineEdit(), maximumWidth=48, accessibleName="Strength of the prior")
-        self.strength.setToolTip(
-            tip(
-                "How many cases the prior is worth: in each cell for Laplace, in each table for BDeu, "
-                "and in each row when updating."
-            )
-        )
-        self.starts = spinner(
-            0, 1000, 0, "EM, which handles blanks and hidden nodes, keeps the best of this many random starts", "auto"
-        )
-        self.most_states = spinner(3, 20, 5, "Compare from 2 up to this many states")
-        self.fit_all = button("Fit tables", self.fit_tables, "Keep the arcs, and fit every table that is not locked")
         self.fit_selected = button(
-            "Selected only",
+            tr("Selected only"),
             lambda: self.fit_tables(self.document.selection.nodes),
-            "Fit the tables of the selected nodes",
+            tr("Fit the tables of the selected nodes"),
         )
         self.add_hidden = button(
-            "Add hidden node",
+            tr("Add hidden node"),
             self.add_hidden_node,
-            "Add a parent of the selected nodes, or of all nodes that have a column",
+            tr("Add a parent of the selected nodes, or of all nodes that have a column"),
         )
-        self.compare = button("Compare by BIC", self.compare_states, "Fit the hidden node with each number of states")
-        self.results = Results(self._use_classes)
+        self.compare = button(
+            tr("Compare by BIC"), self.compare_states, tr("Fit the hidden node with each number of states")
+        )
+        self.results = FitResults(self._use_classes)
         for each in (self.fit_all, self.add_hidden):
             each.setMinimumWidth(134)
         rows = (
             row(self.fit_all, self.fit_selected, STRETCH),
-            row("Prior", self.prior, self.strength, STRETCH),
-            row("EM starts", self.starts, "Seed", self.seed, STRETCH),
-            label("Hidden classes", "heading"),
+            row(tr("Prior"), self.prior, self.strength, STRETCH),
+            row(tr("EM starts"), self.starts, tr("Seed"), self.seed, STRETCH),
+            label(tr("Hidden classes"), "heading"),
             row(self.add_hidden, STRETCH),
-            row(self.compare, "2 to", self.most_states, "states", STRETCH),
+            row(self.compare, *in_sentence(tr("2 to {{most}} states"), most=self.most_states), STRETCH),
         )
         self.arrange(column(*rows, STRETCH), self.results)
         self._show_prior()
@@ -94,34 +98,31 @@ class TablesPage(Page):
 
     def refresh(self) -> None:
         super().refresh()
-        enable(self.fit_selected, self.document.selection.nodes, "Select nodes first.")
-        enable(self.compare, self._hidden_node() is not None, "Add a hidden node first, or select one of several.")
+        enable(self.fit_selected, self.document.selection.nodes, tr("Select nodes first."))
+        enable(self.compare, self._hidden_node() is not None, tr("Add a hidden node first, or select one of several."))
         has_data = self.document.project.dataset is not None
-        self.results.hint("Fit tables keeps the arcs that are drawn." if has_data else "Import data to learn from.")
+        self.results.hint(tr("Fit tables keeps the arcs that are drawn.") if has_data else NO_DATA)
 
-    def fitting(self) -> FitOptions:
-        kind = _PRIORS[self.prior.currentData()][0]
+    def fit_options(self) -> FitOptions:
+        kind = _PRIORS[self.prior.currentData()][1]
         prior = Prior.named(None if kind == PriorKind.ADAPTIVE else parse_number(self.strength.text()), kind)
         return FitOptions(prior, self.seed.value(), restarts=self.starts.value() or None)
 
     def fit_tables(self, nodes: Collection[int] | None = None) -> None:
         def done(learned: LearnedTables) -> None:
-            if self.document.edit("Fit Tables", learned.applied_to):
+            if self.document.edit(tr("Fit Tables"), learned.applied_to):
                 self.results.show_fit(learned.summary, learned.fit.curves)
 
-        self.run_fit("Fitting tables", self.fitting, partial(fit_tables, nodes=nodes), done)
+        self.run_fit(tr("Fitting tables"), self.fit_options, partial(fit_tables, nodes=nodes), done)
 
     def add_hidden_node(self) -> None:
         document, node_id = self.document, self.document.project.next_id
         selected = document.selection.nodes
-        if document.edit(
-            "Add Hidden Node",
-            network_edits.add_hidden_parent,
-            selected if len(selected) > 1 else data_edits.links(document.project),
-        ):
+        children = selected if len(selected) > 1 else data_edits.links(document.project)
+        if document.edit(tr("Add Hidden Node"), network_edits.add_hidden_parent, children):
             document.select([node_id])
             self.results.show_fit(
-                "Press Fit tables to find its classes by EM, or Compare by BIC to choose how many there are.", ()
+                tr("Press Fit tables to find its classes by EM, or Compare by BIC to choose how many there are."), ()
             )
             self.host.show_network(True)
 
@@ -132,11 +133,11 @@ class TablesPage(Page):
         def use_best(results: Sequence[ClassCount]) -> None:
             self._use_classes(started, results, min(range(len(results)), key=lambda at: results[at].bic))
 
-        self.run_fit("Comparing", self.fitting, partial(compare_hidden_states, node_id, counts), use_best)
+        self.run_fit(tr("Comparing"), self.fit_options, partial(compare_hidden_states, node_id, counts), use_best)
 
     def _use_classes(self, started: Project, compared: Sequence[ClassCount], at: int) -> None:
         if self.document.edit(
-            "Use Hidden Classes", hidden_classes(started, compared[at], self.seed.value()).applied_to
+            tr("Use Hidden Classes"), hidden_classes(started, compared[at], self.seed.value()).applied_to
         ):
             self.results.show_classes(compared, self.document.project, at)
 
@@ -147,7 +148,7 @@ class TablesPage(Page):
         return chosen.pop() if len(chosen) == 1 else None
 
     def _forget_outdated(self, change: Change) -> None:
-        """A result speaks of the tables as it left them. It is shown after its own edit, and goes with the next."""
+        """A result describes the tables as its own edit left them, so any later change to them clears it."""
         if outdates(change, Aspect.DATA | Aspect.TABLES):
             self.results.clear()
             self.invalidate()
@@ -156,7 +157,7 @@ class TablesPage(Page):
         self.results.clear()
 
     def _show_prior(self) -> None:
-        self.strength.setText(strength := _PRIORS[self.prior.currentData()][1])
+        self.strength.setText(strength := _PRIORS[self.prior.currentData()][2])
         self.strength.setVisible(strength not in ("", "0"))
 
     def show_progress(self, update: Update) -> None:

@@ -15,8 +15,9 @@ from bayesdesk.engine.wording import listed
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
-from bayesdesk.ui.panels.learning.base_page import Fitting, Page
+from bayesdesk.ui.panels.learning.base_page import NO_DATA, GetFitOptions, LearningPage
 from bayesdesk.ui.widgets.controls import button, label, restyle, row
 from bayesdesk.workflows.learn_parameters import LearnedTables, adopt_arcs
 from bayesdesk.workflows.learn_structure import OFFERED_ARCS
@@ -25,9 +26,9 @@ _MOST_CAPTIONS = 30
 
 
 def adopt(
-    page: Page,
+    page: LearningPage,
     arcs: Collection[Arc],
-    fitting: Fitting,
+    fit_options: GetFitOptions,
     text: str,
     then: Callable[[], object] = lambda: None,
     only: Collection[int] | None = None,
@@ -49,13 +50,13 @@ def adopt(
             if learned.note:
                 page.document.told.emit(learned.note)
 
-    page.run_fit("Fitting tables", fitting, work, done)
+    page.run_fit(tr("Fitting tables"), fit_options, work, done)
 
 
-class Proposal(QWidget):
-    def __init__(self, page: Page, fitting: Fitting, hint: str) -> None:
+class ProposedArcs(QWidget):
+    def __init__(self, page: LearningPage, fit_options: GetFitOptions, hint: str) -> None:
         super().__init__()
-        self._page, self._document, self._fitting, self._hint = page, page.document, fitting, hint
+        self._page, self._document, self._fit_options, self._hint = page, page.document, fit_options, hint
         self.arcs: frozenset[Arc] | None = None
         self._text = self.method = ""  # the page says how it searched
         self._undecided: Collection[Arc] = ()
@@ -63,8 +64,10 @@ class Proposal(QWidget):
         self._ghosts: Mapping[Arc, Ghost] | None = None
         self.summary = label(wrap=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.accept = button("Accept", self.take, "Give the network these arcs, and fit its tables", primary=True)
-        self.discard = button("Discard", self.withdraw)
+        self.accept = button(
+            tr("Accept"), self.take, tr("Give the network these arcs, and fit its tables"), primary=True
+        )
+        self.discard = button(tr("Discard"), self.withdraw)
         self.setLayout(row(self.summary, self.accept, self.discard, grow=self.summary))
         self._document.changed.connect(self._follow)
         self._document.lane.busy_changed.connect(self._show)
@@ -86,7 +89,7 @@ class Proposal(QWidget):
         self._held = held_arcs(network, self._document.project.knowledge) if searched else set()
         if self._held:
             names = listed((network.nodes[node].title for node in sorted({child for _, child in self._held})), most=4)
-            text += f" Noisy nodes keep their parents: {names}."
+            text += " " + tr("Noisy nodes keep their parents: {nodes}.", nodes=names)
         self.arcs, self._text, self._ghosts, self._undecided = arcs | self._held, text, ghosts, undecided
         self._show()
 
@@ -97,13 +100,13 @@ class Proposal(QWidget):
     def take(self) -> None:
         assert self.arcs is not None
         text, origin = self._text, f"{self.method} {self._text}".strip()
-        adopt(self._page, self.arcs, self._fitting, "Learn Arcs", lambda: self.withdraw(text), origin=origin)
+        adopt(self._page, self.arcs, self._fit_options, tr("Learn Arcs"), lambda: self.withdraw(text), origin=origin)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._page.host.canvas.network_scene.set_overlay(self, None)
+        self._page.host.show_overlay(self, None)
 
     def _follow(self, change: Change) -> None:
         if outdates(change, OFFERED_ARCS if self.arcs is not None else OFFERED_ARCS | Aspect.TABLES):
@@ -117,27 +120,25 @@ class Proposal(QWidget):
             open_to_change = (data_edits.links(project) or project.network.nodes).keys() - project.locked
             present = [arc for arc in project.network.arc_ids if arc[1] in open_to_change]
             changes = difference(present, [arc for arc in self.arcs if arc[1] in open_to_change])
-            captions = len(changes.added) + len(changes.removed) + len(changes.reversed) <= _MOST_CAPTIONS and bool(
-                present
-            )
-            ghosts = {
-                arc: Ghost("good", heads=1 + (arc in self._undecided), text="added" * captions) for arc in changes.added
-            }
-            ghosts |= {arc: Ghost("danger", dashed=True, text="removed" * captions) for arc in changes.removed}
-            ghosts |= {
-                arc: Ghost("other", heads=1 + (arc in self._undecided), text="reversed" * captions)
-                for arc in changes.reversed
-            }
+            count = len(changes.added) + len(changes.removed) + len(changes.reversed)
+            captions, ghosts = bool(present) and count <= _MOST_CAPTIONS, {}
+            for arc in changes.added:
+                ghosts[arc] = Ghost("good", heads=1 + (arc in self._undecided), text=tr("added") * captions)
+            for arc in changes.removed:
+                ghosts[arc] = Ghost("danger", dashed=True, text=tr("removed") * captions)
+            for arc in changes.reversed:
+                ghosts[arc] = Ghost("other", heads=1 + (arc in self._undecided), text=tr("reversed") * captions)
             hidden = {*changes.removed, *(arc[::-1] for arc in changes.reversed)}
             overlay = (
                 Overlay(ghosts=ghosts, hidden=hidden, two_way=self._undecided)
                 if self._ghosts is None
                 else Overlay(ghosts=self._ghosts, hidden=set(present) - self._held)
             )
-            text += f" Against the present graph: {changes}." * bool(present)
-        self.summary.setText(text or (self._hint if project.dataset is not None else "Import data to learn from."))
+            if present:
+                text += " " + tr("Against the present graph: {changes}.", changes=changes)
+        self.summary.setText(text or (self._hint if project.dataset is not None else NO_DATA))
         restyle(self.summary, "tone", "" if text else "muted")
         for each in (self.accept, self.discard):
             each.setVisible(self.arcs is not None and not self._document.lane.busy)
         self.accept.setEnabled(project.dataset is not None)
-        self._page.host.canvas.network_scene.set_overlay(self, overlay if self.isVisible() else None)
+        self._page.host.show_overlay(self, overlay)

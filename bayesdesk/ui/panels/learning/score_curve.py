@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.theme import theme
 
 
 class ScoreCurve(Plot):
     def __init__(self) -> None:
-        super().__init__("", "Score")
+        super().__init__("", tr("Score"))
         self.setMinimumHeight(70)
         self.line, self._cursor = self.getPlotItem().plot(), pg.InfiniteLine()
         self.addItem(self._cursor, ignoreBounds=True)

@@ -1,4 +1,4 @@
-"""Searching for arcs, watching and replaying the search, and comparing with another network."""
+"""Structure learning: searching for arcs, watching and replaying the search, and comparing with another network."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QSlider
@@ -17,9 +17,10 @@ from bayesdesk.formats.registry import NETWORK_FORMATS
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.panel import LazyPanel, PanelHost
-from bayesdesk.ui.panels.learning.base_page import Fitting, Page
-from bayesdesk.ui.panels.learning.proposed_arcs import Proposal
+from bayesdesk.ui.panels.learning.base_page import GetFitOptions, LearningPage
+from bayesdesk.ui.panels.learning.proposed_arcs import ProposedArcs
 from bayesdesk.ui.widgets import dialogs
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
@@ -43,14 +44,14 @@ with lazy_imports():
     from bayesdesk.ui.panels.learning.score_curve import ScoreCurve
 
 METHODS = {title: name for name, title in method_names.METHOD_TITLES.items()}
-_SCORES = {**{title: name for name, (title, _) in SCORES.items()}, "Penalty of": ""}
+_SCORES = {**{title: name for name, (title, _) in SCORES.items()}, tr("Penalty of"): ""}
 _SIGNIFICANCE_LEVELS = (0.1, 0.05, 0.01, 0.005, 0.001, 0.0001)
 
 
 def significance_choice() -> QComboBox:
     levels = {f"α = {level:g}": level for level in _SIGNIFICANCE_LEVELS}
-    made = configured(choice(levels), accessibleName="Significance level", visible=False)
-    made.setToolTip(tip("Significance level of PC's tests of independence. A lower one keeps fewer arcs."))
+    hint = tr("Significance level of PC's tests of independence. A lower one keeps fewer arcs.")
+    made = configured(choice(levels, name=tr("Significance level"), hint=hint), visible=False)
     select(made, method_names.DEFAULT_SIGNIFICANCE)
     return made
 
@@ -59,39 +60,39 @@ def chosen_significance(method: QComboBox, levels: QComboBox) -> float | None:
     return levels.currentData() if method.currentData() == "pc" else None
 
 
-class SearchPage(Page):
-    def __init__(self, host: PanelHost, fitting: Fitting) -> None:
+class StructurePage(LearningPage):
+    def __init__(self, host: PanelHost, fit_options: GetFitOptions) -> None:
         super().__init__(host)
         self._trail: Trail | None = None
         self._watching = False
-        self.search = button("Learn arcs", self.learn, primary=True)
-        self.compare = button("Compare with file…", self._compare, "Show how another network's arcs differ")
-        self.method, self.score = choice(METHODS, self.refresh), choice(_SCORES, self._set_score)
-        self.method.setToolTip(
-            tip("Auto finds the optimum where that is quick, and otherwise searches over orders of the nodes.")
-        )
+        self.search = button(tr("Learn arcs"), self.learn, primary=True)
+        self.compare = button(tr("Compare with file…"), self._compare, tr("Show how another network's arcs differ"))
+        hint = tr("Auto finds the optimum where that is quick, and otherwise searches over orders of the nodes.")
+        self.method, self.score = choice(METHODS, self.refresh, hint=hint), choice(_SCORES, self._set_score)
         self.significance = significance_choice()
         self.penalty = configured(LineField(lambda _: self._set_score()), text="2", maximumWidth=56, visible=False)
-        self.penalty.setAccessibleName("Penalty")
-        self.penalty.setToolTip(tip("For each free parameter"))
+        self.penalty.setAccessibleName(tr("Penalty"))
+        self.penalty.setToolTip(tip(tr("For each free parameter")))
         self.seconds = spinner(
-            0, 36_000, 0, "Search for this many seconds. One seed then no longer gives one result.", "auto"
+            0, 36_000, 0, tr("Search for this many seconds. One seed then no longer gives one result."), tr("auto")
         )
-        self.seed = spinner(0, 999_999, 0, "One seed gives one result")
-        self.proposal = Proposal(self, fitting, "Learn arcs searches for the network that explains the data best.")
+        self.seed = spinner(0, 999_999, 0, tr("One seed gives one result"))
+        self.proposal = ProposedArcs(
+            self, fit_options, tr("Learn arcs searches for the network that explains the data best.")
+        )
         self.curve, self.move_text = LazyPanel(ScoreCurve), OneLine(tone="muted")
         self.slider = configured(
-            QSlider(Qt.Orientation.Horizontal), accessibleName="Replay the search", minimumWidth=200
+            QSlider(Qt.Orientation.Horizontal), accessibleName=tr("Replay the search"), minimumWidth=200
         )
         self.slider.valueChanged.connect(self._replay)
         self._replaying = holder(
-            column(self.curve, row("Replay", self.slider, self.move_text, grow=self.move_text), grow=self.curve)
+            column(self.curve, row(tr("Replay"), self.slider, self.move_text, grow=self.move_text), grow=self.curve)
         )
         self._replaying.hide()
         settings = form(
-            ("Method", row(self.method, self.significance, grow=self.method)),
-            ("Score", row(self.score, self.penalty, grow=self.score)),
-            ("Seconds", row(self.seconds, STRETCH, "Seed", self.seed)),
+            (tr("Method"), row(self.method, self.significance, grow=self.method)),
+            (tr("Score"), row(self.score, self.penalty, grow=self.score)),
+            (tr("Seconds"), row(self.seconds, STRETCH, tr("Seed"), self.seed)),
         )
         results = column(self.proposal, self._replaying, STRETCH)
         results.setStretch(1, 1000)
@@ -101,9 +102,9 @@ class SearchPage(Page):
     def refresh(self) -> None:
         has_data, idle = self.document.project.dataset is not None, not self.document.lane.busy
         self.controls.setEnabled(idle)
-        enable(self.search, has_data, "Import data first.")
-        enable(self.compare, len(self.document.network), "The network has no nodes yet.")
-        enable(self.seconds, self.method.currentData() == "auto", "Only Auto can use more time.")
+        enable(self.search, has_data, tr("Import data first."))
+        enable(self.compare, len(self.document.network), tr("The network has no nodes yet."))
+        enable(self.seconds, self.method.currentData() == "auto", tr("Only Auto can use more time."))
         self.significance.setVisible(self.method.currentData() == "pc")
         self.slider.setEnabled(idle)
 
@@ -126,7 +127,7 @@ class SearchPage(Page):
 
         self.proposal.method = str(options)
         self.host.show_network(False)
-        self.run("Searching", work, done)
+        self.run(tr("Searching"), work, done)
 
     def show_progress(self, update: Update) -> None:
         if isinstance(trail := update.detail, Trail) and trail.moves:
@@ -155,46 +156,52 @@ class SearchPage(Page):
             self.slider.setValue(step)
         self._describe_move(step)
 
+    def _hide_trail(self) -> None:
+        self._trail = None
+        self._replaying.hide()
+
     def _replay(self, step: int) -> None:
         assert self._trail
         self._describe_move(step)
-        self.proposal.offer(self._trail.arcs_at(step), f"The graph after move {step:,}.")
+        self.proposal.offer(self._trail.arcs_at(step), tr("The graph after move {step:,}.", step=step))
 
     def _describe_move(self, step: int) -> None:
         assert self._trail
         moves, nodes = self._trail.moves[:], self.document.network.nodes
         self.curve.panel.show_scores([move.score for move in moves], step)
-        text = "The start"
+        text = tr("The start")
         if step:
             after = self._trail.arcs_at(step)
             changes, gain = difference(after ^ moves[step].toggled, after), moves[step - 1].score - moves[step].score
-            kinds = {"add": changes.added, "remove": changes.removed, "reverse to": changes.reversed}
-            steps = (
-                f"{kind} {nodes[a].title} → {nodes[b].title}"
-                for kind, arcs in kinds.items()
-                for a, b in arcs
-                if {a, b} <= nodes.keys()
-            )
-            text = f"Move {step:,} {'gains' if gain >= 0 else 'costs'} {abs(gain):,.1f}: {listed(steps, most=3)}"
+            titles = {
+                (a, b): f"{nodes[a].title} → {nodes[b].title}" for a, b in moves[step].toggled if {a, b} <= nodes.keys()
+            }
+            edits = [tr("add {arc}", arc=titles[arc]) for arc in changes.added if arc in titles]
+            edits += (tr("remove {arc}", arc=titles[arc]) for arc in changes.removed if arc in titles)
+            edits += (tr("reverse to {arc}", arc=titles[arc]) for arc in changes.reversed if arc in titles)
+            if gain >= 0:
+                text = tr("Move {step:,} gains {gain:,.1f}: {edits}", step=step, gain=gain, edits=listed(edits, most=3))
+            else:
+                text = tr(
+                    "Move {step:,} costs {cost:,.1f}: {edits}", step=step, cost=-gain, edits=listed(edits, most=3)
+                )
         self.move_text.setText(text)
 
     def _forget(self, change: Change) -> None:
         undone = change.before.learned != change.after.learned and "arcs" not in change.after.learned
         if undone or outdates(change, OFFERED_ARCS):
-            self._trail = None
-            self._replaying.hide()
+            self._hide_trail()
 
     def _compare(self) -> None:
-        path = dialogs.file_to_open(self, "Compare with", "Networks", NETWORK_FORMATS)
+        path = dialogs.file_to_open(self, tr("Compare with"), tr("Networks"), NETWORK_FORMATS)
 
         def show(other: Network) -> None:
             assert path
             arcs, text = compare_networks(self.document.network, other)
-            self._trail = None
-            self._replaying.hide()
+            self._hide_trail()
             self.host.show_network(False)
             self.proposal.method = ""
-            self.proposal.offer(arcs, f"The arcs of {path.name}. {text}", searched=False)
+            self.proposal.offer(arcs, " ".join([tr("The arcs of {file}.", file=path.name), text]), searched=False)
 
         if path:
-            self.document.run("Comparing", lambda _: read_project(path).network, show)
+            self.document.run(tr("Comparing"), lambda _: read_project(path).network, show)
