@@ -36,7 +36,7 @@ from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.help.examples import EXAMPLES
 from bayesdesk.ui.jobs.lanes import THREAD_NAME
-from bayesdesk.ui.panels.sampling.gibbs_run import Session
+from bayesdesk.ui.panels.sampling.gibbs_run import GibbsRun
 from bayesdesk.ui.panels.workspace import ANALYSIS, CLASSIFIERS, LEARNING, PAGES
 from bayesdesk.ui.shell.window import MainWindow
 from bayesdesk.ui.widgets import dialogs
@@ -105,8 +105,8 @@ class RandomUser:
             if user.document.lane.busy:
                 QTest.qWait(1)
         user.document.lane.stop()
-        for session in workspace.findChildren(Session):
-            session.pause() if session.running else None
+        for run in workspace.findChildren(GibbsRun):
+            run.pause() if run.running else None
         user.wait()
         self.check_bars()
 
@@ -224,7 +224,7 @@ class RandomUser:
         self.user.window.workspace.show_view(CLASSIFIERS)
         page = self.user.part("Classifiers")
         self.rng.choice(list(page.setup.kinds.values())).click()
-        for part in (page.setup.run, page.table, page.keeping.save):
+        for part in (page.setup.run, page.table, page.saved.save):
             self.settle(patience=2000)
             page.table.pick(self.rng.randrange(len(page.table.rows) or 1)) if part is page.table else part.click()
         self.settle(patience=2000)

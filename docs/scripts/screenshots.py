@@ -46,7 +46,7 @@ user.observe("Wet", "yes")
 sampling = user.panel("Sampling")
 user.select("Sprinkler")
 user.press(sampling.run, wait=False)
-user.until(lambda: sampling.session.snapshot and sampling.session.snapshot.beliefs.sweeps > 100_000)
+user.until(lambda: sampling.gibbs.snapshot and sampling.gibbs.snapshot.beliefs.sweeps > 100_000)
 user.press(sampling.run)
 take("sampling")
 

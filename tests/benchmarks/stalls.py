@@ -18,7 +18,7 @@ from tests.benchmarks.heartbeat import watched, window_user
 def sample(user):
     panel = user.panel("Sampling")
     user.press(panel.run, wait=False)
-    user.until(lambda: panel.session.snapshot)
+    user.until(lambda: panel.gibbs.snapshot)
     until = time.monotonic() + 1.5
     user.until(lambda: time.monotonic() > until)
     user.press(panel.run)

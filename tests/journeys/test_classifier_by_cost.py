@@ -35,13 +35,13 @@ def test_pick_a_classifier_by_cost(user, tmp_path):
             user.press(box)
     user.press(setup.run)
     assert len(page.table.rows) == 8 and all("±" in row[2] for row in page.table.rows)
-    before = page.mistakes.matrix.cells.text(1, 1)
+    before = page.confusion.matrix.cells.text(1, 1)
 
     assert (setup.losses.grid.cells.rows[0], setup.losses.grid.cells.columns[1]) == ("Decide no", "Truth:\nyes")
     user.click_cell(setup.losses.grid, 0, 1)
     user.type("20")
     assert setup.losses.rule.text() == "Decide yes when its probability is above 0.0476."
-    assert int(page.mistakes.matrix.cells.text(1, 1)) > int(before)
+    assert int(page.confusion.matrix.cells.text(1, 1)) > int(before)
     data = user.document.project.dataset
     frauds = data.values("Fraud").count("yes")
     losses = {row[0]: float(row[2].split()[0]) for row in page.table.rows}
@@ -50,14 +50,14 @@ def test_pick_a_classifier_by_cost(user, tmp_path):
     assert losses["TAN"] == pytest.approx(expected.expected_loss, abs=1e-4) and losses["TAN"] < 14 * frauds / 6000
 
     user.click_cell(page.table, 3)
-    user.click_cell(page.mistakes.matrix, 0, 1)
-    assert page.mistakes.rows.cells.count == expected.confusion[0, 1]
+    user.click_cell(page.confusion.matrix, 0, 1)
+    assert page.confusion.rows.cells.count == expected.confusion[0, 1]
     user.tab(page.details, "Curves")
     assert page.curves.positive.currentText() == "yes"
-    assert [len(plot.listDataItems()) for plot in page.curves.plots.values()] == [9, 8, 8]
+    assert [len(plot.listDataItems()) for plot in page.curves.plots] == [9, 8, 8]
 
-    user.press(page.keeping.save)
-    user.press(page.keeping.draw)
+    user.press(page.saved.save)
+    user.press(page.saved.draw)
     assert user.canvas.isVisible() and len(user.network.arcs) == 7 and user.network.node("Fraud").loss[0, 1] == 20
     user.command("save", tmp_path / "fraud.bayesdesk")
     user.command("new")
@@ -69,11 +69,11 @@ def test_pick_a_classifier_by_cost(user, tmp_path):
     page = user.view("Classifiers")
     user.tab(page.details, "Saved")
     user.files += [tmp_path / "new.csv", tmp_path / "out.csv"]
-    user.press(page.keeping.apply)
+    user.press(page.saved.apply)
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     evidence = [{"Amount": 140, "Channel": "web", "Night": "no", "Abroad": "yes"}, {"Night": "yes"}]
     shares = np.array([float(row["P(Fraud = yes)"]) for row in rows])
     assert shares[:2] == pytest.approx([bd.infer(user.network, each)["Fraud"][1] for each in evidence])
     assert [row["Decision"] for row in rows] == ["yes" if share > 1 / 21 else "no" for share in shares]
     assert [row["Notes"] for row in rows] == ["", "Channel “phone” is new, and was taken as missing; 2 blanks", ""]
-    assert "3 rows" in page.keeping.report.text() and "“phone”" in page.keeping.report.text()
+    assert "3 rows" in page.saved.report.text() and "“phone”" in page.saved.report.text()

@@ -48,7 +48,7 @@ def test_teach_explaining_away(user):
     user.choose(panel.shown, "Separating set")
     user.press(user.window.strip.clear)
     user.press(panel.adopt)
-    assert user.network.names_of(panel.question.z) == ["Cloudy"] and not panel.use_evidence.isChecked()
+    assert user.network.names_of(panel.query.z) == ["Cloudy"] and not panel.use_evidence.isChecked()
     user.choose(panel.shown, "Reversible arcs")
     assert listed() == ["Cloudy ↔ Sprinkler", "Cloudy ↔ Rain"]
     user.choose(panel.shown, "V-structures")

@@ -12,7 +12,7 @@ from tests.many_modes import needle
 
 def run_until(user, panel, sweeps):
     user.press(panel.run, wait=False)
-    user.until(lambda: panel.session.snapshot and panel.session.snapshot.points[-1].sweeps >= sweeps)
+    user.until(lambda: panel.gibbs.snapshot and panel.gibbs.snapshot.points[-1].sweeps >= sweeps)
     user.press(panel.run)
     return np.array([curve.getData()[1] for curve in panel.traces.drawn[0].chains])
 
@@ -42,9 +42,9 @@ def test_watch_gibbs_converge(user):
     assert user.window.strip.accuracy.text() == "Exact" and not panel.traces.drawn
     np.testing.assert_array_equal(run_until(user, panel, 100)[:, :40], early[:, :40])
 
-    user.press(panel.watch.pin)
-    user.choose(panel.watch.node, "Rain")
-    user.press(panel.watch.joint)
+    user.press(panel.watched.pin)
+    user.choose(panel.watched.node, "Rain")
+    user.press(panel.watched.joint)
     both = 0.99 * (0.5 * 0.1 * 0.8 + 0.5 * 0.5 * 0.2) / 0.6471
     assert run_until(user, panel, 3000)[:, -1].mean() == pytest.approx(both, abs=0.015)
     assert panel.traces.drawn[0].exact.value() == pytest.approx(both)
@@ -56,7 +56,7 @@ def test_an_edit_starts_the_run_afresh(user):
     run_until(user, panel, 10)
     user.select("Cloudy")
     user.keys("Del")
-    user.choose(panel.watch.node, "Sprinkler")
+    user.choose(panel.watched.node, "Sprinkler")
     assert not panel.traces.drawn and run_until(user, panel, 10)[:, -1] == pytest.approx([0.3] * 4)
 
 
@@ -85,6 +85,6 @@ def test_chains_that_agree_on_a_wrong_answer_are_not_called_converged(user, monk
     panel = user.panel("Sampling")
     user.press(panel.follow)
     run_until(user, panel, 3000)
-    assert panel.session.snapshot.beliefs.converged
+    assert panel.gibbs.snapshot.beliefs.converged
     assert panel.verdict.text().startswith("Stuck") and "exact answer" in panel.verdict.text()
     assert user.window.strip.accuracy.text() == "Approximate, ±0.4, stuck"

@@ -8,7 +8,7 @@ from tests.reference import EXAMPLES
 
 
 def line(page, title):
-    cells = page.one_row.lines.cells
+    cells = page.prediction.lines.cells
     return next([cells.text(at, 1), cells.text(at, 2)] for at in range(cells.count) if title in cells.text(at, 0))
 
 
@@ -21,7 +21,7 @@ def test_the_arithmetic_follows_the_options_and_typed_values(user):
     user.fill(page.setup.laplace, "0")
     user.press(page.setup.unbiased)
     assert line(page, "Posterior")[1] == "0.998692"
-    user.click_cell(page.one_row.values, 2)
+    user.click_cell(page.prediction.values, 2)
     user.type("crisp")
     assert line(page, "Sound") == ["2/9 = 0.222222", "0/8 = 0"] and line(page, "Bayes decision") == ["no", ""]
     user.fill(page.setup.laplace, "-1")
@@ -54,9 +54,9 @@ def test_a_test_file_a_spode_on_the_canvas_and_undo(user):
     user.press(page.setup.run)
     assert page.table.rows[0][1].startswith("82.35%") and "watermelons.csv" in page.notes.text()
     user.click_cell(page.table, 2)
-    user.press(page.keeping.draw)
-    user.pick(page.keeping.spodes, "The SPODE of Texture")
-    page.keeping.spodes.close()
+    user.press(page.saved.draw)
+    user.pick(page.saved.spodes, "The SPODE of Texture")
+    page.saved.spodes.close()
     assert user.network.parents("Colour") == ["Ripe", "Texture"]
     user.command("undo")
     assert user.network.parents("Colour") == ["Ripe"]
@@ -65,19 +65,19 @@ def test_a_test_file_a_spode_on_the_canvas_and_undo(user):
 def test_rows_are_added_to_a_saved_classifier_and_a_lazy_one_follows_the_data(user, tmp_path):
     user.example("Watermelons")
     page = user.view("Classifiers")
-    keeping = page.keeping
-    user.press(keeping.save)
+    saved_tab = page.saved
+    user.press(saved_tab.save)
     user.files.append(EXAMPLES / "watermelons.csv")
-    user.press(keeping.add)
-    user.press(keeping.lazy)
-    user.press(keeping.save)
-    assert [row[1] for row in keeping.listing.rows] == ["34 rows", "the project's data (lazy)"]
+    user.press(saved_tab.add)
+    user.press(saved_tab.lazy)
+    user.press(saved_tab.save)
+    assert [row[1] for row in saved_tab.listing.rows] == ["34 rows", "the project's data (lazy)"]
     (tmp_path / "half.csv").write_text("".join((EXAMPLES / "watermelons.csv").read_text().splitlines(True)[:13]))
     user.drop(tmp_path / "half.csv")
     user.accept()
     user.accept()
     user.files += [EXAMPLES / "watermelons.csv", tmp_path / "out.csv"]
-    user.press(keeping.apply)
+    user.press(saved_tab.apply)
     first = next(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     half = user.document.project.dataset
     assert float(first["P(Ripe = yes)"]) == pytest.approx(bd.fit_classifier(half, "Ripe").predict_proba(half)[0, 1])

@@ -201,9 +201,9 @@ def test_classifiers_and_their_options_follow_a_renamed_column(user, tmp_path):
     for kind in ("naive", "tan", "aode", "spode"):
         user.press(page.setup.kinds[kind])
     user.choose(page.setup.super_parent, "v1")
-    user.press(page.keeping.save)
-    user.press(page.keeping.lazy)
-    user.press(page.keeping.save)
+    user.press(page.saved.save)
+    user.press(page.saved.lazy)
+    user.press(page.saved.save)
     user.fill(user.view("Data").editor.name, "Pet")
     assert user.view("Classifiers").setup.super_parent.currentText() == "Pet"
     project, answers = user.document.project, set()

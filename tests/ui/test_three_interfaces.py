@@ -103,9 +103,9 @@ def test_comparing_and_applying_classifiers(imported, file, command, tmp_path):
         assert result.log_loss == printed[kind]["log_loss"] == bd.cross_validate(data, target, kind).log_loss
 
     kind = page.model.spec.kind
-    imported.press(page.keeping.save)
+    imported.press(page.saved.save)
     imported.files += [file, tmp_path / "window.csv"]
-    imported.press(page.keeping.apply)
+    imported.press(page.saved.apply)
     command("classify", file, "-c", target, "-k", kind, "--apply", file, "-o", tmp_path / "command.csv")
     assert (tmp_path / "window.csv").read_text() == (tmp_path / "command.csv").read_text()
     model, answers = bd.fit_classifier(data, target, kind), bd.read_data(tmp_path / "window.csv")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from bayesdesk.engine.data.dataset import Dataset
@@ -12,15 +11,16 @@ from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.numerals import decimal, tally
 from bayesdesk.engine.wording import counted
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.loss_matrix import decision_cells
 from bayesdesk.ui.panels.common.table import Cells, TextTable
-from bayesdesk.ui.widgets.controls import OneLine, column, holder, label, row
+from bayesdesk.ui.widgets.controls import OneLine, column, holder, label, placeholder, row
 
 with lazy_imports():
     from bayesdesk.engine.classify.metrics import Evaluation
 
 
-class Mistakes(QWidget):
+class ConfusionMatrix(QWidget):
     """`explain` gets the position in the data of a row that is double-clicked."""
 
     def __init__(self, explain: Callable[[int], object]) -> None:
@@ -28,14 +28,14 @@ class Mistakes(QWidget):
         self._result: Evaluation | None = None
         self._data: Dataset | None = None
         self._listed: Integers | list[int] = []
-        self.matrix, self.rows = TextTable("Confusion matrix", widest=150), TextTable("Rows of the cell", widest=160)
-        self.caption = OneLine(tone="heading")
-        hint = label("After a run, this shows which classes the chosen model confuses, and in which rows.", "muted")
-        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        sides = row(
-            column(label("Confusion matrix", "heading"), self.matrix), column(self.caption, self.rows), margin=10
+        self.matrix, self.rows = (
+            TextTable(tr("Confusion matrix"), widest=150),
+            TextTable(tr("Rows of the cell"), widest=160),
         )
-        sides.setSpacing(14)
+        self.caption = OneLine(tone="heading")
+        hint = placeholder(tr("After a run, this shows which classes the chosen model confuses, and in which rows."))
+        left = column(label(tr("Confusion matrix"), "heading"), self.matrix)
+        sides = row(left, column(self.caption, self.rows), margin=10, spacing=14)
         sides.setStretch(1, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(hint)
@@ -51,15 +51,11 @@ class Mistakes(QWidget):
         if result is None:
             return
         counts = result.confusion
-        self.matrix.show_cells(
-            decision_cells(
-                result.classes,
-                lambda decision, truth: tally(counts[decision, truth]),
-                tone=lambda decision, truth: (
-                    ("good" if decision == truth else "danger") * bool(counts[decision, truth])
-                ),
-            )
-        )
+
+        def tone(decision: int, truth: int) -> str:
+            return ("good" if decision == truth else "danger") if counts[decision, truth] else ""
+
+        self.matrix.show_cells(decision_cells(result.classes, lambda *cell: tally(counts[cell]), tone))
         wanted = self.matrix.horizontalHeader().length() + self.matrix.verticalHeader().sizeHint().width() + 16
         self.matrix.setFixedWidth(min(wanted, 520))
         if self.matrix.currentIndex().isValid():
@@ -77,15 +73,16 @@ class Mistakes(QWidget):
         shares = result.probabilities[:, cell.column()]
 
         def text(at: int, field: int) -> str:
-            return (
-                columns[field - 2].text(rows[at])
-                if field > 1
-                else decimal(shares[places[at]])
-                if field
-                else f"{rows[at] + 1:,}"
-            )
+            if field > 1:
+                return columns[field - 2].text(rows[at])
+            return decimal(shares[places[at]]) if field else f"{rows[at] + 1:,}"
 
-        self.rows.show_cells(Cells(["Row", f"P({truth})", *data.names], text=text, count=len(rows)))
+        self.rows.show_cells(Cells([tr("Row"), f"P({truth})", *data.names], text=text, count=len(rows)))
         self.caption.setText(
-            f"{counted(len(rows), 'row')} of {truth} decided as {decision}. Double-click one to see why."
+            tr(
+                "{rows} of {truth} decided as {decision}. Double-click one to see why.",
+                rows=counted(len(rows), "row"),
+                truth=truth,
+                decision=decision,
+            )
         )

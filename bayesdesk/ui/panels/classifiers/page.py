@@ -6,23 +6,32 @@ import math
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabWidget
 
 from bayesdesk.engine.classify.metrics import FIGURES, Evaluation
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.saved_classifiers import matrix_for
+from bayesdesk.text.translation import tr, trn
 from bayesdesk.ui.jobs.latest_query import LatestQuery
-from bayesdesk.ui.panels.classifiers.confusion_matrix import Mistakes
-from bayesdesk.ui.panels.classifiers.roc_curves import Curves
-from bayesdesk.ui.panels.classifiers.row_prediction import OneRow
-from bayesdesk.ui.panels.classifiers.saved_classifiers import Keeping
-from bayesdesk.ui.panels.classifiers.setup import Setup
+from bayesdesk.ui.panels.classifiers.confusion_matrix import ConfusionMatrix
+from bayesdesk.ui.panels.classifiers.roc_curves import RocCurves
+from bayesdesk.ui.panels.classifiers.row_prediction import RowPrediction
+from bayesdesk.ui.panels.classifiers.saved_classifiers import SavedClassifiers
+from bayesdesk.ui.panels.classifiers.setup import ClassifierSetup
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
-from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, label, row, scrolling
+from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, label, placeholder, row, scrolling
 from bayesdesk.workflows.classify import Candidate, Comparison, Testing, compare
+
+_NO_DATA = tr(
+    "A classifier predicts one column of a table from the others. Compare naive Bayes, TAN, AODE and more,\n"
+    "on data that you import."
+)
+_NO_CLASS = tr(
+    "A classifier predicts one column of a table from the others. Compare naive Bayes, TAN, AODE and more,\n"
+    "once a column has two or more states to predict."
+)
 
 
 class ClassifiersPage(Panel):
@@ -31,29 +40,28 @@ class ClassifiersPage(Panel):
         self._comparison: Comparison | None = None
         self._picks_best = False
         self.models: list[Candidate] = []
-        self.setup = Setup(self.document, self.invalidate, self.run)
+        self.setup = ClassifierSetup(self.document, self.invalidate, self.run)
         self.side = scrolling(self.setup)
-        self.table = Listing(["Model", *FIGURES.values()])
+        self.table = Listing([tr("Model"), *FIGURES.values()])
         for at in range(1, len(FIGURES) + 1):
             self.table.setColumnWidth(at, self.fontMetrics().horizontalAdvance("0.000000 ± 0.000000") + 8)
         self.summary, self.notes = OneLine(tone="title"), label(tone="muted", wrap=True)
-        self.one_row, self.keeping = OneRow(), Keeping(host, lambda: self.model)
-        self.mistakes, self.curves = Mistakes(self._explain_row), Curves()
+        self.prediction, self.saved = RowPrediction(), SavedClassifiers(host, lambda: self.model)
+        self.confusion, self.curves = ConfusionMatrix(self._explain_row), RocCurves()
         self.details = QTabWidget()
-        pages = {"Mistakes": self.mistakes, "Curves": self.curves, "One row": self.one_row, "Saved": self.keeping}
-        for title, page in pages.items():
+        titles = (tr("Mistakes"), tr("Curves"), tr("One row"), tr("Saved"))
+        for page, title in zip((self.confusion, self.curves, self.prediction, self.saved), titles):
             self.details.addTab(page, title)
-        self.keeping.kept.connect(lambda: self.details.setCurrentWidget(self.keeping))
-        top = row(self.summary, self.keeping.draw, self.keeping.save, grow=self.summary)
-        self._absent = label(tone="muted", wrap=True)
-        self._absent.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        offer = row(STRETCH, button("Import data…", host.actions["import"].trigger, primary=True), STRETCH)
+        self.saved.added.connect(lambda: self.details.setCurrentWidget(self.saved))
+        top = row(self.summary, self.saved.draw, self.saved.save, grow=self.summary)
+        self._absent = placeholder()
+        offer = row(STRETCH, button(tr("Import data…"), host.actions["import"].trigger, primary=True), STRETCH)
         self._upper = QStackedWidget()
         self._upper.addWidget(holder(column(self._absent, offer, margin=20, spacing=12)))
         self._upper.addWidget(holder(column(top, self.table, self.notes, margin=10)))
         self._upper.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setLayout(column(self._upper, self.details, spacing=0, grow=self.details))
-        self._figures = LatestQuery(self, "Working out the figures")
+        self._figures = LatestQuery(self, tr("Working out the figures"))
         self._figures.answered.connect(self._show)
         self.table.selectionModel().currentChanged.connect(self._show_details)
         self.details.currentChanged.connect(self._show_details)
@@ -61,7 +69,7 @@ class ClassifiersPage(Panel):
 
     @property
     def model(self) -> Candidate | None:
-        """The chosen one."""
+        """The model whose row is selected."""
         return self.models[self.table.current_row] if 0 <= self.table.current_row < len(self.models) else None
 
     def run(self) -> None:
@@ -72,7 +80,7 @@ class ClassifiersPage(Panel):
 
         if testing := self._testing():
             self.document.run(
-                "Testing classifiers", partial(compare, self.document.project, testing, self.models), done
+                tr("Testing classifiers"), partial(compare, self.document.project, testing, self.models), done
             )
 
     def refresh(self) -> None:
@@ -81,10 +89,7 @@ class ClassifiersPage(Panel):
         testing = self._testing()
         setup.setVisible(testing is not None)
         self._upper.setCurrentIndex(testing is not None)
-        self._absent.setText(
-            "A classifier predicts one column of a table from the others. Compare naive Bayes, TAN, AODE and more,\n"
-            + ("once a column has two or more states to predict." if project.dataset else "on data that you import.")
-        )
+        self._absent.setText(_NO_CLASS if project.dataset else _NO_DATA)
         specs = setup.specs() if testing else []
         self.models = [Candidate.of(project, spec, setup.class_name, setup.attributes.ticked) for spec in specs]
         if (comparison := self._comparison) and comparison.testing == testing:
@@ -116,16 +121,10 @@ class ClassifiersPage(Panel):
         notes = [note for each in found.values() for note in each.notes]
         if shown:
             decision = listed((shown.baseline.classes[at] for at in shown.baseline.decided), "or", most=3)
-            rows.append([f"Baseline: always {decision}", *shown.baseline.texts()])
+            rows.append([tr("Baseline: always {decision}", decision=decision), *shown.baseline.texts()])
             failed = ((model, shown.results.get(model)) for model in self.models)
             notes += (f"{model.spec.title}: {why}" for model, why in failed if isinstance(why, BayesDeskError))
-            over = (
-                f"ten parts of {shown.testing.test.name}"
-                if isinstance(shown.testing.test, Path)
-                else f"{shown.baseline.tested.folds.max() + 1} folds"
-            )
-            tested = counted(round(shown.baseline.tested.weights.sum()), "case")
-            notes.insert(0, f"{tested} tested; ± is the standard deviation over {over}.")
+            notes.insert(0, _how_tested(shown))
         self.table.show_rows(rows)
         if self.table.current_row < 0 and rows:
             self.table.pick(min(chosen, len(rows) - 1))
@@ -138,27 +137,40 @@ class ClassifiersPage(Panel):
 
     def _verdict(self, shown: Comparison | None, found: dict[Candidate, Evaluation]) -> str:
         if self._figures.lane.busy:
-            return "Working out the figures…"
+            return tr("Working out the figures…")
         if not shown or not found or not shown.results.keys() >= set(self.models):
-            return "Press Run to test the ticked models." if self.models else "Tick a model to test."
+            return tr("Press Run to test the ticked models.") if self.models else tr("Tick a model to test.")
         least = min(each.expected_loss for each in found.values())
         best = [model.spec.title for model, each in found.items() if math.isclose(each.expected_loss, least)]
         if least >= shown.baseline.expected_loss:
-            return "No model has a smaller expected loss than the baseline."
-        return f"{listed(best)} {'has' if len(best) == 1 else 'share'} the least expected loss."
+            return tr("No model has a smaller expected loss than the baseline.")
+        return trn(
+            "{models} has the least expected loss.",
+            "{models} share the least expected loss.",
+            len(best),
+            models=listed(best),
+        )
 
     def _show_details(self, *_: object) -> None:
         shown, found, model, page = self._figures.answer, self._evaluations(), self.model, self.details.currentWidget()
         chosen = found.get(model) if model else shown and shown.baseline
-        self.keeping.follow()
-        if page is self.mistakes:
-            self.mistakes.show_result(chosen, shown and shown.rows)
+        self.saved.follow()
+        if page is self.confusion:
+            self.confusion.show_result(chosen, shown and shown.rows)
         elif page is self.curves:
             results = {each.spec: result for each, result in found.items()}
             self.curves.show_results(results, model.spec if model else None)
-        elif page is self.one_row:
-            self.one_row.show_model(model, self.setup.loss)
+        elif page is self.prediction:
+            self.prediction.show_model(model, self.setup.loss)
 
     def _explain_row(self, at: int) -> None:
-        self.one_row.take_row(self._figures.answer.rows, at)
-        self.details.setCurrentWidget(self.one_row)
+        self.prediction.take_row(self._figures.answer.rows, at)
+        self.details.setCurrentWidget(self.prediction)
+
+
+def _how_tested(comparison: Comparison) -> str:
+    tested, test = comparison.baseline.tested, comparison.testing.test
+    cases, folds = counted(round(tested.weights.sum()), "case"), tested.folds.max() + 1
+    if isinstance(test, Path):
+        return tr("{cases} tested; ± is the standard deviation over ten parts of {file}.", cases=cases, file=test.name)
+    return tr("{cases} tested; ± is the standard deviation over {folds} folds.", cases=cases, folds=folds)

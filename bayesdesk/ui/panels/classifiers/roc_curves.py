@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.classify.specification import ClassifierSpec
+from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, choice, column, empty, label, refill, row, select
@@ -20,29 +21,31 @@ with lazy_imports():
     from bayesdesk.engine.classify.metrics import Evaluation
 
 
-_AXES = {
-    "ROC": ("False positive rate", "True positive rate"),
-    "Precision and recall": ("Recall", "Precision"),
-    "Calibration": ("Predicted probability", "Share that was so"),
-}
+# A model's three curves, each as x and y, then the false positive rate, recall and precision of its decisions.
+_Curves = tuple[list[tuple[Floats, Floats]], tuple[float, float, float]]
+_TITLES = [
+    (tr("ROC"), tr("False positive rate"), tr("True positive rate")),
+    (tr("Precision and recall"), tr("Recall"), tr("Precision")),
+    (tr("Calibration"), tr("Predicted probability"), tr("Share that was so")),
+]
 
 
-class Curves(QWidget):
+class RocCurves(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._results: Mapping[ClassifierSpec, Evaluation] = {}
         self._chosen: ClassifierSpec | None = None
         self._classes: list[str] = []
         self.positive = choice({}, self._ask, width=10)
-        self.plots = {title: Plot(*axes) for title, axes in _AXES.items()}
-        for title, plot in self.plots.items():
+        self.plots = [Plot(*axes) for _, *axes in _TITLES]
+        for plot, (title, _, _) in zip(self.plots, _TITLES):
             plot.setAccessibleName(title)
             plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
         self._legend, self._hint = row(spacing=12), OneLine(tone="muted")
-        plots = row(*(column(label(title, "heading"), plot) for title, plot in self.plots.items()), spacing=12)
-        top = row("Positive class", self.positive, STRETCH, self._legend)
+        plots = row(*(column(label(plot.accessibleName(), "heading"), plot) for plot in self.plots), spacing=12)
+        top = row(tr("Positive class"), self.positive, STRETCH, self._legend)
         self.setLayout(column(top, plots, self._hint, margin=10, grow=plots))
-        self._query = LatestQuery(self, "Drawing the curves")
+        self._query = LatestQuery(self, tr("Drawing the curves"))
         self._query.answered.connect(self._draw)
         theme.changed.connect(self._draw)
 
@@ -57,9 +60,9 @@ class Curves(QWidget):
     def _ask(self) -> None:
         results, positive = dict(self._results), self.positive.currentData()
 
-        def work(_: object) -> dict[ClassifierSpec, Any]:
+        def work(_: object) -> dict[ClassifierSpec, _Curves]:
             return {
-                spec: (r.roc(positive), r.precision_recall(positive), r.calibration(positive), r.rates(positive))
+                spec: ([r.roc(positive), r.precision_recall(positive), r.calibration(positive)], r.rates(positive))
                 for spec, r in results.items()
             }
 
@@ -67,13 +70,13 @@ class Curves(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        roc, precision, calibration = plots = list(self.plots.values())
+        roc, precision, calibration = plots = self.plots
         empty(self._legend)
         for plot in plots:
             plot.clear()
         for plot in (roc, calibration):
             plot.plot([0, 1], [0, 1], pen=plot.pen(theme.colour("faint"), style=Qt.PenStyle.DashLine))
-        for spec, (*curves, (false_rate, recall, share)) in (self._query.answer or {}).items():
+        for spec, (curves, (false_rate, recall, share)) in (self._query.answer or {}).items():
             colour, chosen = SERIES[list(KINDS).index(spec.kind) % len(SERIES)], spec == self._chosen
             pen, dot = plot.pen(colour, width=2.5 if chosen else 1), {"symbolBrush": colour, "symbolPen": None}
             for plot, curve in zip(plots, curves):
@@ -84,8 +87,10 @@ class Curves(QWidget):
             self._legend.addWidget(entry := label(f"━ {spec.title}", "title" if chosen else ""))
             entry.setStyleSheet(f"color: {colour}")
         self._hint.setText(
-            "The large dot marks the chosen model's decisions under the present losses. A calibrated model follows "
-            "the diagonal."
+            tr(
+                "The large dot marks the chosen model's decisions under the present losses. A calibrated "
+                "model follows the diagonal."
+            )
             if self._results
-            else "After a run, these show how well each model ranks the rows, and how far its probabilities hold."
+            else tr("After a run, these show how well each model ranks the rows, and how far its probabilities hold.")
         )

@@ -10,6 +10,7 @@ from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.saved_classifiers import matrix_for
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.common.table import STRONG, Cells, TextTable
 from bayesdesk.ui.widgets.controls import STRETCH, OneLine, button, column, holder, row, spinner
@@ -20,7 +21,7 @@ with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
 
 
-class OneRow(QWidget):
+class RowPrediction(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._model: Candidate | None = None
@@ -28,19 +29,19 @@ class OneRow(QWidget):
         self._fitted: dict[Candidate, Classifier] = {}
         self._data: Dataset | None = None
         self._typed: dict[str, str] = {}
-        self.number = spinner(1, 1, 1, "The row of the data whose values are taken")
+        self.number = spinner(1, 1, 1, tr("The row of the data whose values are taken"))
         self.number.setFixedWidth(96)
         self.number.valueChanged.connect(lambda number: self.take_row(self._data, number - 1))
-        self.values = TextTable("Values", self._type, widest=130)
+        self.values = TextTable(tr("Values"), self._type, widest=130)
         self.values.horizontalHeader().setStretchLastSection(True)
-        self.lines, self.caption = TextTable("Arithmetic", widest=320), OneLine(tone="heading")
-        clear = button("Clear", self._clear, "Make every value missing, to type your own")
-        left = holder(column(row("Row", self.number, STRETCH, clear), self.values))
+        self.lines, self.caption = TextTable(tr("Arithmetic"), widest=320), OneLine(tone="heading")
+        clear = button(tr("Clear"), self._clear, tr("Make every value missing, to type your own"))
+        left = holder(column(row(tr("Row"), self.number, STRETCH, clear), self.values))
         left.setFixedWidth(250)
         right = column(self.caption, self.lines)
         self.caption.setMinimumHeight(clear.sizeHint().height())
         self.setLayout(row(left, right, margin=10, spacing=14, grow=right))
-        self._query = LatestQuery(self, "Working it out")
+        self._query = LatestQuery(self, tr("Working it out"))
         self._query.answered.connect(self._show_lines)
 
     def show_model(self, model: Candidate | None, loss: NamedLosses) -> None:
@@ -72,7 +73,7 @@ class OneRow(QWidget):
         if model is None or loss is None:
             return
         names = model.attributes
-        self.values.show_cells(Cells(["Value or ?"], names, lambda at, _: typed.get(names[at]) or "?", words=1))
+        self.values.show_cells(Cells([tr("Value or ?")], names, lambda at, _: typed.get(names[at]) or "?", words=1))
 
         def work(progress: Progress) -> tuple[Classifier, list[CalculationStep]]:
             fitted = self._fitted.get(model) or model.fit(progress)
@@ -87,13 +88,16 @@ class OneRow(QWidget):
         if not self._query.answer or not self._model:
             self.lines.show_cells(Cells())
             self.caption.setText(
-                self._query.problem or ("Working it out…" if self.isEnabled() else "Choose a model above.")
+                self._query.problem or (tr("Working it out…") if self.isEnabled() else tr("Choose a model above."))
             )
             return
         fitted, lines = self._query.answer
         centre = getattr(fitted, "super_parent", None)
+        model = fitted.spec.title
         self.caption.setText(
-            f"{fitted.spec.title}{f' with the super-parent {centre}' * bool(centre)}, fitted on all the data"
+            tr("{model} with the super-parent {node}, fitted on all the data", model=model, node=centre)
+            if centre
+            else tr("{model}, fitted on all the data", model=model)
         )
         self.lines.show_cells(
             Cells(

@@ -1,4 +1,4 @@
-"""What outlives a comparison: a model opened on the canvas, and classifiers saved with the project."""
+"""Saving classifiers with the project, applying them to files, and opening one on the canvas."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.widgets import dialogs
@@ -27,30 +28,38 @@ with lazy_imports():
     from bayesdesk.workflows.apply_classifier import apply_classifier, with_rows_added
 
 
-_HINT = (
+_HINT = tr(
     "Save classifier keeps the chosen model, with the present losses, in the project. It can then classify new files."
 )
 
 
-class Keeping(QWidget):
+class SavedClassifiers(QWidget):
     """`draw` and `save` act on the chosen model, and stand above the table."""
 
-    kept = Signal()
+    added = Signal()
 
     def __init__(self, host: PanelHost, chosen: Callable[[], Candidate | None]) -> None:
         super().__init__()
         self._host, self._document, self._chosen = host, host.document, chosen
-        self.draw = button("Open on canvas", self._draw, "Replace the network on the canvas with the chosen model")
+        self.draw = button(
+            tr("Open on canvas"), self._draw, tr("Replace the network on the canvas with the chosen model")
+        )
         self.spodes = QMenu(self)
         self.spodes.aboutToShow.connect(self._offer_spodes)
-        self.save = button("Save classifier", self._save, "Keep the chosen model in the project, to apply to new files")
-        self.lazy = QCheckBox("Save as lazy: keep no counts, and answer from the project's data as it is then")
-        self.listing = Listing(["Saved classifier", "Learned from"], (0,), self._rename)
+        self.save = button(
+            tr("Save classifier"), self._save, tr("Keep the chosen model in the project, to apply to new files")
+        )
+        self.lazy = QCheckBox(tr("Save as lazy: keep no counts, and answer from the project's data as it is then"))
+        self.listing = Listing([tr("Saved classifier"), tr("Learned from")], (0,), self._rename)
         self.listing.setColumnWidth(1, 190)
-        self.apply = button("Apply to a file…", self._apply, "Write each row with its probabilities and decision")
-        self.add = button("Add rows…", self._add_rows, "Add the rows of another file to its counts, without refitting")
-        self.remove = button("Remove", lambda: self._replace("Remove Classifier", self._name, None))
-        self.lazy.setToolTip(tip("Its ranges and parents then follow the data too."))
+        self.apply = button(
+            tr("Apply to a file…"), self._apply, tr("Write each row with its probabilities and decision")
+        )
+        self.add = button(
+            tr("Add rows…"), self._add_rows, tr("Add the rows of another file to its counts, without refitting")
+        )
+        self.remove = button(tr("Remove"), lambda: self._replace(tr("Remove Classifier"), self._name, None))
+        self.lazy.setToolTip(tip(tr("Its ranges and parents then follow the data too.")))
         self.report = label(_HINT, "muted", wrap=True)
         tools = row(self.apply, self.add, self.remove, STRETCH, self.lazy)
         self.setLayout(column(self.listing, tools, self.report, STRETCH, margin=10, spacing=8))
@@ -67,11 +76,13 @@ class Keeping(QWidget):
         if saved and not self._name:
             self.listing.pick(len(saved) - 1)
         current = saved.get(self._name)
-        enable(self.save, model, "Choose a model in the table.")
-        enable(self.draw, model and model.canvas is None, "Choose a model in the table that is not on the canvas yet.")
-        enable(self.add, current and current.model, "Choose a saved classifier that has counts of its own.")
+        enable(self.save, model, tr("Choose a model in the table."))
+        enable(
+            self.draw, model and model.canvas is None, tr("Choose a model in the table that is not on the canvas yet.")
+        )
+        enable(self.add, current and current.model, tr("Choose a saved classifier that has counts of its own."))
         for each in (self.apply, self.remove):
-            enable(each, current, "Save a classifier first.")
+            enable(each, current, tr("Save a classifier first."))
 
     def _draw(self, super_parent: str | None = None) -> None:
         model, project = self._chosen(), self._document.project
@@ -84,61 +95,63 @@ class Keeping(QWidget):
             return classifier_edits.drawn_classifier(project, model.fit(progress).network(super_parent), model.target)
 
         def done(drawn: Project) -> None:
-            if self._document.edit("Open Classifier on Canvas", classifier_edits.open_on_canvas, drawn):
+            if self._document.edit(tr("Open Classifier on Canvas"), classifier_edits.open_on_canvas, drawn):
                 self._document.select()
                 self._host.show_network(True)
-                self._document.told.emit(f"This is {drawn.network.name}. Undo brings back the earlier network.")
+                self._document.told.emit(
+                    tr("This is {name}. Undo brings back the earlier network.", name=drawn.network.name)
+                )
 
-        self._document.run("Drawing the classifier", work, done)
+        self._document.run(tr("Drawing the classifier"), work, done)
 
     def _offer_spodes(self) -> None:
         self.spodes.clear()
         for name in model.attributes if (model := self._chosen()) else ():
-            self.spodes.addAction(f"The SPODE of {literal(name)}", partial(self._draw, name))
+            self.spodes.addAction(tr("The SPODE of {name}", name=literal(name)), partial(self._draw, name))
 
     def _save(self) -> None:
         model, project, lazy = self._chosen(), self._document.project, self.lazy.isChecked()
         assert model
 
         def done(classifier: SavedClassifier) -> None:
-            self._document.edit("Save Classifier", classifier_edits.save_classifier, classifier)
+            self._document.edit(tr("Save Classifier"), classifier_edits.save_classifier, classifier)
             self.listing.pick(len(self.listing.rows) - 1)
-            self.kept.emit()
+            self.added.emit()
 
-        self._document.run("Fitting the classifier", partial(classify.saved, project, model, lazy), done)
+        self._document.run(tr("Fitting the classifier"), partial(classify.saved, project, model, lazy), done)
 
     def _apply(self) -> None:
         project, saved = self._document.project, self._document.project.bench.saved[self._name]
-        source = self._ask_for("Classify the rows of")
+        source = self._ask_for(tr("Classify the rows of"))
         output = source and dialogs.file_to_write(
-            self, "Write the answers to", Path(f"{source.stem} classified"), TEXT_TABLE
+            self, tr("Write the answers to"), Path(tr("{stem} classified", stem=source.stem)), TEXT_TABLE
         )
 
         if source and output:
             work = partial(apply_classifier, project, saved, source, output)
-            self._document.run("Classifying", work, lambda notes: self.report.setText("\n".join(notes[:12])))
+            self._document.run(tr("Classifying"), work, lambda notes: self.report.setText("\n".join(notes[:12])))
 
     def _add_rows(self) -> None:
         name, saved = self._name, self._document.project.bench.saved[self._name]
-        source = self._ask_for("Add the rows of")
+        source = self._ask_for(tr("Add the rows of"))
 
         def done(updated: SavedClassifier) -> None:
             if source and self._document.project.bench.saved.get(name) is saved:
-                self._replace("Add Rows to Classifier", name, updated)
-                self.report.setText(f"The rows of {source.name} were added to {name}.")
+                self._replace(tr("Add Rows to Classifier"), name, updated)
+                self.report.setText(tr("The rows of {source} were added to {name}.", source=source.name, name=name))
 
         if source:
-            self._document.run("Adding rows", partial(with_rows_added, saved, source), done)
+            self._document.run(tr("Adding rows"), partial(with_rows_added, saved, source), done)
 
     def _ask_for(self, caption: str) -> Path | None:
-        return dialogs.file_to_open(self, caption, "Data", DATA_FORMATS) if self._document.is_free() else None
+        return dialogs.file_to_open(self, caption, tr("Data"), DATA_FORMATS) if self._document.is_free() else None
 
     def _rename(self, at: int, _: int, text: str) -> None:
-        self._document.edit("Rename Classifier", classifier_edits.rename_classifier, self.listing.rows[at][0], text)
+        self._document.edit(tr("Rename Classifier"), classifier_edits.rename_classifier, self.listing.rows[at][0], text)
 
     def _replace(self, step: str, name: str, saved: SavedClassifier | None) -> None:
         self._document.edit(step, classifier_edits.replace_classifier, name, saved)
 
 
 def _origin(saved: SavedClassifier) -> str:
-    return "the project's data (lazy)" if saved.model is None else counted(round(saved.model.rows), "row")
+    return tr("the project's data (lazy)") if saved.model is None else counted(round(saved.model.rows), "row")

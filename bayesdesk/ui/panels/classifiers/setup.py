@@ -16,6 +16,7 @@ from bayesdesk.engine.numerals import decimal, parse_number
 from bayesdesk.formats.registry import DATA_FORMATS
 from bayesdesk.project.edits import classifier_edits, data_edits
 from bayesdesk.project.saved_classifiers import matrix_for
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.panels.common.loss_matrix import LossMatrixEditor
 from bayesdesk.ui.widgets import dialogs
@@ -28,6 +29,7 @@ from bayesdesk.ui.widgets.controls import (
     enable,
     folded,
     form,
+    holder,
     label,
     refill,
     select,
@@ -36,10 +38,11 @@ from bayesdesk.ui.widgets.controls import (
 )
 from bayesdesk.ui.widgets.text_fields import LineField
 
-_TESTS = {**{f"{count} folds": count for count in (2, 3, 5, 10, 20)}, "A test file…": 0}
+_TEST_FILE = tr("A test file…")
+_TESTS = {**{tr("{count} folds", count=count): count for count in (2, 3, 5, 10, 20)}, _TEST_FILE: 0}
 
 
-class Setup(QWidget):
+class ClassifierSetup(QWidget):
     """`changed` hears of every choice that is not kept in the project."""
 
     def __init__(self, document: Document, changed: Callable[[], object], run: Callable[[], object]) -> None:
@@ -57,11 +60,16 @@ class Setup(QWidget):
             boxes.addWidget(box, *divmod(at, 2))
         self.test = choice(_TESTS, self._choose_test, width=10)
         select(self.test, 10)
-        self.run = button("Run", run, "Test the ticked models on the same rows", primary=True)
+        self.run = button(tr("Run"), run, tr("Test the ticked models on the same rows"), primary=True)
         self.losses = LossMatrixEditor(self._type_loss)
-        top = (form(("Class", self.target), ("Test on", self.test)), label("Models", "heading"), boxes, self.run)
-        costs = (label("Losses: what mistakes cost", "heading"), self.losses)
-        self.setLayout(column(*top, *costs, folded("Options", self._options()), STRETCH, margin=12, spacing=8))
+        top = (
+            form((tr("Class"), self.target), (tr("Test on"), self.test)),
+            label(tr("Models"), "heading"),
+            boxes,
+            self.run,
+        )
+        costs = (label(tr("Losses: what mistakes cost"), "heading"), self.losses)
+        self.setLayout(column(*top, *costs, folded(tr("Options"), self._options()), STRETCH, margin=12, spacing=8))
         for box in (*self.kinds.values(), self.unbiased, self.ranges):
             box.clicked.connect(lambda: changed())
         for number in (self.bins, self.threshold, self.k, self.seed):
@@ -82,24 +90,33 @@ class Setup(QWidget):
 
     def _options(self) -> QWidget:
         self.laplace = LineField(self._type_laplace)
-        self.laplace.setToolTip(tip("Added to every count. 0 gives plain frequencies."))
+        self.laplace.setToolTip(tip(tr("Added to every count. 0 gives plain frequencies.")))
         self.laplace.show_value("1")
-        self.unbiased, self.ranges = QCheckBox("Variance over count − 1"), QCheckBox("Naive Bayes cuts numbers too")
-        self.bins = spinner(
-            1, 100, 1, "Into how many equally full ranges a number is cut. Auto cuts where the class changes.", "auto"
+        self.unbiased, self.ranges = (
+            QCheckBox(tr("Variance over count − 1")),
+            QCheckBox(tr("Naive Bayes cuts numbers too")),
         )
-        self.super_parent = choice({}, self._changed, width=8)
-        self.super_parent.setToolTip(tip("Of SPODE. The best is found by cross-validation within the training rows."))
-        self.threshold = spinner(0, 10**6, 1, "A value must occur in this many rows to be a super-parent in AODE")
-        self.k, self.seed = spinner(0, MAX_K, 2, "Of k-dependence"), spinner(0, 999_999, 0, "Decides the folds")
-        self.attributes = Checklist("Attributes", self._tick_attribute, most_rows=8)
+        self.bins = spinner(
+            1,
+            100,
+            1,
+            tr("Into how many equally full ranges a number is cut. Auto cuts where the class changes."),
+            tr("auto"),
+        )
+        hint = tr("Of SPODE. The best is found by cross-validation within the training rows.")
+        self.super_parent = choice({}, self._changed, width=8, hint=hint)
+        self.threshold = spinner(0, 10**6, 1, tr("A value must occur in this many rows to be a super-parent in AODE"))
+        self.k, self.seed = spinner(0, MAX_K, 2, tr("Of k-dependence")), spinner(0, 999_999, 0, tr("Decides the folds"))
+        self.attributes = Checklist(tr("Attributes"), self._tick_attribute, most_rows=8)
         numbers = form(
-            ("Laplace", self.laplace), ("Ranges", self.bins), ("Super-parent", self.super_parent),
-            ("AODE's m′", self.threshold), ("k", self.k), ("Seed", self.seed),
-        )  # fmt: skip
-        options = QWidget()
-        options.setLayout(column(numbers, self.unbiased, self.ranges, label("Attributes", "heading"), self.attributes))
-        return options
+            (tr("Laplace"), self.laplace),
+            (tr("Ranges"), self.bins),
+            (tr("Super-parent"), self.super_parent),
+            (tr("AODE's m′"), self.threshold),
+            ("k", self.k),
+            (tr("Seed"), self.seed),
+        )
+        return holder(column(numbers, self.unbiased, self.ranges, label(tr("Attributes"), "heading"), self.attributes))
 
     @property
     def class_name(self) -> str:
@@ -145,12 +162,12 @@ class Setup(QWidget):
         select(self.target, project.bench.target if known else likely_class(self._usable))
         others = [name for name in data.names if name != self.class_name] if data else []
         self.attributes.show_options({name: name for name in others}, set(others) - self._left_out)
-        refill(self.super_parent, [("The best", None), *((name, name) for name in self.attributes.ticked)])
+        refill(self.super_parent, [(tr("The best"), None), *((name, name) for name in self.attributes.ticked)])
         if parent in self.attributes.ticked:
             select(self.super_parent, parent)
         if self.classes:
             self.losses.show_loss(self.classes, matrix_for(self.classes, self.loss))
-        enable(self.run, self.specs(), "Tick a model first.")
+        enable(self.run, self.specs(), tr("Tick a model first."))
 
     def _renamings(self, recipe: Recipe) -> dict[str, str]:
         """What each column that was there before is called now."""
@@ -158,12 +175,12 @@ class Setup(QWidget):
         return {old: self._names.get(heading, old) for heading, old in before.items()}
 
     def _choose_class(self) -> None:
-        self._document.edit("Choose Class", classifier_edits.set_class, self.class_name)
+        self._document.edit(tr("Choose Class"), classifier_edits.set_class, self.class_name)
 
     def _choose_test(self) -> None:
         wanted = not self.test.currentData()
-        self.test_file = dialogs.file_to_open(self, "Test on", "Data", DATA_FORMATS) if wanted else None
-        self.test.setItemText(len(_TESTS) - 1, self.test_file.name if self.test_file else list(_TESTS)[-1])
+        self.test_file = dialogs.file_to_open(self, tr("Test on"), tr("Data"), DATA_FORMATS) if wanted else None
+        self.test.setItemText(len(_TESTS) - 1, self.test_file.name if self.test_file else _TEST_FILE)
         if wanted and not self.test_file:
             select(self.test, 10)
         self._changed()
@@ -182,4 +199,4 @@ class Setup(QWidget):
 
     def _type_loss(self, decision: int, truth: int, text: str) -> None:
         cell = (self.classes[decision], self.classes[truth])
-        self._document.edit("Edit Loss", classifier_edits.type_loss, self.class_name, *cell, text)
+        self._document.edit(tr("Edit Loss"), classifier_edits.type_loss, self.class_name, *cell, text)

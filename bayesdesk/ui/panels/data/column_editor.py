@@ -35,7 +35,7 @@ from bayesdesk.ui.widgets.controls import (
 from bayesdesk.ui.widgets.text_fields import LineField
 
 with lazy_imports():
-    from bayesdesk.ui.panels.data.discretisation import RangeEditor
+    from bayesdesk.ui.panels.data.discretisation import DiscretisationEditor
 
 
 Revise = Callable[[str, Callable[[Recipe], Recipe]], bool]
@@ -49,36 +49,24 @@ class ColumnEditor(QWidget):
         self._name = ""
         self.name, self.remarks = LineField(lambda text: rename(self._name, text)), label(tone="muted", wrap=True)
         self.role = choice({name: role.value for role, name in ROLE_NAMES.items()}, self._set_role, width=10)
-        self.missing = LineField(self._set_missing, "Such as -99; unknown")
-        self.states = Listing(["State", "Rows"], (0,), lambda at, _, text: self._rename(at, text), most_rows=10)
-        self.merge = button("Merge into", lambda: None, "Count the selected state as another")
+        self.missing = LineField(self._set_missing, tr("Such as -99; unknown"))
+        self.states = Listing([tr("State"), tr("Rows")], (0,), lambda at, _, text: self._rename(at, text), most_rows=10)
+        self.merge = button(tr("Merge into"), lambda: None, tr("Count the selected state as another"))
         self.merge.setMenu(QMenu(self.merge))
         self.merge.menu().aboutToShow.connect(self._offer_merges)
-        self.blank = button("Mark missing", self._mark_missing, "Treat the selected state as a missing value")
+        self.blank = button(tr("Mark missing"), self._mark_missing, tr("Treat the selected state as a missing value"))
         self.up, self.down = self.states.movers(tr("Move the state up"), tr("Move the state down"), self._reorder)
-        self._categories = holder(
-            column(
-                row(label("States", "heading"), STRETCH, self.up, self.down, spacing=0),
-                self.states,
-                row(self.merge, self.blank),
-                spacing=4,
-            )
-        )
-        self._ranges = LazyPanel(lambda: RangeEditor(partial(self._change, "Change Cuts")))
+        top = row(label(tr("States"), "heading"), STRETCH, self.up, self.down, spacing=0)
+        self._categories = holder(column(top, self.states, row(self.merge, self.blank), spacing=4))
+        self._ranges = LazyPanel(lambda: DiscretisationEditor(partial(self._change, tr("Change Cuts"))))
         self._offers = column()
-        parts = (
-            label("Column", "title"),
-            form(("Name", self.name), ("Use as", self.role), ("Missing", self.missing)),
-            self._categories,
-            self._ranges,
-            self.remarks,
-            self._offers,
-        )
+        about = form((tr("Name"), self.name), (tr("Use as"), self.role), (tr("Missing"), self.missing))
+        parts = (label(tr("Column"), "title"), about, self._categories, self._ranges, self.remarks, self._offers)
         self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
         self.states.selectionModel().currentChanged.connect(self._enable)
 
     @property
-    def ranges(self) -> RangeEditor:
+    def ranges(self) -> DiscretisationEditor:
         return self._ranges.panel
 
     def show_column(self, source: DataSource, at: int) -> None:
@@ -94,17 +82,15 @@ class ColumnEditor(QWidget):
         self._categories.setVisible(isinstance(prepared, Categories))
         self._ranges.setVisible(isinstance(prepared, Numbers))
         if isinstance(prepared, Categories):
-            self.states.show_rows(
-                [(state, f"{count:,}") for state, count in zip(prepared.states, prepared.counts)], afresh
-            )
+            rows = [(state, f"{count:,}") for state, count in zip(prepared.states, prepared.counts)]
+            self.states.show_rows(rows, afresh)
             self._enable()
         elif isinstance(prepared, Numbers):
             self.ranges.show_column(source.dataset, prepared)
         empty(self._offers)
         for text, revised in other_readings(cells, steps, words).items():
-            self._offers.addWidget(
-                button(literal(text), partial(self._revise, text, partial(Recipe.with_column, changed=revised)))
-            )
+            revise = partial(self._revise, text, partial(Recipe.with_column, changed=revised))
+            self._offers.addWidget(button(literal(text), revise))
 
     @property
     def _shown_states(self) -> list[str]:
@@ -121,21 +107,21 @@ class ColumnEditor(QWidget):
         source, role = self._source, next(role for role in ROLE_NAMES if role == self.role.currentData())
         assert source and source.cells
         if role != source.recipe.column(self._name).role:
-            self._revise("Change Column", partial(with_role, source.cells, name=self._name, role=role))
+            self._revise(tr("Change Column"), partial(with_role, source.cells, name=self._name, role=role))
 
     def _set_missing(self, text: str) -> None:
         words = tuple(dict.fromkeys(word.strip() for word in text.split(";") if word.strip()))
-        self._change("Mark Missing", lambda steps: steps.with_missing(words))
+        self._change(tr("Mark Missing"), lambda steps: steps.with_missing(words))
 
     def _rename(self, at: int, name: str) -> None:
         states = self._shown_states
 
         def rename(steps: ColumnRecipe) -> ColumnRecipe:
             if not name.strip():
-                raise BayesDeskError("A state needs a name. To blank its rows, press Mark missing.")
+                raise BayesDeskError(tr("A state needs a name. To blank its rows, press Mark missing."))
             return replace(steps, order=tuple(states)).renamed(states[at], name.strip())
 
-        self._change("Merge States" if name.strip() in states else "Rename State", rename)
+        self._change(tr("Merge States") if name.strip() in states else tr("Rename State"), rename)
 
     def _offer_merges(self) -> None:
         menu, at = self.merge.menu(), self.states.current_row
@@ -145,8 +131,8 @@ class ColumnEditor(QWidget):
 
     def _mark_missing(self) -> None:
         state = self._shown_states[self.states.current_row]
-        self._change("Mark Missing", lambda steps: steps.with_missing([*steps.missing, *steps.spellings_of(state)]))
+        self._change(tr("Mark Missing"), lambda steps: steps.with_missing([*steps.missing, *steps.spellings_of(state)]))
 
     def _reorder(self, order: list[int]) -> bool:
         states = self._shown_states
-        return self._change("Reorder States", lambda steps: replace(steps, order=tuple(states[at] for at in order)))
+        return self._change(tr("Reorder States"), lambda steps: replace(steps, order=tuple(states[at] for at in order)))

@@ -1,7 +1,6 @@
 """A data source's rows, under headers that summarise each column."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
@@ -18,12 +17,12 @@ from bayesdesk.ui.widgets.controls import ROOT, Index, tip
 from bayesdesk.ui.widgets.theme import theme
 
 ROLE_NAMES = {
-    Role.CATEGORY: "Categories",
-    Role.RANGES: "Number, in ranges",
-    Role.GAUSSIAN: "Number, continuous",
-    Role.WEIGHT: "Weight of the row",
-    Role.TALLY: "Count of cases",
-    Role.IGNORED: "Left out",
+    Role.CATEGORY: tr("Categories"),
+    Role.RANGES: tr("Number, in ranges"),
+    Role.GAUSSIAN: tr("Number, continuous"),
+    Role.WEIGHT: tr("Weight of the row"),
+    Role.TALLY: tr("Count of cases"),
+    Role.IGNORED: tr("Left out"),
 }
 Shown = Qt.ItemDataRole
 _REASONS = {
@@ -48,13 +47,13 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.source.cells.columns) if self.source and self.source.cells and not parent.isValid() else 0
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Shown.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Shown.DisplayRole) -> object:
         if orientation == Qt.Orientation.Vertical:
             return f"{section + 1:,}" if role == Shown.DisplayRole else None
         name = self.source.recipe.columns[section].name if self.source else ""
         return {Shown.DisplayRole: name, Shown.ToolTipRole: tip(name)}.get(Shown(role))
 
-    def data(self, index: Index, role: int = Shown.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Shown.DisplayRole) -> object:
         source = self.source
         if not (source and source.cells and source.dataset) or role not in (Shown.DisplayRole, Shown.ForegroundRole):
             return None
@@ -63,7 +62,7 @@ class _Model(QAbstractTableModel):
         text = (column or raw).text(index.row())
         if role == Shown.ForegroundRole:
             return None if column and text else theme.colour("faint")
-        return text[:200] or ("missing" if column else "")
+        return text[:200] or (tr("missing") if column else "")
 
 
 class _Header(QHeaderView):
@@ -102,18 +101,13 @@ class _Header(QHeaderView):
             painter.setFont(font)
             painter.setPen(theme.colour(colour))
             line = QRect(box.left() + 7, box.top() + 5 + at * height, box.width() - 12, height)
-            painter.drawText(
-                line,
-                Qt.AlignmentFlag.AlignVCenter,
-                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width()),
-            )
+            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width())
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
         if summary:
             width = (box.width() - 14) / len(summary.bars)
             for at, bar in enumerate(np.ceil(22 * summary.bars / max(summary.bars.max(), 1)).tolist()):
-                painter.fillRect(
-                    QRectF(box.left() + 7 + at * width, box.bottom() - 5 - bar, max(width - 1.5, 1), bar),
-                    theme.colour("bar"),
-                )
+                area = QRectF(box.left() + 7 + at * width, box.bottom() - 5 - bar, max(width - 1.5, 1), bar)
+                painter.fillRect(area, theme.colour("bar"))
 
 
 def _exported(source: DataSource | None) -> Dataset:

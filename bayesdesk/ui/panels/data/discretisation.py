@@ -13,6 +13,7 @@ from bayesdesk.engine.data.recipe_edits import with_typed_cuts
 from bayesdesk.engine.data.summary import histogram
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.numerals import decimal, parse_values
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.controls import button, choice, column, form, holder, label, refill, row, spinner
 from bayesdesk.ui.widgets.text_fields import LineField
@@ -21,7 +22,7 @@ from bayesdesk.ui.widgets.theme import theme
 Cuts = tuple[float, ...]
 
 
-class RangeEditor(QWidget):
+class DiscretisationEditor(QWidget):
     """`change` gets a function of the column's steps, so that whoever applies it also hears of a refusal."""
 
     def __init__(self, change: Callable[[Callable[[ColumnRecipe], ColumnRecipe]], object]) -> None:
@@ -35,18 +36,21 @@ class RangeEditor(QWidget):
         self._bars = pg.BarGraphItem(x=[], height=[], width=1)
         self.plot.addItem(self._bars)
         self.lines: list[pg.InfiniteLine] = []
-        self.cuts = LineField(lambda text: change(lambda steps: with_typed_cuts(steps, parse_values(text))), "No cuts")
-        methods = {"Equal counts": "quantile", "Equal widths": "width", "Best for a class": "mdl"}
-        self.method = choice(methods, self._show_method, width=8)
-        self.bins = spinner(2, discretising.MAX_BINS, discretising.DEFAULT_BINS, "How many ranges")
-        self.target = choice({}, width=6)
-        self.cut = button("Cut", lambda: change(lambda steps: replace(steps, cuts=self._computed(), typed_cuts=False)))
-        hint = label("Drag a line to move a cut.", "muted")
-        self._cutting = holder(
-            column(
-                hint, form(("Cuts", self.cuts), ("Method", self.method), ("", row(self.bins, self.target, self.cut)))
-            )
+        self.cuts = LineField(
+            lambda text: change(lambda steps: with_typed_cuts(steps, parse_values(text))), tr("No cuts")
         )
+        methods = {tr("Equal counts"): "quantile", tr("Equal widths"): "width", tr("Best for a class"): "mdl"}
+        self.method = choice(methods, self._show_method, width=8)
+        self.bins = spinner(2, discretising.MAX_BINS, discretising.DEFAULT_BINS, tr("How many ranges"))
+        self.target = choice({}, width=6)
+        self.cut = button(
+            tr("Cut"), lambda: change(lambda steps: replace(steps, cuts=self._computed(), typed_cuts=False))
+        )
+        hint = label(tr("Drag a line to move a cut."), "muted")
+        settings = form(
+            (tr("Cuts"), self.cuts), (tr("Method"), self.method), ("", row(self.bins, self.target, self.cut))
+        )
+        self._cutting = holder(column(hint, settings))
         self.setLayout(column(self.plot, self._cutting))
         self._show_method()
 
@@ -100,9 +104,13 @@ class RangeEditor(QWidget):
             return cut(values, self.bins.value(), weights)
         classes = self._data.columns.get(self.target.currentData())
         if not isinstance(classes, Categories):
-            raise BayesDeskError("Cutting for a class needs a column of categories.")
+            raise BayesDeskError(tr("Cutting for a class needs a column of categories."))
         if not (cuts := discretising.mdl_cuts(values, classes.codes, weights)):
             raise BayesDeskError(
-                f"No cut of {self._column.name} tells enough about {classes.name}. The cuts stay as they were."
+                tr(
+                    "No cut of {name} tells enough about {classes}. The cuts stay as they were.",
+                    name=self._column.name,
+                    classes=classes.name,
+                )
             )
         return cuts

@@ -2,11 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QCursor
@@ -24,6 +23,7 @@ from bayesdesk.formats.file_io import ENCODING_TITLES
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
 from bayesdesk.project.data_source import DataSource, following
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import Job, Lane
 from bayesdesk.ui.panels.data.data_table import ROLE_NAMES, DataTable
 from bayesdesk.ui.widgets.controls import (
@@ -44,7 +44,14 @@ from bayesdesk.ui.widgets.controls import (
 from bayesdesk.ui.widgets.text_fields import LineField
 from bayesdesk.workflows.import_data import starting_point
 
-_SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Spaces": SPACES, "Two or more spaces": ALIGNED, "Bar": "|"}
+_SEPARATORS = {
+    tr("Comma"): ",",
+    tr("Semicolon"): ";",
+    tr("Tab"): "\t",
+    tr("Spaces"): SPACES,
+    tr("Two or more spaces"): ALIGNED,
+    tr("Bar"): "|",
+}
 
 
 class ImportDialog(QDialog):
@@ -58,7 +65,9 @@ class ImportDialog(QDialog):
         self._options, self._earlier = starting_point(project, origin)
         self.source: DataSource | None = None
         self.lane = Lane(self)
-        self.setWindowTitle(f"Import {origin.name if isinstance(origin, Path) else 'pasted data'}")
+        self.setWindowTitle(
+            tr("Import {file}", file=origin.name) if isinstance(origin, Path) else tr("Import pasted data")
+        )
         self.resize(min(1040, parent.width() - 40), min(620, parent.height() - 40))
 
         encodings = {title: name for name, title in ENCODING_TITLES.items()}
@@ -69,47 +78,39 @@ class ImportDialog(QDialog):
             lambda: self._read(sheet=self.sheet.currentData(), first_row=None, header=None, header_rows=None),
             width=12,
         )
-        self.first_row = spinner(1, 10_000, 1, "The line on which the table starts")
+        self.first_row = spinner(1, 10_000, 1, tr("The line on which the table starts"))
         self.first_row.valueChanged.connect(lambda line: self._read(first_row=line))
-        self.header_rows = spinner(0, MOST_HEADER_ROWS, 1, "How many rows hold the names of the columns", "none")
-        self.header_rows.valueChanged.connect(lambda rows: self._read(header=None, header_rows=rows))
-        self.guess = configured(QCheckBox("NA, ?, -99 and the like"), checked=self._earlier.guesses_missing)
-        self.guess.clicked.connect(lambda on: self._set_missing(guesses_missing=on))
-        self.missing = LineField(
-            lambda text: self._set_missing(missing_words=tuple(filter(None, map(str.strip, re.split("[,;]", text))))),
-            "Other words, such as unknown, refused",
+        self.header_rows = spinner(
+            0, MOST_HEADER_ROWS, 1, tr("How many rows hold the names of the columns"), tr("none")
         )
-        self.missing.setAccessibleName("Other words for a missing value")
+        self.header_rows.valueChanged.connect(lambda rows: self._read(header=None, header_rows=rows))
+        self.guess = configured(QCheckBox(tr("NA, ?, -99 and the like")), checked=self._earlier.guesses_missing)
+        self.guess.clicked.connect(lambda: self._set_missing(self._earlier.missing_words))
+        self.missing = LineField(
+            lambda text: self._set_missing(re.split("[,;]", text)), tr("Other words, such as unknown, refused")
+        )
+        self.missing.setAccessibleName(tr("Other words for a missing value"))
         self.missing.show_value(", ".join(self._earlier.missing_words))
-        self.one_table = configured(QCheckBox("All one table"), checked=self._options.one_table)
+        self.one_table = configured(QCheckBox(tr("All one table")), checked=self._options.one_table)
         self.one_table.clicked.connect(lambda on: self._read(one_table=on))
         self.grid = DataTable(roles_open_a_menu=True)
         self.grid.horizontalHeader().sectionClicked.connect(self._offer_roles)
-        self.notes = configured(QPlainTextEdit(), readOnly=True, accessibleName="What was decided", maximumHeight=110)
+        self.notes = configured(
+            QPlainTextEdit(), readOnly=True, accessibleName=tr("What was decided"), maximumHeight=110
+        )
         self.problem, self.status = label(tone="danger", wrap=True), OneLine(tone="muted")
-        self.skip = button("Leave those lines out", lambda: self._read(skip_bad_lines=True))
-        self.accept_button = button("Import", self.accept, primary=True)
+        self.skip = button(tr("Leave those lines out"), lambda: self._read(skip_bad_lines=True))
+        self.accept_button = button(tr("Import"), self.accept, primary=True)
 
         kind = data_format(origin) if isinstance(origin, Path) else TEXT_TABLE
-        self._sheets = holder(row("Sheet", self.sheet))
-        text_only = holder(row("Encoding", self.encoding, "Separator", self.separator))
-        start = holder(row("Starts on line", self.first_row, "Header rows", self.header_rows, self.one_table))
+        self._sheets = holder(row(tr("Sheet"), self.sheet))
+        text_only = holder(row(tr("Encoding"), self.encoding, tr("Separator"), self.separator))
+        start = holder(row(tr("Starts on line"), self.first_row, tr("Header rows"), self.header_rows, self.one_table))
         options = row(text_only, self._sheets, start, STRETCH, spacing=10)
-        missing = row("Missing values", self.guess, self.missing, spacing=10, grow=self.missing)
-        bottom = row(self.status, button("Cancel", self.reject), self.accept_button, grow=self.status)
-        self.setLayout(
-            column(
-                options,
-                missing,
-                row(self.problem, self.skip, grow=self.problem),
-                self.grid,
-                self.notes,
-                bottom,
-                margin=14,
-                spacing=8,
-                grow=self.grid,
-            )
-        )
+        missing = row(tr("Missing values"), self.guess, self.missing, spacing=10, grow=self.missing)
+        bottom = row(self.status, button(tr("Cancel"), self.reject), self.accept_button, grow=self.status)
+        parts = (options, missing, row(self.problem, self.skip, grow=self.problem), self.grid, self.notes, bottom)
+        self.setLayout(column(*parts, margin=14, spacing=8, grow=self.grid))
         text_only.setVisible(kind is TEXT_TABLE)
         start.setVisible(kind.has_layout)
         self._sheets.hide()
@@ -136,17 +137,18 @@ class ImportDialog(QDialog):
         if self.source:
             self.role_menu(section).popup(QCursor.pos())
 
-    def _set_missing(self, **changes: Any) -> None:
-        self._earlier = replace(self._earlier, **changes)
+    def _set_missing(self, words: Iterable[str]) -> None:
+        cleaned = tuple(filter(None, map(str.strip, words)))
+        self._earlier = replace(self._earlier, guesses_missing=self.guess.isChecked(), missing_words=cleaned)
         self.missing.show_value(", ".join(self._earlier.missing_words))
         self._read()
 
     def _read(self, **changes: object) -> None:
         self._options = replace(self._options, **changes)  # type: ignore[arg-type]
         self._show(None)
-        self.status.setText("Reading…")
+        self.status.setText(tr("Reading…"))
         work = partial(import_data, self._origin, self._options, self._earlier)
-        self.lane.start(Job("Reading the file", work, self._understood, self._failed))
+        self.lane.start(Job(tr("Reading the file"), work, self._understood, self._failed))
 
     def _understood(self, imported: Imported) -> None:
         found = imported.understood
@@ -189,5 +191,16 @@ class ImportDialog(QDialog):
         self.notes.setPlainText("\n".join(data.notes) if data else "")
         self.notes.setVisible(bool(data and data.notes))
         if source and data:
-            used = f"{len(data.columns)} of {counted(len(source.recipe.columns), 'column')} in use"
-            self.status.setText(f"{counted(len(data), 'row')}, {used}. Click a column's heading to change what it is.")
+            rows, used, columns = (
+                counted(len(data), "row"),
+                len(data.columns),
+                counted(len(source.recipe.columns), "column"),
+            )
+            self.status.setText(
+                tr(
+                    "{rows}, {used} of {columns} in use. Click a column's heading to change what it is.",
+                    rows=rows,
+                    used=used,
+                    columns=columns,
+                )
+            )

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedLayout
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.wording import counted
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.data.absent_columns import AbsentColumnBar
@@ -20,7 +20,7 @@ from bayesdesk.ui.widgets.controls import (
     column,
     configured,
     holder,
-    label,
+    placeholder,
     row,
     scrolling,
     tip,
@@ -31,29 +31,22 @@ class DataPage(Panel):
     def __init__(self, host: PanelHost) -> None:
         super().__init__(host)
         actions = host.actions
-        self.grid, self.editor, self.title = (
-            DataTable(),
-            ColumnEditor(self._revise, partial(recipe_edits.rename_column, self.document)),
-            OneLine(tone="title"),
-        )
+        self.grid, self.title = DataTable(), OneLine(tone="title")
+        self.editor = ColumnEditor(self._revise, partial(recipe_edits.rename_column, self.document))
         self.lost = AbsentColumnBar(self.document)
         self.side = scrolling(self.editor)
         self.grid.setFrameShape(QFrame.Shape.NoFrame)
         self.grid.setStyleSheet("QTableView { border: none; }")
-        tools = {"reread": "Reading options…", "match": "Match to network…", "export_data": "Export…"}
+        tools = {"reread": tr("Reading options…"), "match": tr("Match to network…"), "export_data": tr("Export…")}
         strip = configured(QFrame(), objectName="strip")
-        strip.setLayout(
-            top := row(
-                self.title, *(button(text, actions[name].trigger) for name, text in tools.items()), grow=self.title
-            )
-        )
+        buttons = (button(text, actions[name].trigger) for name, text in tools.items())
+        strip.setLayout(top := row(self.title, *buttons, grow=self.title))
         top.setContentsMargins(12, 4, 8, 4)
-        self.absent = label(tone="muted", wrap=True)
-        self.absent.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.absent = placeholder()
         offers = row(
             STRETCH,
-            button("Import data…", actions["import"].trigger, primary=True),
-            button("Simulate from the network…", actions["simulate"].trigger),
+            button(tr("Import data…"), actions["import"].trigger, primary=True),
+            button(tr("Simulate from the network…"), actions["simulate"].trigger),
             STRETCH,
         )
         self._pages = QStackedLayout(self)
@@ -69,7 +62,12 @@ class DataPage(Panel):
         self.editor.setVisible(data is not None)
         if source and data:
             self.title.setText(
-                f"{source.title}: {counted(len(data), 'row')}, {counted(len(data.columns), 'column')} in use"
+                tr(
+                    "{source}: {rows}, {columns} in use",
+                    source=source.title,
+                    rows=counted(len(data), "row"),
+                    columns=counted(len(data.columns), "column"),
+                )
             )
             self.title.setToolTip(tip("\n".join([str(source.path or ""), *data.notes]).strip()))
             if not self.grid.currentIndex().isValid():
@@ -77,13 +75,18 @@ class DataPage(Panel):
             self._show_column()
         elif source:
             self.absent.setText(
-                f"This project's data, {source.path}, is not loaded.\n"
-                "Import it from where it is now, and the saved steps are replayed on it."
+                tr(
+                    "This project's data, {path}, is not loaded.\nImport it from where it is now, and the "
+                    "saved steps are replayed on it.",
+                    path=source.path,
+                )
             )
         else:
             self.absent.setText(
-                "Tables and arcs can be learned from data: CSV, Excel, SPSS, Stata, ARFF or Parquet.\n"
-                "Drop a file here, or paste cells from a spreadsheet."
+                tr(
+                    "Tables and arcs can be learned from data: CSV, Excel, SPSS, Stata, ARFF or "
+                    "Parquet.\nDrop a file here, or paste cells from a spreadsheet."
+                )
             )
 
     def _show_column(self, *_: object) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.numerals import decimal
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.theme import SERIES, theme
 
@@ -43,7 +44,7 @@ class TraceChart(Plot):
     """One series gets a colour for each chain; several get a colour each."""
 
     def __init__(self) -> None:
-        super().__init__("Sweeps of each chain", "Estimate")
+        super().__init__(tr("Sweeps of each chain"), tr("Estimate"))
         self.getAxis("bottom").setLogMode(True)
         self.getAxis("left").highest_label = 1
         self.drawn: list[_Drawn] = []
@@ -62,9 +63,8 @@ class TraceChart(Plot):
         for number, (each, drawn) in enumerate(zip(series, self.drawn)):
             x, mean, own = np.log10(each.sweeps), each.chains.mean(axis=0), SERIES[number % len(SERIES)]
             for chain, (curve, values) in enumerate(zip(drawn.chains, each.chains)):
-                curve.setData(
-                    x, values, pen=self.pen(own if len(series) > 1 else SERIES[chain % len(SERIES)]), antialias=True
-                )
+                colour = own if len(series) > 1 else SERIES[chain % len(SERIES)]
+                curve.setData(x, values, pen=self.pen(colour), antialias=True)
             known = each.sweeps >= _FIRST_BAND
             for edge, side in ((drawn.low, -_BAND), (drawn.high, _BAND)):
                 edge.setData(x[known], np.clip(mean + side * each.errors, 0, 1)[known])
@@ -73,11 +73,11 @@ class TraceChart(Plot):
             drawn.exact.setPen(self.pen(theme.colours.text, style=Qt.PenStyle.DashLine))
             drawn.exact.setValue(each.exact or 0)
             band = f" ± {decimal(_BAND * each.errors[-1], 1)}" if known[-1] and each.errors[-1] > 1e-7 else ""
-            exact = "" if each.exact is None else f", exact {decimal(each.exact)} (dashed)"
+            text = f"{each.title[:70]} ≈ {decimal(mean[-1])}{band}"
+            if each.exact is not None:
+                text = tr("{estimate}, exact {exact} (dashed)", estimate=text, exact=decimal(each.exact))
             colour = own if len(series) > 1 else theme.colours.text
-            lines.append(
-                f"<span style='color:{colour}'>{html.escape(each.title[:70])} ≈ {decimal(mean[-1])}{band}{exact}</span>"
-            )
+            lines.append(f"<span style='color:{colour}'>{html.escape(text)}</span>")
             # The range follows the later part of the run, where the detail is.
             centre = mean[-1] if each.exact is None else each.exact
             stray = np.abs(each.chains[:, x >= x[-1] / 3] - centre).max()
@@ -87,22 +87,17 @@ class TraceChart(Plot):
         self._legend.fill = pg.mkBrush(theme.colour("surface", 0.92 * bool(series)))
         pad = max(0.15 * (high - low), 0.005)
         reach = max((np.log10(each.sweeps[-1]) for each in series), default=0)
-        self.setRange(
-            xRange=(0, max(2, reach)),
-            yRange=(low - pad, high + (1 + 1.5 * len(series)) * pad) if series else (0, 1),
-            padding=0,
-        )
+        heights = (low - pad, high + (1 + 1.5 * len(series)) * pad) if series else (0, 1)
+        self.setRange(xRange=(0, max(2, reach)), yRange=heights, padding=0)
 
 
 class ErrorChart(Plot):
     def __init__(self) -> None:
-        super().__init__("Seconds of sampling", "Largest error")
+        super().__init__(tr("Seconds of sampling"), tr("Largest error"))
         self.setLogMode(x=True, y=True)
         self._legend = self.addLegend(offset=(-1, 1), verSpacing=-8)
-        self.actual, self.estimated = (
-            self.getPlotItem().plot(name="against exact"),
-            self.getPlotItem().plot(name="standard error"),
-        )
+        self.actual = self.getPlotItem().plot(name=tr("against exact"))
+        self.estimated = self.getPlotItem().plot(name=tr("standard error"))
         self.show_errors(None)
 
     def show_errors(self, errors: tuple[Floats, Floats, Floats | None] | None) -> None:

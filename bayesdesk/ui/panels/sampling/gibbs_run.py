@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,6 +14,7 @@ from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import thread_pool
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import Job, Lane
 
 with lazy_imports():
@@ -24,12 +25,20 @@ with lazy_imports():
 _FRAME = 0.03  # seconds; the first points are slowed to this pace, so that they can be watched
 
 
+class SamplerSettings(TypedDict):
+    seed: int
+    blocked: bool
+    chains: int
+    burn_in: int
+    joint: list[int]
+
+
 @dataclass
-class _Run:
+class _Chains:
     """Touched by one job at a time. A reset makes a new one, so a job that is still ending harms nothing."""
 
     project: Project
-    settings: dict[str, Any]
+    settings: SamplerSettings
     trace: Trace | None = None
     stepper: Stepper | None = None
 
@@ -39,12 +48,12 @@ class _Run:
         return self.trace
 
     def sample(self, progress: Progress) -> None:
-        progress(Update("Starting the chains"))
+        progress(Update(tr("Starting the chains")))
         trace, self.stepper = self.prepared(), None
         with thread_pool() as pool:
             while True:
                 started = time.perf_counter()
-                progress(Update("Burning in", detail=trace.advance(pool, 2 * _FRAME)))
+                progress(Update(tr("Burning in"), detail=trace.advance(pool, 2 * _FRAME)))
                 time.sleep(max(0.0, _FRAME - (time.perf_counter() - started)))
 
     def step(self, progress: Progress) -> GibbsUpdate:
@@ -52,13 +61,13 @@ class _Run:
         return self.stepper.step()
 
 
-class Session(QObject):
+class GibbsRun(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QObject, question: Callable[[], tuple[Project, dict[str, Any]]]) -> None:
+    def __init__(self, parent: QObject, get_settings: Callable[[], tuple[Project, SamplerSettings]]) -> None:
         super().__init__(parent)
-        self._question = question
-        self._run: _Run | None = None
+        self._settings = get_settings
+        self._chains: _Chains | None = None
         self.lane = Lane(self)
         self.snapshot: Snapshot | None = None
         self.redraw: GibbsUpdate | None = None
@@ -68,14 +77,14 @@ class Session(QObject):
 
     @property
     def begun(self) -> bool:
-        return self._run is not None
+        return self._chains is not None
 
     def run(self) -> None:
-        self._start(_Run.sample, running=True)
+        self._start(_Chains.sample, running=True)
 
     def step(self) -> None:
         if self.running or not self.lane.busy:
-            self._start(_Run.step, running=False)
+            self._start(_Chains.step, running=False)
 
     def pause(self) -> None:
         self.lane.discard()
@@ -83,17 +92,15 @@ class Session(QObject):
         self.changed.emit()
 
     def reset(self) -> None:
-        self._run = self.snapshot = self.redraw = self.problem = None
+        self._chains = self.snapshot = self.redraw = self.problem = None
         self.pause()
 
-    def _start(self, work: Callable[[_Run, Progress], Any], running: bool) -> None:
-        run = self._run = self._run or _Run(*self._question())
+    def _start(self, work: Callable[[_Chains, Progress], GibbsUpdate | None], running: bool) -> None:
+        chains = self._chains = self._chains or _Chains(*self._settings())
         self.running, self.problem, self.redraw = running, None, None if running else self.redraw
-        self.stage = "" if run.trace else "Starting the chains"
-        self.lane.start(
-            Job("Sampling", lambda progress: work(run, progress), self._stepped, self._failed),
-            wait=0.02 * (not running),
-        )
+        self.stage = "" if chains.trace else tr("Starting the chains")
+        job = Job(tr("Sampling"), lambda progress: work(chains, progress), self._stepped, self._failed)
+        self.lane.start(job, wait=0.02 * (not running))
         self.changed.emit()
 
     def _progressed(self, update: Update) -> None:

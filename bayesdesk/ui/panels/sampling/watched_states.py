@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.widgets.controls import (
     STRETCH,
     button,
@@ -23,7 +24,7 @@ from bayesdesk.ui.widgets.controls import (
 _MOST_PINNED = 3
 
 
-class Watch(QWidget):
+class WatchedStates(QWidget):
     """The state in the two boxes is watched, and so are those that were pinned."""
 
     changed = Signal()
@@ -33,16 +34,15 @@ class Watch(QWidget):
         self._network = Network()
         self._pinned: list[tuple[int, int]] = []
         self._choices: list[tuple[str, int]] = []
-        self.node, self.state = choice({}, self._node_chosen, width=9), choice({}, self._refresh, width=8)
-        self.node.setAccessibleName("Node to watch")
-        self.state.setAccessibleName("State to watch")
-        self.pin = icon_button("plus", "Keep this state, and choose another to watch with it", self._pin)
+        self.node = choice({}, self._node_chosen, width=9, name=tr("Node to watch"))
+        self.state = choice({}, self._refresh, width=8, name=tr("State to watch"))
+        self.pin = icon_button("plus", tr("Keep this state, and choose another to watch with it"), self._pin)
         self.joint = configured(
-            QCheckBox("Joint"), toolTip=tip("Watch the probability that all these states hold together")
+            QCheckBox(tr("Joint")), toolTip=tip(tr("Watch the probability that all these states hold together"))
         )
         self.joint.clicked.connect(self._refresh)
         self._chips = row(spacing=4)
-        self.setLayout(row("Watch", self._chips, self.node, self.state, self.pin, self.joint, STRETCH))
+        self.setLayout(row(tr("Watch"), self._chips, self.node, self.state, self.pin, self.joint, STRETCH))
 
     @property
     def states(self) -> list[tuple[int, int]]:
@@ -92,9 +92,11 @@ class Watch(QWidget):
     def _refresh(self, *_: object) -> None:
         empty(self._chips)
         for watched in self._pinned:
-            text = self.describe(*watched)
+            state = self.describe(*watched)
             self._chips.addWidget(
-                button(f"{literal(text, 12)} ×", partial(self._unpin, watched), f"Stop watching {text}")
+                button(
+                    f"{literal(state, 12)} ×", partial(self._unpin, watched), tr("Stop watching {state}", state=state)
+                )
             )
         self.pin.setEnabled(len(self._pinned) < _MOST_PINNED and self.node.count() > 0)
         self.joint.setVisible(bool(self._pinned))
