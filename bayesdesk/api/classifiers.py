@@ -37,12 +37,11 @@ def fit_classifier(
     data: Dataset, target: str, kind: str = "naive", *, attributes: Sequence[str] | None = None,
     network: Network | None = None, lazy: bool = False, progress: Progress = silent, **options: Any,
 ) -> Classifier:  # fmt: skip
-    """A classifier of the column `target` from the others, or from `attributes`. The options are those of Design."""
+    """A classifier of the column `target` from the others, or from `attributes`. Options: see ClassifierSpec."""
     _, model = _candidate(data, target, ClassifierSpec.named(kind, options), attributes, network)
     if not lazy:
         return model.fit(progress)
-    cases = (task := model.task()).read(data)
-    cases = cases.take(task.labelled_rows(cases))
+    cases = (task := model.task()).read_labelled(data)
     return LazyClassifier(model.spec, task, cases.total, cases)
 
 

@@ -23,7 +23,7 @@ with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier
     from bayesdesk.engine.classify.cross_validation import Validation
     from bayesdesk.engine.classify.metrics import Evaluation
-    from bayesdesk.engine.classify.training import train_on
+    from bayesdesk.engine.classify.training import train
     from bayesdesk.formats.data.reading import import_data
 
 
@@ -50,7 +50,8 @@ class Candidate:
         return network_task(network, self.data, self.target, dict(links), locked, self.attributes)
 
     def fit(self, progress: Progress) -> Classifier:
-        return train_on(self.spec, self.task(), self.data, progress)
+        task = self.task()
+        return train(self.spec, task, task.read_labelled(self.data), progress)
 
 
 @dataclass(frozen=True)

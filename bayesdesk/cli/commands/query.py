@@ -50,12 +50,12 @@ def run(options: Namespace, progress: Progress) -> Output:
 
     known = math.isfinite(beliefs.log_evidence)
     result: dict[str, Any] = {"exact": beliefs.exact, "log_evidence": beliefs.log_evidence if known else None}
-    lines = [describe(network.nodes[node], found) for node, found in by_id(network, evidence).items()]
+    findings = by_id(network, evidence)
+    lines = [describe(network.nodes[node], found) for node, found in findings.items()]
     lines += [f"do({describe(network.nodes[node], found)})" for node, found in by_id(network, do).items()]
-    lines = [f"Evidence: {', '.join(lines)}"] * bool(lines)
+    lines = [tr("Evidence: {findings}", findings=", ".join(lines))] * bool(lines)
     if evidence and known:
-        density = any(network.node(name).continuous for name in evidence)
-        name = tr("Density of the evidence") if density else tr("P(evidence)")
+        name = tr("Density of the evidence") if network.continuous_among(findings) else tr("P(evidence)")
         lines.append(f"{name} = {from_log(beliefs.log_evidence)}")
     if not beliefs.exact:
         verdict = beliefs.verdict
@@ -72,8 +72,9 @@ def run(options: Namespace, progress: Progress) -> Output:
                 text=verdict.text,
             )
         )
-    result["beliefs"] = {node.name: _belief_values(node, beliefs[node.name]) for node in targets}
-    lines += [f"{node.name}: {_belief_text(node, beliefs[node.name])}" for node in targets]
+    shown = [(node.name, *_belief(node, beliefs[node.name])) for node in targets]
+    result["beliefs"] = {name: values for name, values, _ in shown}
+    lines += [f"{name}: {text}" for name, _, text in shown]
     return Output(result, lines, notes)
 
 
@@ -102,17 +103,10 @@ def _split(network: Network, text: str) -> tuple[Node, bool, str]:
     return network.node(name[:-1].strip() if rules_out else name), rules_out, value
 
 
-def _belief_values(node: Node, belief: Any) -> dict[str, float]:
-    return (
-        {"mean": belief.mean, "variance": belief.variance}
-        if node.continuous
-        else dict(zip(node.states, belief.tolist()))
-    )
-
-
-def _belief_text(node: Node, belief: Any) -> str:
+def _belief(node: Node, belief: Any) -> tuple[dict[str, float], str]:
+    """A posterior as values for --json, and as text."""
     if node.continuous:
-        return tr(
-            "mean {mean}, variance {variance}", mean=decimal(belief.mean, 6), variance=decimal(belief.variance, 6)
-        )
-    return ", ".join(f"{state} {share}" for state, share in zip(node.states, percentages(belief)))
+        moments = {"mean": belief.mean, "variance": belief.variance}
+        return moments, tr("mean {mean}, variance {variance}", **{key: decimal(v, 6) for key, v in moments.items()})
+    text = ", ".join(f"{state} {share}" for state, share in zip(node.states, percentages(belief)))
+    return dict(zip(node.states, belief.tolist())), text

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats, normal_log_density, to_logs
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
+from bayesdesk.engine.model.evidence import describe, observation
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.numerals import decimal, from_log
@@ -45,9 +46,7 @@ def fraction(count: float, total: float, laplace: float, cells: int) -> str:
 
 
 def finding_text(node: Node, known: Known) -> str:
-    if node.id not in known:
-        return node.title
-    return f"{node.title} = {decimal(known[node.id], 8) if node.continuous else node.states[int(known[node.id])]}"
+    return describe(node, observation(node, known[node.id]), digits=8) if node.id in known else node.title
 
 
 def family_factor(network: Network, node: Node, target: int, known: Known, laplace: float | None) -> CalculationStep:

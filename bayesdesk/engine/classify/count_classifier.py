@@ -73,8 +73,7 @@ class CountClassifier(Classifier):
     @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "CountClassifier":
         task = self.task.widened(data)
-        cases = task.read(data)
-        cases, coding = cases.take(task.labelled_rows(cases)), AttributeCoding(task, self.coding.cuts)
+        cases, coding = task.read_labelled(data), AttributeCoding(task, self.coding.cuts)
         pairs = self.pairs and self.pairs.plus(
             PairCounts.of(coding.codes(cases), coding.sizes, cases.weights, progress)
         )

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.calculation import CalculationStep, family_factor, with_rest
 from bayesdesk.engine.classify.classifier import Classifier, inferred_joint
@@ -51,8 +49,7 @@ class NetworkClassifier(Classifier):
     @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "NetworkClassifier":
         task = self.task.widened(data)
-        cases = task.read(data)
-        cases = cases.take(task.labelled_rows(cases))
+        cases = task.read_labelled(data)
         if not (self.is_counted and cases.complete):
             raise BayesDeskError(
                 tr(
@@ -81,9 +78,7 @@ class NetworkClassifier(Classifier):
 
     def calculation(self, case: Cases) -> list[CalculationStep]:
         network, target = self.task.network, self.task.target
-        known = {
-            node.id: float(case.values(node)[0]) for node in self.task.attributes if not np.any(case.is_blank(node))
-        }
+        known = case.first_row(self.task.attributes)
         involved = map(network.nodes.__getitem__, sorted(with_ancestors(network, [target, *known])))
         lines, rest, uncounted = [], [], {*self.task.locked, *factored_nodes(network)}
         for node in involved:

@@ -72,6 +72,11 @@ class ClassificationTask:
             )
         return rows
 
+    def read_labelled(self, data: Dataset) -> Cases:
+        """Only the rows that a classifier can learn from."""
+        cases = self.read(data)
+        return cases.take(self.labelled_rows(cases))
+
     def notes(self, data: Dataset, cases: Cases) -> list[str]:
         """Sentences on the values and columns of the data that could not be used."""
         linked = link_columns(self.network, data, self.links)

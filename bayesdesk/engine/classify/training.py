@@ -28,11 +28,6 @@ def train(
     return CountClassifier.fit(spec, task, cases, progress, pairs)
 
 
-def train_on(spec: ClassifierSpec, task: ClassificationTask, data: Dataset, progress: Progress) -> Classifier:
-    cases = task.read(data)
-    return train(spec, task, cases.take(task.labelled_rows(cases)), progress)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class LazyClassifier(Classifier):
     """Keeps the rows and counts them when it is asked, so that its ranges and parents follow the data too."""
@@ -45,8 +40,7 @@ class LazyClassifier(Classifier):
     @public
     def updated(self, data: Dataset, *, progress: Progress = silent) -> "LazyClassifier":
         task = self.task.widened(data)
-        old, new = self.cases, task.read(data)
-        new = new.take(task.labelled_rows(new))
+        old, new = self.cases, task.read_labelled(data)
         weights = np.concatenate([np.ones(len(each)) if each.weights is None else each.weights for each in (old, new)])
         codes, numbers = np.hstack([old.codes, new.codes]), np.hstack([old.numbers, new.numbers])
         tallies = all(each.tallies or each.weights is None for each in (old, new))

@@ -1,7 +1,7 @@
 """Pairs a network's nodes with a dataset's columns, and their states with its values: by name, never by position."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -89,6 +89,10 @@ class Cases:
     def is_blank(self, node: Node) -> Flags:
         return np.isnan(self.values(node)) if node.continuous else self.values(node) == MISSING
 
+    def first_row(self, nodes: Iterable[Node]) -> dict[int, float]:
+        """By node id, the code or number of each of these nodes that is not blank in the first row."""
+        return {node.id: float(self.values(node)[0]) for node in nodes if not self.is_blank(node)[0]}
+
     def describe_unknown(self) -> list[str]:
         return [
             tr(
@@ -141,13 +145,13 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
     codes = np.full((len(discrete), len(data)), MISSING, code_type(max((n.size for n in discrete), default=0)))
     numbers = np.full((len(continuous), len(data)), np.nan)
     lines = {node.id: line for nodes in (discrete, continuous) for line, node in enumerate(nodes)}
-    unknown = {}
+    unknown: dict[str, dict[str, int]] = {}
+    cases = Cases(codes, numbers, in_cases(data.weights, data.tallies), lines, unknown, data.tallies)
     for node_id, name in links.items():
         node = network.nodes[node_id]
-        (numbers if node.continuous else codes)[lines[node_id]], strangers = translate(node, data.columns[name])
+        cases.values(node)[:], strangers = translate(node, data.columns[name])
         if strangers:
             unknown[node.name] = strangers
-    cases = Cases(codes, numbers, in_cases(data.weights, data.tallies), lines, unknown, data.tallies)
     if strict and unknown:
         raise BayesDeskError(
             tr(

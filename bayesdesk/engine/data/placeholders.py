@@ -7,7 +7,7 @@ from dataclasses import replace
 from bayesdesk.engine.data.dataset import Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import translate
 from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.model.edits import blank_distribution, check_parents
+from bayesdesk.engine.model.edits import blank_distribution, check_parents, with_parents
 from bayesdesk.engine.model.network import PLACEHOLDERS, Network, Node
 from bayesdesk.engine.wording import listed
 from bayesdesk.text.translation import tr
@@ -15,8 +15,7 @@ from bayesdesk.text.translation import tr
 
 def is_untouched(network: Network, node: Node) -> bool:
     """Whether no number was typed or learned for its states, in its own table or a child's."""
-    children = map(network.nodes.__getitem__, network.children[node.id])
-    matters = any(child.distribution.depends_on(child.parents.index(node.id)) for child in children)
+    matters = any(network.nodes[child].depends_on(node.id) for child in network.children[node.id])
     return node.distribution.is_blank and node.loss is None and not matters
 
 
@@ -56,21 +55,12 @@ def with_column_states(network: Network, node: Node, column: Column) -> Network:
     with suppress(BayesDeskError):
         model = column.new_node(node.id)
         alone = replace(node, states=model.states, cuts=model.cuts, parents=(), distribution=model.distribution)
-        cut = network.with_nodes(alone, *(_without(child, node.id) for child in children))
+        orphans = [with_parents(network, child, [p for p in child.parents if p != node.id]) for child in children]
+        cut = network.with_nodes(alone, *orphans)
         check_parents(cut, {each.id: each.parents for each in (node, *children)})
         blank = blank_distribution(cut.sizes_of([*node.parents, node.id]))
         return cut.with_nodes(
             replace(alone, parents=node.parents, distribution=blank),
-            *(_under(child, cut.nodes[child.id], alone) for child in children),
+            *(with_parents(cut, orphan, child.parents) for child, orphan in zip(children, orphans)),
         )
     return network
-
-
-def _without(child: Node, parent: int) -> Node:
-    distribution = child.distribution.without_idle_parents([child.parents.index(parent)])
-    return replace(child, parents=tuple(each for each in child.parents if each != parent), distribution=distribution)
-
-
-def _under(child: Node, orphan: Node, parent: Node) -> Node:
-    order = [(*orphan.parents, parent.id).index(each) for each in child.parents]
-    return replace(child, distribution=orphan.distribution.with_parent(parent.size).with_parent_order(order))

@@ -36,7 +36,7 @@ def flip_arc(network: Network, arc: Arc) -> Network:
     family = (*parent.parents, child.id)
     check_parents(network, {parent.id: family, child.id: [each for each in child.parents if each != parent.id]})
     distribution: Distribution = parent.distribution.with_parent(child.size)
-    if child.distribution.depends_on(child.parents.index(parent.id)):
+    if child.depends_on(parent.id):
         if parent.continuous:
             distribution = _matched_gaussian(network, parent, family)
         else:

@@ -3,7 +3,7 @@
 Each end inherits the parents of the other, and Bayes' rule is applied under every configuration of them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, check_size
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
-from bayesdesk.engine.model.edits import check_parents
+from bayesdesk.engine.model.edits import check_parents, with_parents
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.text.translation import tr
 
@@ -28,13 +28,12 @@ def reverse_arc(network: Network, arc: Arc) -> Network:
     parent, child = network.nodes[arc[0]], network.nodes[arc[1]]
     others = [each for each in child.parents if each != parent.id]
     check_parents(network, {parent.id: [*parent.parents, child.id], child.id: others})
-    if parent.id not in _effective(child):
-        turned = replace(
-            parent, parents=(*parent.parents, child.id), distribution=parent.distribution.with_parent(child.size)
-        )
-        return network.with_nodes(turned, _with_parents(network, child, others))
+    if not child.depends_on(parent.id):
+        turned = with_parents(network, parent, [*parent.parents, child.id])
+        return network.with_nodes(turned, with_parents(network, child, others))
 
-    shared = [each for each in dict.fromkeys([*_effective(parent), *_effective(child)]) if each != parent.id]
+    effective = dict.fromkeys(each for node in (parent, child) for each in filter(node.depends_on, node.parents))
+    shared = [each for each in effective if each != parent.id]
     above, below = (list(dict.fromkeys(family)) for family in ([*parent.parents, *shared, child.id], others + shared))
     try:
         for node, family in ((parent, above), (child, below)):
@@ -48,28 +47,12 @@ def reverse_arc(network: Network, arc: Arc) -> Network:
                 error=error,
             )
         ) from None
-    prior, likelihood = _with_parents(network, parent, shared), _with_parents(network, child, [*shared, parent.id])
+    prior, likelihood = with_parents(network, parent, shared), with_parents(network, child, [*shared, parent.id])
     marginal, posterior = (_gaussian_bayes if parent.continuous else _table_bayes)(prior, likelihood)
     return network.with_nodes(
-        _with_parents(network, replace(parent, parents=(*shared, child.id), distribution=posterior), above),
-        _with_parents(network, replace(child, parents=tuple(shared), distribution=marginal), below),
+        with_parents(network, replace(parent, parents=(*shared, child.id), distribution=posterior), above),
+        with_parents(network, replace(child, parents=tuple(shared), distribution=marginal), below),
     )
-
-
-def _effective(node: Node) -> list[int]:
-    return [parent for at, parent in enumerate(node.parents) if node.distribution.depends_on(at)]
-
-
-def _with_parents(network: Network, node: Node, parents: Sequence[int]) -> Node:
-    """The same distribution under these parents. Those that come and those that go have no effect."""
-    distribution, present = node.distribution, [each for each in node.parents if each in parents]
-    if idle := [at for at, each in enumerate(node.parents) if each not in parents]:
-        distribution = distribution.without_idle_parents(idle)
-    for new in [each for each in parents if each not in present]:
-        distribution = distribution.with_parent(network.nodes[new].size)
-        present.append(new)
-    order = [present.index(each) for each in parents]
-    return replace(node, parents=tuple(parents), distribution=distribution.with_parent_order(order))
 
 
 def _table_bayes(prior: Node, likelihood: Node) -> tuple[Distribution, Distribution]:

@@ -57,6 +57,19 @@ def _check_families(network: Network, parents: Mapping[int, Sequence[int]], keep
         (child.distribution if keeps_kind else Table).check_size(child.name, network.sizes_of([*family, child_id]))
 
 
+def with_parents(network: Network, node: Node, parents: Sequence[int]) -> Node:
+    """The same distribution under these parents, in this order. Those that come and those that go have no effect."""
+    distribution, present = node.distribution, [each for each in node.parents if each in parents]
+    if idle := [at for at, each in enumerate(node.parents) if each not in parents]:
+        distribution = distribution.without_idle_parents(idle)
+    for new in [each for each in parents if each not in present]:
+        distribution = distribution.with_parent(network.nodes[new].size)
+        present.append(new)
+    if present != list(parents):
+        distribution = distribution.with_parent_order([present.index(each) for each in parents])
+    return replace(node, parents=tuple(parents), distribution=distribution)
+
+
 def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
     """Each child's rows are copied across the states of its new parent."""
     parents: dict[int, list[int]] = {}
@@ -67,14 +80,7 @@ def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
             raise BayesDeskError(tr("There is already an arc from {parent} to {child}.", parent=start, child=end))
         family.append(parent)
     check_parents(network, parents)
-    changed = []
-    for child, family in parents.items():
-        node = network.nodes[child]
-        distribution = node.distribution
-        for size in network.sizes_of(family[len(node.parents) :]):
-            distribution = distribution.with_parent(size)
-        changed.append(replace(node, parents=tuple(family), distribution=distribution))
-    return network.with_nodes(*changed)
+    return network.with_nodes(*(with_parents(network, network.nodes[n], family) for n, family in parents.items()))
 
 
 def with_blank_families(network: Network, parents: Mapping[int, Sequence[int]]) -> Network:
@@ -100,8 +106,7 @@ def with_only_arcs(network: Network, arcs: Iterable[Arc], children: Iterable[int
 def reorder_parents(network: Network, node_id: int, order: Sequence[int]) -> Network:
     """`order` lists the present positions of the parents in their new order."""
     node = network.nodes[node_id]
-    parents = tuple(node.parents[position] for position in order)
-    return network.with_nodes(replace(node, parents=parents, distribution=node.distribution.with_parent_order(order)))
+    return network.with_nodes(with_parents(network, node, [node.parents[position] for position in order]))
 
 
 def set_states(network: Network, node_id: int, states: Sequence[str], sources: Sequence[int | None]) -> Network:

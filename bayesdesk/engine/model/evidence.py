@@ -60,6 +60,11 @@ def likelihood(node: Node, weights: Sequence[float]) -> Likelihood:
     return Likelihood(tuple(float(weight) for weight in weights))
 
 
+def observation(node: Node, value: float) -> Finding:
+    """The finding that the node is in the state at this position or, if it is continuous, has this value."""
+    return float(value) if node.continuous else Likelihood.among([int(value)], node.size)
+
+
 def by_id(network: Network, evidence: Mapping[str, object] | None) -> dict[int, Finding]:
     """Evidence as a program writes it: for each name a state, a list of possible states, likelihoods, or a value."""
     return {(node := network.node(name)).id: finding(node, given) for name, given in (evidence or {}).items()}
@@ -83,10 +88,10 @@ def finding(node: Node, given: object) -> Finding:
     )
 
 
-def describe(node: Node, found: Finding) -> str:
+def describe(node: Node, found: Finding, digits: int = 6) -> str:
     """A finding in a few words, such as 'Rain = yes'."""
     if not isinstance(found, Likelihood):
-        return f"{node.title} = {decimal(found, 6)}"
+        return f"{node.title} = {decimal(found, digits)}"
     if not found.is_hard:
         return f"{node.title} ~ {' : '.join(decimal(weight, 3) for weight in found.weights)}"
     if found.observed is not None:

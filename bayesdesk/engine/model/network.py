@@ -103,6 +103,10 @@ class Node:
         """A continuous node has no discrete children, which keeps inference exact."""
         return child.continuous or not self.continuous
 
+    def depends_on(self, parent: int) -> bool:
+        """Whether the parent of this id has any effect on the distribution."""
+        return self.distribution.depends_on(self.parents.index(parent))
+
     def state_index(self, state: str) -> int:
         if state not in self.states:
             raise BayesDeskError(

@@ -6,7 +6,6 @@ from dataclasses import replace
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.recipe import ColumnRecipe
 from bayesdesk.engine.data.recipe_detection import propose
-from bayesdesk.project.edits.data_edits import links
 from bayesdesk.project.project import Project
 
 
@@ -16,7 +15,7 @@ def candidates(project: Project, absent: ColumnRecipe) -> list[str]:
     assert source and source.cells
     node = project.network.nodes.get(project.network.ids.get(absent.name, -1))
     known = [*absent.order, *absent.renames, *absent.missing, *(node.states if node else ())]
-    used, likeness = set(links(project).values()), {}
+    used, likeness = set(project.node_columns.values()), {}
     for cells, steps in zip(source.cells.columns, source.recipe.columns):
         if steps.name not in used:
             spelled = difflib.SequenceMatcher(None, steps.name.casefold(), (absent.heading or absent.name).casefold())

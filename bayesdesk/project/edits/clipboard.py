@@ -6,7 +6,7 @@ from dataclasses import replace
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.naming import unused
 from bayesdesk.project.diagram.diagram import Point
-from bayesdesk.project.edits.data_edits import links, set_links, unlinked_columns
+from bayesdesk.project.edits.data_edits import set_links, unlinked_columns
 from bayesdesk.project.project import Project
 
 
@@ -19,7 +19,9 @@ def extract(project: Project, nodes: Collection[int]) -> Project:
 
 def chosen_columns(project: Project, nodes: Collection[int]) -> dict[str, str]:
     """By the node's name, where that is not the column's own."""
-    named = ((project.network.nodes[node].name, column) for node, column in links(project).items() if node in nodes)
+    named = (
+        (project.network.nodes[node].name, column) for node, column in project.node_columns.items() if node in nodes
+    )
     return {name: column for name, column in named if name != column}
 
 

@@ -29,7 +29,7 @@ def links(project: Project) -> dict[int, str]:
 
 
 def hidden_nodes(project: Project) -> set[int]:
-    return project.network.nodes.keys() - links(project).keys() if project.dataset else set()
+    return project.network.nodes.keys() - project.node_columns.keys() if project.dataset else set()
 
 
 def lost_columns(project: Project) -> list[ColumnRecipe]:
@@ -41,7 +41,7 @@ def lost_columns(project: Project) -> list[ColumnRecipe]:
     if not source or not absent:
         return []
     headings = Dataset([Numbers(steps.name, np.empty(0)) for steps in absent], 0)
-    wanted = link_columns(project.network, headings, {**source.links, **dict.fromkeys(links(project))}).values()
+    wanted = link_columns(project.network, headings, {**source.links, **dict.fromkeys(project.node_columns)}).values()
     return [steps for steps in absent if steps.name in wanted or steps.role.is_weight]
 
 
@@ -52,7 +52,7 @@ def unseen_nodes(project: Project) -> set[int]:
 
 def informed_nodes(project: Project) -> set[int]:
     """The nodes that have a column, and their ancestors."""
-    return with_ancestors(project.network, links(project))
+    return with_ancestors(project.network, project.node_columns)
 
 
 def set_links(project: Project, chosen: Links) -> Project:
@@ -62,7 +62,7 @@ def set_links(project: Project, chosen: Links) -> Project:
 
 def with_links_pinned(project: Project, nodes: Iterable[int]) -> Project:
     """Record these nodes' columns, so that they no longer depend on the names."""
-    present = links(project)
+    present = project.node_columns
     pins = {
         node: present[node] for node in nodes if node in present and project.data and node not in project.data.links
     }
@@ -71,7 +71,7 @@ def with_links_pinned(project: Project, nodes: Iterable[int]) -> Project:
 
 def with_values_renamed(project: Project, node_id: int, renames: Mapping[str, str]) -> Project:
     """The node's column follows the renaming of its states, so that each keeps its rows."""
-    source, name, node = project.data, links(project).get(node_id), project.network.nodes[node_id]
+    source, name, node = project.data, project.node_columns.get(node_id), project.network.nodes[node_id]
     column = source.dataset.columns[name] if source and source.dataset and name else None
     if not source or not isinstance(column, Categories) or node.cuts:
         return project
@@ -102,20 +102,20 @@ def rename_column(project: Project, old: str, typed: str) -> Project:
                     other=other.name,
                 )
             )
-    kept = {node: new if column == old else column for node, column in links(project).items()}
+    kept = {node: new if column == old else column for node, column in project.node_columns.items()}
     if old in network.ids and kept.get(network.ids[old]) == new and new not in network.ids:
         network = network.with_nodes(replace(network.node(old), name=new))
     columns = tuple(steps.called(new) if steps.name == old else steps for steps in recipe.columns)
     source, bench = following(project.data, replace(recipe, columns=columns)), project.bench
     renamed = replace(project, network=network, data=source, bench=bench.with_column_name(old, new))
     pins = {node: new for node, column in source.links.items() if column == old}
-    by_name = links(set_links(renamed, pins))
+    by_name = set_links(renamed, pins).node_columns
     renamed = set_links(renamed, pins | {node: name for node, name in kept.items() if by_name.get(node) != name})
     return without_placeholders(renamed, by_name.keys() - kept.keys())
 
 
 def unlinked_columns(project: Project) -> list[str]:
-    used = set(links(project).values())
+    used = set(project.node_columns.values())
     return [name for name in project.dataset.columns if name not in used] if project.dataset else []
 
 
@@ -154,14 +154,14 @@ def without_placeholders(project: Project, nodes: Iterable[int]) -> Project:
     if not project.dataset:
         return project
     free = set(nodes) - _relied_on(project)
-    columns = {node: name for node, name in links(project).items() if node in free}
+    columns = {node: name for node, name in project.node_columns.items() if node in free}
     return _restated(project, placeholders.without_placeholders(project.network, project.dataset, columns))
 
 
 def match_column(project: Project, node_id: int, name: str | None) -> Project:
     """Give a node this column, which any other node loses. States that it only had from its last column go."""
     assert project.dataset
-    present, network, columns = links(project), project.network, project.dataset.columns
+    present, network, columns = project.node_columns, project.network, project.dataset.columns
     node = network.nodes[node_id]
     matched = set_links(project, {**{n: None for n, column in present.items() if column == name}, node_id: name})
     borrowed = node_id in present and node.states == columns[present[node_id]].new_node(0).states
@@ -190,7 +190,7 @@ def add_unknown_states(project: Project, node_id: int) -> Project:
     if (replaced := without_placeholders(project, [node_id])) is not project:
         return replaced
     network, node = project.network, project.network.nodes[node_id]
-    column = project.dataset.columns[links(project)[node_id]]
+    column = project.dataset.columns[project.node_columns[node_id]]
     gone = [] if node_id in _relied_on(project) else placeholders.unused_placeholders(network, node, column)
     kept, new = [state for state in node.states if state not in gone], list(translate(node, column)[1])
     sources = [*map(node.states.index, kept), *[None] * len(new)]
@@ -215,7 +215,7 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
     source, changed = project.data, _with_recipe(project, recipe)
     old, new, outdated = project.dataset, changed.dataset, set()
     assert source and old and new
-    for node_id, name in links(project).items():
+    for node_id, name in project.node_columns.items():
         node, before, after = changed.network.nodes[node_id], old.columns[name], new.columns.get(name)
         if before is after or node.states != before.new_node(0).states:
             continue
@@ -228,7 +228,7 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
             changed = _following(changed, node, after, became)
     if _weight_steps(source.recipe) != _weight_steps(recipe):
         outdated |= changed.network.nodes.keys()
-    changed = without_placeholders(changed, [n for n, name in links(changed).items() if name not in old.columns])
+    changed = without_placeholders(changed, [n for n, name in changed.node_columns.items() if name not in old.columns])
     fresh = [name for name in unlinked_columns(changed) if name not in old.columns]
     return add_column_nodes(changed, fresh), outdated & changed.network.nodes.keys()
 

@@ -8,7 +8,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits, elicitation
 from bayesdesk.engine.model.distributions.base import Distribution
-from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, with_finding
+from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, observation, with_finding
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc
 from bayesdesk.engine.naming import unused
@@ -73,8 +73,7 @@ def set_states(project: Project, node_id: int, states: Sequence[str], sources: S
     """A finding follows its states, and goes if none that it allows is left."""
     old = project.network.nodes[node_id]
     network = edits.set_states(project.network, node_id, states, sources)
-    children = (project.network.nodes[child] for child in network.children[node_id])
-    matters = any(child.distribution.depends_on(child.parents.index(node_id)) for child in children)
+    matters = any(project.network.nodes[child].depends_on(node_id) for child in network.children[node_id])
     if None in sources and old.distribution.is_blank and not matters:
         # Nothing was typed yet, so a new state gets its share.
         network = edits.set_distribution(network, node_id, network.nodes[node_id].distribution.cleared())
@@ -165,12 +164,12 @@ def clear_evidence(project: Project) -> Project:
 
 
 def toggle_observed(project: Project, node_id: int, state: int) -> Project:
-    found = Likelihood.among([state], project.network.nodes[node_id].size)
+    found = observation(project.network.nodes[node_id], state)
     return set_finding(project, node_id, None if project.evidence.get(node_id) == found else found)
 
 
 def toggle_intervention(project: Project, node_id: int, state: int) -> Project:
-    found = Likelihood.among([state], project.network.nodes[node_id].size)
+    found = observation(project.network.nodes[node_id], state)
     is_set = node_id in project.intervened and project.evidence[node_id] == found
     return set_finding(project, node_id, None) if is_set else intervene(project, node_id, found)
 

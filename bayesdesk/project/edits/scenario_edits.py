@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.matching import match
-from bayesdesk.engine.model.evidence import Finding, Likelihood
+from bayesdesk.engine.model.evidence import observation
 from bayesdesk.engine.naming import renamed, unused
 from bayesdesk.project.project import Case, Project
 from bayesdesk.text.translation import tr
@@ -39,8 +37,5 @@ def take_row(project: Project, row: int, left_out: int) -> Project:
         for each in project.dataset.columns.values()
     ]
     case = match(project.network, Dataset(columns, 1), project.data.links, strict=False)
-    evidence: dict[int, Finding] = {}
-    for node in (node for node in project.network if node.id != left_out and not np.any(case.is_blank(node))):
-        value = case.values(node)[0]
-        evidence[node.id] = float(value) if node.continuous else Likelihood.among([int(value)], node.size)
-    return project.with_case(Case(evidence))
+    shown = case.first_row(node for node in project.network if node.id != left_out)
+    return project.with_case(Case({n: observation(project.network.nodes[n], value) for n, value in shown.items()}))

@@ -40,7 +40,7 @@ def with_original_names(
 
 def _sources(node: Node, old_states: Mapping[str, str]) -> list[int]:
     """The node's states in their old order, and without one that was added (it has no old name) if still impossible."""
-    if node.continuous or old_states.keys() != set(node.states):
+    if old_states.keys() != set(node.states):
         return list(range(node.size))
     positions = {state: at for at, state in enumerate(node.states)}
     rows = node.distribution.rows
