@@ -14,12 +14,13 @@ import numpy as np
 from bayesdesk.engine.kernels import kernel
 from bayesdesk.engine.learning.search.families import Parents
 from bayesdesk.engine.learning.search.least_squares import fit_curves, group_sums
-from bayesdesk.engine.learning.search.logistic import fit_logistic, softmax
+from bayesdesk.engine.learning.search.logistic import fit_logistic
 from bayesdesk.engine.learning.search.normal_scores import LEVELS, NormalScores
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 
 _DOUBT = 2.0  # a score test can fall short of the real gain, so a fit is tried if this many times as much would pay
 _CALL_WORK = 6e4
+_KEPT_ROWS = 2**19  # of the latest fits together; a search soon asks for the hopes of the family that it chose
 _FINE_WORK = 2e5  # rows × classes², above which logistic regression takes its numbers in fewer levels
 
 
@@ -38,6 +39,7 @@ class AdditiveFit:
     intercepts: Floats
     slopes: Floats
     variance: float = 1.0
+    cells: tuple[Integers, Floats] | None = None  # for logistic regression, each row's cell and each cell's chances
 
 
 class AdditiveModel:
@@ -47,8 +49,16 @@ class AdditiveModel:
         self.scores, self.codes, self.sizes, self.penalty, self.work = scores, codes, sizes, penalty, 0.0
         self._lines: list[int] = scores.lines.tolist()
         self._no_groups = np.zeros(1), np.zeros((1, 0))
+        self._latest: dict[tuple[int, Parents], AdditiveFit] = {}
 
     def fit(self, child: int, parents: Parents) -> AdditiveFit:
+        if (fit := self._latest.get((child, parents))) is None:
+            fit = self._latest[child, parents] = self._fit(child, parents)
+            if len(self._latest) * self.codes.shape[1] > _KEPT_ROWS:
+                del self._latest[next(iter(self._latest))]
+        return fit
+
+    def _fit(self, child: int, parents: Parents) -> AdditiveFit:
         scores, rows = self.scores, self.codes.shape[1]
         lines = np.array([self._lines[parent] for parent in parents if self._lines[parent] >= 0], np.int64)
         categories = [parent for parent in parents if self._lines[parent] < 0]
@@ -84,6 +94,7 @@ class AdditiveModel:
             cell_of, cells = self._split(cell_of, cells, line, kept)
         counts = np.bincount(cell_of * size + self.codes[child], scores.shares, cells * size).astype(np.float64)
         counts = scores.total * counts.reshape(cells, size)
+        totals = counts @ np.ones((size, 1))
         (samples := np.empty(cells, np.int64))[cell_of] = np.arange(rows)
         starts = np.array([0, cells]) if groups is None else groups[samples].searchsorted(np.arange(count + 1))
         terms = scores.coarse_terms(lines, kept)[np.arange(len(lines)), levels[:, samples].T]  # cells × parents × terms
@@ -100,10 +111,12 @@ class AdditiveModel:
             slopes[used] = fitted
             if best and score >= best.score:
                 return best
-            best = AdditiveFit(score, score - misfit, lines, groups, intercepts, slopes)
-            expected = chances * counts.sum(axis=1, keepdims=True)
+            best = AdditiveFit(
+                score, score - misfit, lines, groups, intercepts, slopes, cells=(cell_of, chances.copy())
+            )
+            expected = chances * totals
             sums = (terms.reshape(cells, -1).T @ (counts - expected)).reshape(slopes.shape)
-            gains = _score_tests(sums, _information(chances, expected).sum(axis=0)) * ~used
+            gains = _score_tests(sums, np.ones(cells) @ _information(chances, expected)) * ~used
             ahead = np.arange(terms.shape[2]) - lengths[:, None]
             hopes = np.where((ahead >= 0) & (ahead < 3), (_DOUBT * gains - price * ~used).cumsum(axis=1), -np.inf)
             if not hopes.max(initial=0.0) > 0:
@@ -124,7 +137,7 @@ class AdditiveModel:
         lines, by_rows = scores.lines[numbers], fit.groups is not None or not scores.normal[child]
         if by_rows or len(categories):
             residuals, information = self._residuals(child, fit)
-            self.work += residuals.size * (100 + 8 * len(categories) + 8 * len(numbers) * by_rows)
+            self.work += residuals.size * (20 + 4 * len(categories) + 4 * len(numbers) * by_rows)
         if len(categories):
             groups, sizes = (
                 np.zeros(len(residuals), np.int64) if fit.groups is None else fit.groups,
@@ -134,7 +147,8 @@ class AdditiveModel:
             gains = _split_tests(self.codes, sizes, categories, groups, len(fit.intercepts), residuals, information)
             hopes[categories] = _DOUBT * gains - price * combinations * (sizes[categories] - 1)
         if by_rows:
-            gains = _score_tests(_term_sums(scores.levels, scores.terms, lines, residuals), information.sum(axis=0))
+            sums = _term_sums(scores.levels, scores.terms, lines, residuals)
+            gains = _score_tests(sums, np.ones(len(information)) @ information)
         else:
             blocks = scores.products.reshape(len(scores.terms), width, -1)
             shared = blocks[self._lines[child], 0] - fit.slopes.ravel() @ blocks[fit.lines].reshape(-1, blocks.shape[2])
@@ -150,14 +164,17 @@ class AdditiveModel:
     def _residuals(self, child: int, fit: AdditiveFit) -> tuple[Floats, Floats]:
         """The slope and the curvature of the log-likelihood in each row's predictions."""
         scores, weights = self.scores, self.scores.shares[:, None] * self.scores.total
-        groups = np.zeros(len(weights), np.int64) if fit.groups is None else fit.groups
-        predicted = self.predictions(fit, scores.levels[fit.lines], groups)
-        if scores.normal[child]:
+        if fit.cells is None:
+            groups = np.zeros(len(weights), np.int64) if fit.groups is None else fit.groups
+            predicted = self.predictions(fit, scores.levels[fit.lines], groups)
             own = scores.terms[self._lines[child], :, :1].take(scores.levels[self._lines[child]], axis=0)
             return (own - predicted) * weights / fit.variance, weights / fit.variance
-        (counts := np.zeros(predicted.shape))[np.arange(len(weights)), self.codes[child]] = weights[:, 0]
-        softmax(predicted, counts, chances := np.empty(predicted.shape))
-        return counts - chances * weights, _information(chances, chances * weights)
+        cell_of, chances = fit.cells
+        residuals, information = (each.take(cell_of, axis=0) for each in (-chances, _information(chances, chances)))
+        residuals[np.arange(len(weights)), self.codes[child]] += 1
+        residuals *= weights
+        information *= weights
+        return residuals, information
 
 
 def _information(chances: Floats, expected: Floats) -> Floats:
@@ -201,12 +218,13 @@ def _term_sums(levels: Integers, terms: Floats, lines: Integers, residuals: Floa
     for at in range(len(lines)):
         line, by_level = lines[at], np.zeros((terms.shape[1], responses))
         for row in range(len(residuals)):
+            level = np.uint64(levels[line, row])
             for response in range(responses):
-                by_level[levels[line, row], response] += residuals[row, response]
-        for level in range(len(by_level)):
+                by_level[level, response] += residuals[row, response]
+        for each in range(len(by_level)):
             for response in range(responses):
-                for term in range(terms.shape[2] if by_level[level, response] else 0):
-                    sums[at, term, response] += by_level[level, response] * terms[line, level, term]
+                for term in range(terms.shape[2] if by_level[each, response] else 0):
+                    sums[at, term, response] += by_level[each, response] * terms[line, each, term]
     return sums
 
 
@@ -219,13 +237,13 @@ def _split_tests(
     gains, responses = np.zeros(len(variables)), residuals.shape[1]
     for at in range(len(variables)):
         variable = variables[at]
-        sums = np.zeros((count * sizes[variable], responses, 2))
+        sums, spreads = np.zeros((count * sizes[variable], responses)), np.zeros((count * sizes[variable], responses))
         for row in range(len(groups)):
-            cell = groups[row] * sizes[variable] + codes[variable, row]
+            cell = np.uint64(groups[row] * sizes[variable] + codes[variable, row])
             for response in range(responses):
-                sums[cell, response, 0] += residuals[row, response]
-                sums[cell, response, 1] += information[row, response]
+                sums[cell, response] += residuals[row, response]
+                spreads[cell, response] += information[row, response]
         for cell in range(len(sums)):
             for response in range(responses):
-                gains[at] += 0.5 * sums[cell, response, 0] ** 2 / (sums[cell, response, 1] + 0.1)
+                gains[at] += 0.5 * sums[cell, response] ** 2 / (spreads[cell, response] + 0.1)
     return gains

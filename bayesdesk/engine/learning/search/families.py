@@ -2,6 +2,7 @@
 
 Kernels count the families of categories themselves. One that holds numbers they only ask for: they return, the scorer
 supplies it, and they are called again. So each search is compiled once, and none waits for code that it does not need.
+Where a family is dear to fit, the gain of one more parent is a generous guess, until a search is about to take it.
 """
 
 from collections.abc import Callable
@@ -45,7 +46,8 @@ class Families(NamedTuple):
 
     A family's key is the XOR of its members' `codes` (Zobrist 1970), and its bits pick two entries of `slots`. Slots
     are `filled` in turn, so that a short search touches little memory. A family whose child is not `counted` is
-    asked for: `asked` then holds its child, and `asked_parents` the rest.
+    asked for: `asked` then holds its child, and `asked_parents` the rest. `guessed` marks the gains that are guesses;
+    if the real one is wanted, `asked` goes on with its variable and slot.
     """
 
     data: BitData
@@ -61,6 +63,7 @@ class Families(NamedTuple):
     keys: Bits
     scores: Floats
     gains: Floats
+    guessed: Flags
     work: Floats
 
 
@@ -68,6 +71,7 @@ class Families(NamedTuple):
 class Scorer:
     families: Families
     numbers: NumberScores | None
+    guessing: bool  # whether `numbers` guesses what a further parent gains
 
     @property
     def work(self) -> float:
@@ -75,35 +79,52 @@ class Scorer:
 
     def serving(self, search: Callable[[], Result]) -> Result:
         """Call a kernel until it returns without having asked for a family."""
-        families = self.families
         while True:
-            result, child = search(), int(families.asked[0])
-            if child < 0:
+            if self.families.asked[0] >= 0:
+                self._answer()
+            result = search()
+            if self.families.asked[0] < 0:
                 return result
-            assert self.numbers
-            parents, before = tuple(families.asked_parents.nonzero()[0].tolist()), self.numbers.work
-            families.asked[0] = -1
-            gains, slot = self.numbers.gains(child, parents), int(families.filled[0] % len(families.keys))
-            families.gains[slot], families.scores[slot] = gains, self.numbers.score(child, parents)
-            families.work[0] += self.numbers.work - before + _ASKING_WORK
+
+    def _answer(self) -> None:
+        families, numbers = self.families, self.numbers
+        assert numbers
+        (child, other, slot), before = families.asked.tolist(), numbers.work
+        parents, families.asked[:] = tuple(families.asked_parents.nonzero()[0].tolist()), -1
+        if other >= 0:
+            self.confirm(slot, child, parents, other)
+        else:
+            gains, slot = numbers.gains(child, parents), int(families.filled[0] % len(families.keys))
+            families.gains[slot], families.scores[slot] = gains, numbers.score(child, parents)
             _keep(families, child, families.asked_parents)
+            if self.guessing:
+                families.guessed[slot] = ~families.asked_parents & (families.gains[slot] > -np.inf)
+        families.work[0] += numbers.work - before + _ASKING_WORK
+
+    def confirm(self, slot: int, child: int, parents: Parents, other: int) -> None:
+        """Put the real gain of one more parent in the place of the guess."""
+        assert self.numbers
+        gain = self.numbers.score(child, parents) - self.numbers.score(child, tuple(sorted((*parents, other))))
+        self.families.gains[slot, other] = gain - self.families.score.arc_cost
+        self.families.guessed[slot, other] = False
 
     def slot(self, child: int, parents: Flags) -> int:
         return self.serving(lambda: family(self.families, child, parents))
 
 
 def new_scorer(
-    data: BitData, numbers: NumberScores | None, counted: Flags, score: Score, allowed: Flags, most_parents: int
-) -> Scorer:
+    data: BitData, numbers: NumberScores | None, counted: Flags, score: Score, allowed: Flags, most_parents: int,
+    guessing: bool = False,
+) -> Scorer:  # fmt: skip
     count = len(allowed)
     slots = 1 << min((_MEMORY // (8 * count)).bit_length() - 1, (64 * count * count).bit_length(), 17)
     codes = np.random.default_rng(0).integers(1, 2**64, (2, count), np.uint64)
     families = Families(
-        data, score, allowed, most_parents, counted, np.full(1, -1), np.zeros(count, np.bool_), codes,
+        data, score, allowed, most_parents, counted, np.full(3, -1), np.zeros(count, np.bool_), codes,
         np.zeros(2 * slots, np.int32), np.zeros(1, np.int64), np.zeros(slots, np.uint64), np.empty(slots),
-        np.empty((slots, count)), np.zeros(1),
+        np.empty((slots, count)), np.empty((slots, count), np.bool_), np.zeros(1),
     )  # fmt: skip
-    return Scorer(families, numbers)
+    return Scorer(families, numbers, guessing)
 
 
 @inlined
@@ -129,18 +150,24 @@ def _keep(families: Families, child: int, parents: Flags) -> int:
     gains, arc_cost = families.gains[slot], families.score.arc_cost
     families.scores[slot] += arc_cost * members
     for variable in range(len(parents)):
+        families.guessed[slot, variable] = False
         gains[variable] += arc_cost if parents[variable] else -arc_cost
         if not families.allowed[child, variable] or (members >= families.most_parents and not parents[variable]):
             gains[variable] = -np.inf
     return slot
 
 
+@inlined
+def ask(families: Families, child: int, parents: Flags, other: int, slot: int) -> None:
+    families.asked[0], families.asked[1], families.asked[2] = child, other, slot
+    for variable in range(len(parents)):
+        families.asked_parents[variable] = parents[variable]
+
+
 @kernel_calling(*CALLEES)
 def _count(families: Families, child: int, parents: Flags) -> int:
     if not families.counted[child]:
-        families.asked[0] = child
-        for variable in range(len(parents)):
-            families.asked_parents[variable] = parents[variable]
+        ask(families, child, parents, -1, -1)
         return -1
     slot, members = families.filled[0] % len(families.keys), np.flatnonzero(parents)
     families.scores[slot], work = bit_counts.toggle_gains(
@@ -163,8 +190,19 @@ def family(families: Families, child: int, parents: Flags) -> int:
 
 
 def family_gains(scorer: Scorer, child: int, parents: Flags) -> Floats:
-    return scorer.families.gains[scorer.slot(child, parents)].copy()
+    """Of adding or removing each variable. None that is positive is a guess."""
+    slot, members = scorer.slot(child, parents), tuple(np.flatnonzero(parents).tolist())
+    for other in np.flatnonzero(scorer.families.guessed[slot] & (scorer.families.gains[slot] > 0)).tolist():
+        scorer.confirm(slot, child, members, other)
+    return scorer.families.gains[slot].copy()
 
 
 def total_score(scorer: Scorer, arcs: Flags) -> float:
-    return sum(float(scorer.families.scores[scorer.slot(child, parents)]) for child, parents in enumerate(arcs))
+    total, families = 0.0, scorer.families
+    for child, row in enumerate(arcs):
+        if scorer.numbers and not families.counted[child]:  # a slot would bring the gains too, which are dear
+            parents = tuple(np.flatnonzero(row).tolist())
+            total += scorer.numbers.score(child, parents) + families.score.arc_cost * len(parents)
+        else:
+            total += families.scores[scorer.slot(child, row)]
+    return float(total)

@@ -65,7 +65,7 @@ def _search(run: Run, start: Flags, tenure: int, patience: int) -> Flags:
     while not ended and idle <= patience:
         run.report(f"Searching: score {best:,.1f}")
         made, ended = _move(climber, known, tolerance(score), scorer.work + SLICE_WORK, log)
-        if known.asked[0] >= 0:  # the last move waits for its families
+        if known.asked[0] >= 0:  # the last move waits for its families, or the next for its real gain
             scorer.serving(partial(_rescore, climber, known, np.inf))
             log[made - 1, 3] = climber.scores.sum()
         for child, parent, reverse, score in log[:made].tolist():
@@ -180,6 +180,14 @@ def _move(climber: Climber, known: Families, margin: float, work_limit: float, l
         child, parent, reverse = _best_move(climber, margin)
         if child < 0:
             return made, True
+        taker, taken = (parent, child) if reverse else (child, parent)
+        if not known.counted[taker]:
+            slot = families.family(known, taker, arcs[taker])
+            if slot >= 0 and known.guessed[slot, taken]:
+                families.ask(known, taker, arcs[taker], taken, slot)
+            if known.asked[0] >= 0:
+                climber.stale[taker] = True
+                return made, False
         arcs[child, parent], arcs[parent, child] = not arcs[child, parent], reverse
         climber.stale[child], climber.stale[parent] = True, reverse
         if arcs[child, parent]:

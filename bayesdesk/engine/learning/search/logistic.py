@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from bayesdesk.engine.kernels import kernel
+from bayesdesk.engine.kernels import kernel, vector_kernel
 from bayesdesk.engine.model.arrays import Floats, Integers
 
 _SETTLED = 0.2  # a smaller gain in log-likelihood, for each class, ends the fit
@@ -24,13 +24,15 @@ def fit_logistic(
     for each cell. All but `starts` and `regressors` have a column for each class.
     """
     lengths = starts[1:] - starts[:-1]
+    terms = np.ones((len(slopes) + 1, len(counts)))
+    terms[1:] = regressors.T
 
     def misfit_at(intercepts: Floats, slopes: Floats) -> float:
         return softmax(intercepts.repeat(lengths, axis=0) + regressors @ slopes, counts, chances)
 
     misfit, steps, gain = misfit_at(intercepts, slopes), 1, np.inf
     while len(slopes) and gain > _SETTLED * counts.shape[1] and steps <= _MOST_STEPS:
-        shifts, turns = _newton_step(starts, regressors, counts, chances)
+        shifts, turns = _newton_step(starts, terms, counts, chances)
         for _ in range(_MOST_HALVINGS):
             if (gain := misfit - misfit_at(intercepts + shifts, slopes + turns)) > -1e-6:
                 break
@@ -73,39 +75,60 @@ def _eliminate(equations: Floats, first: int, last: int) -> None:
                 equations[row, column] -= factor * equations[pivot, column]
 
 
+@vector_kernel
+def _dot(one: Floats, line: int, other: Floats, other_line: int, start: int, end: int) -> float:
+    total = 0.0
+    for cell in range(np.uint64(start), np.uint64(end)):
+        total += one[line, cell] * other[other_line, cell]
+    return total
+
+
 @kernel
-def _newton_step(starts: Integers, regressors: Floats, counts: Floats, chances: Floats) -> tuple[Floats, Floats]:
+def _newton_step(starts: Integers, terms: Floats, counts: Floats, chances: Floats) -> tuple[Floats, Floats]:
     """The change to the intercepts and to the slopes. The last class is held still.
 
-    Unknown `term * free + state` is an intercept for term 0, and otherwise a slope.
+    `terms` has a line of ones, then one for each regressor. Unknown `term * free + state` is an intercept for
+    term 0, and otherwise a slope.
     """
-    free, width, groups = counts.shape[1] - 1, regressors.shape[1] + 1, len(starts) - 1
-    size = free * width
-    equations, kept = np.zeros((size, size + 1)), np.zeros((groups * free, size + 1))
-    terms, spread, solution = np.zeros(width), np.zeros(size), np.zeros(size)
+    free, width, groups = chances.shape[1] - 1, len(terms), len(starts) - 1
+    size, cells, zero = free * width, len(counts), 0 * free  # a literal would have its callee compiled once more
+    equations, kept, solution = np.zeros((size, size + 1)), np.zeros((groups * free, size + 1)), np.zeros(size)
+    # Each sum runs along the cells, so they are laid out last.
+    shares, residuals = np.zeros((free + 1, cells)), np.zeros((free + 1, cells))
+    rows, weights, weighted = np.zeros(cells), np.zeros(cells), np.zeros((1, cells))
+    for cell in range(cells):
+        for state in range(free + 1):
+            rows[cell] += counts[cell, state]
+        for state in range(free):
+            shares[state, cell] = chances[cell, state]
+            residuals[state, cell] = counts[cell, state] - rows[cell] * chances[cell, state]
+    for state in range(free):
+        for group in range(groups):
+            kept[group * free + state, size] = _dot(residuals, state, terms, zero, starts[group], starts[group + 1])
+        for term in range(1, width):
+            equations[term * free + state, size] = _dot(residuals, state, terms, term, zero, cells)
+        for rival in range(state, free):
+            for cell in range(cells):
+                weights[cell] = rows[cell] * shares[state, cell] * ((state == rival) - shares[rival, cell])
+            for term in range(width):
+                for cell in range(cells):
+                    weighted[0, cell] = weights[cell] * terms[term, cell]
+                for group in range(groups):
+                    total = _dot(weighted, zero, terms, zero, starts[group], starts[group + 1])
+                    kept[group * free + state, term * free + rival] = total
+                    kept[group * free + rival, term * free + state] = total
+                for other in range(1, term + 1):
+                    total = _dot(weighted, zero, terms, other, zero, cells)
+                    equations[other * free + state, term * free + rival] = total
+                    equations[other * free + rival, term * free + state] = total
     for group in range(groups):
-        for cell in range(starts[group], starts[group + 1]):
-            rows = 0.0
-            for state in range(free + 1):
-                rows += counts[cell, state]
-            for term in range(width):
-                terms[term] = regressors[cell, term - 1] if term else 1.0
-                for state in range(free):
-                    spread[term * free + state] = terms[term] * chances[cell, state]
-            for term in range(width):
-                for state in range(free):
-                    row = term * free + state
-                    factor = rows * spread[row]
-                    equations[row, size] += terms[term] * counts[cell, state] - factor
-                    if factor:
-                        for column in range(np.uint64(row), np.uint64(size)):
-                            equations[row, column] -= factor * spread[column]
-                        for other in range(term, width):
-                            equations[row, other * free + state] += factor * terms[other]
-        _eliminate(equations, 0 * free, free)
         for row in range(free):
             for column in range(size + 1):
-                kept[group * free + row, column], equations[row, column] = equations[row, column], 0.0
+                equations[row, column] = kept[group * free + row, column]
+        _eliminate(equations, zero, free)
+        for row in range(free):
+            for column in range(size + 1):
+                kept[group * free + row, column] = equations[row, column]
     _eliminate(equations, free, size)
 
     # Back substitution: first the slopes, and then each group's intercepts.

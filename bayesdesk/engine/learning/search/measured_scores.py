@@ -28,18 +28,23 @@ def most_rows(cases: float, size: int) -> float:
 
 
 class MeasuredScores:
-    """Unless it is `thorough`, the gain of a parent that clearly does not pay is only estimated."""
+    """Unless it is `thorough`, the gain of a parent that clearly does not pay is only estimated.
+
+    Logistic regression is dear, and any triangle may call for it. So where there is some, it is `guessing`: a further
+    parent's gain is then only a generous guess.
+    """
 
     def __init__(
         self, model: AdditiveModel, data: BitData, gaussians: GaussianScores | None, rule: Score, allowed: Flags,
-        thorough: bool,
+        most_parents: int, thorough: bool,
     ) -> None:  # fmt: skip
         self.model, self._data, self._gaussians, self._rule = model, data, gaussians, rule
-        self._allowed, self._thorough = allowed, thorough
+        self._allowed, self._most_parents, self._thorough = allowed, most_parents, thorough
         scores, self._sizes, self._work = model.scores, np.array(model.sizes), 0.0
         self._measured = set(np.flatnonzero(scores.measured).tolist())
         self._continuous = (scores.lines >= 0) & ~scores.measured
         self._regressable = scores.normal | ((self._sizes > 1) & (self._sizes <= _MOST_CLASSES))
+        self.guessing = not thorough and bool((self._regressable & ~scores.normal).any())
         self._described: dict[tuple[int, Parents], float] = {}
         self._excesses: dict[tuple[int, int, int], float] = {}
 
@@ -64,6 +69,7 @@ class MeasuredScores:
     def gains(self, child: int, parents: Parents) -> Floats:
         present, sizes = self.score(child, parents), self._trial_sizes(child)
         wanted = self._allowed[child] & self._has_room(child, sizes[list(parents)].prod() * sizes, len(parents) + 1)
+        wanted &= len(parents) < self._most_parents
         gains = np.where(wanted, present - self._plain_scores(child, parents, present), -np.inf)
         if self._is_gaussian(child):
             wanted &= gains > -np.inf
@@ -76,9 +82,12 @@ class MeasuredScores:
             fit = self.model.fit(child, parents)
             hopes = self.model.hopes(child, parents, fit, wanted) + present - self._footing(child) - fit.score
             gains = np.maximum(gains, hopes)
-            wanted &= gains > self._rule.arc_cost
+            wanted &= (gains > self._rule.arc_cost) & self.model.scores.normal[child]
+        before, score = (
+            (self._description(child, parents), self._description) if self.guessing else (present, self.score)
+        )
         for other in np.flatnonzero(wanted).tolist():
-            gains[other] = present - self.score(child, tuple(sorted((*parents, other))))
+            gains[other] = before - score(child, tuple(sorted((*parents, other))))
         for at, parent in enumerate(parents):
             gains[parent] = present - self.score(child, parents[:at] + parents[at + 1 :])
         return gains

@@ -4,9 +4,11 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.search.chow_liu import chow_liu
+from bayesdesk.engine.learning.search.families import total_score
 from bayesdesk.engine.learning.search.gaussian_gains import GaussianScores
 from bayesdesk.engine.learning.search.hill_climbing import hill_climb, tabu
 from bayesdesk.engine.learning.search.linear_search import gaussian_orders, straight_start
@@ -35,7 +37,7 @@ _FEWEST_STARTED, _MOST_REORDERED = 10, 60
 
 @dataclass(frozen=True)
 class Found:
-    """The result is step `step` of the trail. With blanks, its score is as `StructuralEm.score` has it."""
+    """The result is step `step` of the trail. With blanks, its score is of the observed data or of a draw."""
 
     trail: Trail
     step: int
@@ -141,9 +143,10 @@ def _search(problem: Problem, method: str, seed: int, progress: Progress, deadli
 def _judged(run: Run, em: StructuralEm, keep_own: bool) -> Found:
     """The better of the method's graph and EM's, with the trail shifted to end at the observed-data score."""
     arcs = matrix_of(run.problem.nodes, run.trail.arcs_at(len(run.trail.moves) - 1))
+    score = em.score if em.is_judged else partial(total_score, run.scorer)
     if not keep_own:
-        run.reach(arcs := em.confirmed(min(arcs, em.arcs, key=em.score)))
-    shift = em.score(arcs) - run.trail.moves[-1].score
+        run.reach(arcs := em.confirmed(min(arcs, em.arcs, key=score)))
+    shift = score(arcs) - run.trail.moves[-1].score
     found = replace(_result(run, stopped=False), optimal=False)
     return replace(found, trail=found.trail.changed(shift)) if math.isfinite(shift) else found
 

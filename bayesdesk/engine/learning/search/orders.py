@@ -25,7 +25,7 @@ from bayesdesk.engine.model.network import topological_order
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
 _PATIENCE = 30
 _WORK_PER_NODE, _MOST_CLIMBS, _MOST_WORK = 1e7, 40, 1e11
-_NUMBERS_WORK = 5e9  # their families are too dear for the rule above
+_NUMBERS_WORK_PER_NODE, _NUMBERS_WORK = 1e8, 5e9  # their families are too dear for the rule above
 _MANY_ROWS, _MOST_SAMPLED = 10_000, 25_000
 
 
@@ -49,9 +49,9 @@ def search_orders(run: Run, start: Flags | None = None) -> Flags:
     best, scorer = hill_climb(run, start), run.scorer
     count = len(best)
     least, effort = _WORK_PER_NODE * count, min(scorer.work * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
-    is_dear = bool(scorer.numbers) and scorer.work > _NUMBERS_WORK / 2
     if scorer.numbers:
-        least = effort = _NUMBERS_WORK
+        least = effort = min(_NUMBERS_WORK_PER_NODE * count, _NUMBERS_WORK)
+    is_dear = bool(scorer.numbers) and scorer.work > effort / 2
     is_late = run.deadline is not None and time.monotonic() > run.deadline
     if effort > 4 * least and len(run.problem.cases) >= _MANY_ROWS and not is_late:
         best, effort = min(best, hill_climb(run, _best_on_sample(run)), key=partial(total_score, scorer)), effort / 2
@@ -151,6 +151,9 @@ def _take_parents(
             matters[other] |= gains[other] >= best
         if chosen < 0:
             return known.scores[slot]
+        if known.guessed[slot, chosen]:
+            families.ask(known, child, parents, chosen, slot)
+            return np.nan
         parents[chosen] = not parents[chosen]
 
 

@@ -70,8 +70,10 @@ class Problem:
         if not cases.measured:
             return new_scorer(data, gaussians, counted, rule, self.allowed, self.most_parents)
         model = AdditiveModel(normal_scores(self.nodes, cases), codes, self.sizes, rule.penalty)
-        measured = MeasuredScores(model, data, gaussians, rule, self.allowed, thorough)
-        return new_scorer(data, measured, np.zeros_like(counted), rule, self.allowed, self.most_parents)
+        measured = MeasuredScores(model, data, gaussians, rule, self.allowed, self.most_parents, thorough)
+        return new_scorer(
+            data, measured, np.zeros_like(counted), rule, self.allowed, self.most_parents, measured.guessing
+        )
 
     def arcs_of(self, matrix: Flags) -> frozenset[Arc]:
         ids = list(self.nodes.nodes)

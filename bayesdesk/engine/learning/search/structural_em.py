@@ -19,7 +19,7 @@ from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.learning.network_scores import fitted_parts
 from bayesdesk.engine.learning.parameters import FitOptions, fit
 from bayesdesk.engine.learning.priors import Prior
-from bayesdesk.engine.learning.search.families import family_gains, total_score
+from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.hill_climbing import hill_climb
 from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.run import Run
@@ -67,13 +67,13 @@ class StructuralEm:
     def converge(self, explore: Method, deadline: float | None = None) -> None:
         """Go on until the observed-data score stops improving, and draw from the best graph. Stop leaves that too."""
         self._settle()
-        if self._is_judged:
+        if self.is_judged:
             self._cycles(explore, deadline)
-        for number in range(_UNJUDGED_CYCLES * (not self._is_judged and not self._is_easy)):
+        for number in range(_UNJUDGED_CYCLES * (not self.is_judged and not self._is_easy)):
             self._cycle(hill_climb, _VARIED[number])
         if not self._is_easy:
             self._open_triangles()
-        if self._is_easy or not self._is_judged:
+        if self._is_easy or not self.is_judged:
             self._draw()
         else:
             self._draw_from_best_fit()
@@ -83,7 +83,7 @@ class StructuralEm:
         self.arcs = arcs
         if self._is_easy:
             self.arcs = hill_climb(self._run())
-        elif self._is_judged:
+        elif self.is_judged:
             self._cycle(explore)
         else:  # regressions are dear, and dearest with loose arcs
             self._draw()
@@ -92,7 +92,7 @@ class StructuralEm:
 
     def confirmed(self, arcs: Flags) -> Flags:
         """Where numbers are judged, without the arcs round a node with blanks that the rows which show it refute."""
-        if self._is_judged:
+        if self.is_judged:
             return arcs
         self.arcs = arcs
         suspects = [pair for pair, share in self._bypassed().items() if share > _FEW_IN_ALL]
@@ -102,9 +102,7 @@ class StructuralEm:
         return self.arcs
 
     def score(self, arcs: Flags) -> float:
-        """Of the observed data, or on the draw where numbers are judged. Infinite if inference is out of reach."""
-        if not self._is_judged:
-            return total_score(self.drawn.scorer(), arcs)
+        """Of the observed data, where it `is_judged`. Infinite if inference is out of reach."""
         if (key := np.flatnonzero(arcs).tobytes()) not in self._scores:
             problem = self._problem
             try:
@@ -116,7 +114,7 @@ class StructuralEm:
         return self._scores[key]
 
     @property
-    def _is_judged(self) -> bool:
+    def is_judged(self) -> bool:
         """EM knows only the ranges of a column that was cut, and its score would favour the arcs that they invent."""
         return not self._problem.cases.measured
 
@@ -164,7 +162,7 @@ class StructuralEm:
         """An arc round a mostly blank node keeps that node's own arcs weak in every draw. So try without it."""
         bypassed = self._bypassed()
         suspects = [pair for pair, share in bypassed.items() if share > _FEW_IN_COLUMN]
-        if self._is_judged:
+        if self.is_judged:
             for pair in sorted(suspects, key=lambda pair: -bypassed[pair])[:_MOST_OPENED]:
                 self._gain_of(partial(self._climb_without, pair))
         elif suspects:
