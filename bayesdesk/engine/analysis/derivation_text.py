@@ -67,9 +67,10 @@ class _Notation:
         more = r", \dots" * (len(summed) > 8)
         return rf"\sum_{{{names}{more}}} " * bool(summed) + " \\\\\n  &\\quad \\times ".join(lines)
 
-    def asked(self, nodes: Sequence[Node]) -> str:
+    def posterior(self, nodes: Sequence[Node], formula: str) -> str:
+        """Empty where a continuous target leaves no states to ask about."""
         given = self.bar + self.word(tr("findings")) if self._findings else ""
-        return f"P({', '.join(self.word(node.title) for node in nodes)}{given})"
+        return f"P({', '.join(self.word(node.title) for node in nodes)}{given}){self.like}{formula}" if nodes else ""
 
 
 def sections(derivation: Elimination, is_latex: bool = False) -> list[Section]:
@@ -82,7 +83,7 @@ def sections(derivation: Elimination, is_latex: bool = False) -> list[Section]:
             tr("The joint distribution is the product of the tables, with the findings filled in.")
             + (" " + tr("L weighs the states of a node with a partial finding."))
             * any(f.head == "L" for f in derivation.factors),
-            write.asked(last.result.free) + write.like + write.product(derivation.factors, summed),
+            write.posterior(last.result.free, write.product(derivation.factors, summed)),
             nodes=[node.id for factor in derivation.factors for node in factor.about if node.id >= 0],
         ),
         _irrelevant(derivation),
@@ -157,9 +158,7 @@ def _conclusion(derivation: Elimination, write: _Notation) -> Section:
         remark = tr("Divide each value by their sum, {total}.", total=from_log(total, _DIGITS)) + " " + remark
         values, shares = ([from_log(each - shift, _DIGITS) for each in result.logs.tolist()] for shift in (0, total))
         table = _rows([target], [result.head, tr("Posterior")], values, shares)
-    return Section(
-        tr("Normalise"), remark, write.asked(result.free) + write.like + write.factor(result), table, [target.id]
-    )
+    return Section(tr("Normalise"), remark, write.posterior(result.free, write.factor(result)), table, [target.id])
 
 
 def latex(derivation: Elimination) -> str:

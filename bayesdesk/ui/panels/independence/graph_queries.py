@@ -120,7 +120,11 @@ def separator(query: IndependenceQuery) -> GraphAnswer:
     found, marks = graph.minimal_separator(query), _set_marks(replace(query, z=frozenset()))
     x, y = _names(query, query.x), _names(query, query.y)
     if found is None:
-        return GraphAnswer(tr("No set separates {x} from {y}: an arc joins them directly.", x=x, y=y), Overlay(marks))
+        if any(query.x & set(arc) and query.y & set(arc) for arc in query.network.arc_ids):
+            headline = tr("No set separates {x} from {y}: an arc joins them directly.", x=x, y=y)
+        else:
+            headline = tr("No set separates {x} from {y}: what blocks one path opens another.", x=x, y=y)
+        return GraphAnswer(headline, Overlay(marks))
     z = _names(query, found)
     headline = (
         tr("Knowing {z} separates {x} from {y}, and no part of that set does.", z=z, x=x, y=y)

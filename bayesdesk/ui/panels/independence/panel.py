@@ -93,11 +93,11 @@ class IndependencePanel(Panel):
             same_kind = self._asked[1:] == asked[1:]
             self._asked, self._answer = asked, self.shown.currentData()(query)
             self._list(max(self.items.currentRow(), 0) * same_kind if self._answer.stepwise else -1)
-            headline, aside = self._answer.headline, (query.x | query.y) & self.document.project.evidence.keys()
-            if aside and self._answer.uses_z and self.use_evidence.isChecked():
-                nodes = listed(query.network.nodes[n].title for n in aside)
-                headline += " " + tr("The finding on {nodes} is set aside.", nodes=nodes)
-            self.headline.setText(headline)
+        headline, aside = self._answer.headline, (query.x | query.y) & self.document.project.evidence.keys()
+        if aside and self._answer.uses_z and self.use_evidence.isChecked():
+            nodes = listed(query.network.nodes[n].title for n in aside)
+            headline += " " + tr("The finding on {nodes} is set aside.", nodes=nodes)
+        self.headline.setText(headline)
         self._show_overlay()
 
     def _box(self, name: str) -> QPushButton:
