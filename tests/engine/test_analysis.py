@@ -86,6 +86,9 @@ def test_effects_and_conflicts_of_findings(seed):
     found = bd.finding_effects(network, "n0", weights)
     alone = {name: joint(network, {name: weights[name]}) for name in weights}
     assert found.conflict == pytest.approx(sum(math.log(t.sum()) for t in alone.values()) - math.log(table.sum()))
+    assert {effect.name for effect in found.findings} == weights.keys()
+    shifts = [np.abs(effect.without - marginal(network, table, "n0")).sum() for effect in found.findings]
+    assert shifts == pytest.approx(sorted(shifts, reverse=True))
     for effect in found.findings:
         without = joint(network, {name: each for name, each in weights.items() if name != effect.name})
         assert effect.without == pytest.approx(marginal(network, without, "n0"))

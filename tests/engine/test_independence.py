@@ -51,7 +51,9 @@ def test_verdict_paths_and_proof_agree_with_the_numbers(seed):
 
     separator = graph.minimal_separator(question)
     if separator is None:
-        assert any({a, b} & set(x) and {a, b} & set(y) for a, b in network.arc_ids) or len(x) > 1
+        rest = set(nodes) - {*x, *y}
+        subsets = (subset for size in range(len(rest) + 1) for subset in itertools.combinations(rest, size))
+        assert not any(numerically_independent(network, x, y, subset) for subset in subsets)
     else:
         assert numerically_independent(network, x, y, separator)
         assert not any(numerically_independent(network, x, y, separator - {spared}) for spared in separator)

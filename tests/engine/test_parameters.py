@@ -124,7 +124,7 @@ def test_em_recovers_a_network_from_a_fifth_blanks_and_its_objective_never_falls
     data = with_blanks(bd.simulate(truth, 60_000, seed=1), 0.2)
     for prior in (Prior(0), Prior(1), Prior(5, "bdeu")):
         fit = fit_tables(blank, data, FitOptions(prior, restarts=3))
-        assert all(len(curve) > 3 and np.diff(curve).min() > -1e-7 for curve in fit.curves)
+        assert fit.curves and all(len(curve) > 3 and np.diff(curve).min() > -1e-7 for curve in fit.curves)
         for name in truth.names:
             family = [*truth.parents(name), name]
             np.testing.assert_allclose(

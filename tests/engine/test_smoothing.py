@@ -61,7 +61,9 @@ def test_extreme_counts_give_a_proper_prior(counts):
 def test_the_objective_of_em_never_falls(seed):
     truth = random_network(seed, zeros=0.3, fewest_states=2)
     data = with_blanks(bd.simulate(truth, 200, seed=seed), 0.4, without=["n0"] * (seed % 2))
-    for curve in fit_tables(truth, data, FitOptions(restarts=2)).curves:
+    curves = fit_tables(truth, data, FitOptions(restarts=2)).curves
+    assert curves
+    for curve in curves:
         assert len(curve) > 2 and all(later >= earlier - 1e-9 for earlier, later in pairwise(curve))
 
 

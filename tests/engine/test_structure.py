@@ -10,6 +10,7 @@ import bayesdesk as bd
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.learning.search import hill_climbing
 from bayesdesk.engine.learning.search.advice import Adviser
+from bayesdesk.engine.learning.search.arc_moves import Move
 from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
 from bayesdesk.engine.learning.search.methods import search
 from bayesdesk.engine.learning.search.problem import pose
@@ -191,7 +192,9 @@ def test_gaussian_columns_are_searched_as_such(blanks):
     assert sorted(bd.learn_structure(data).arcs) == arcs
     found = search(pose(column_network(data), data, "ebic", Knowledge()), "hill-climb", 0, silent)
     named = [(data.names[a], data.names[b]) for a, b in found.arcs]
-    assert blanks or found.score == pytest.approx(bd.score(with_arcs(data, named), data))
+    assert {frozenset(arc) for arc in named} >= {frozenset(arc) for arc in arcs}
+    if not blanks:  # with blanks, the search scores one draw of them
+        assert found.score == pytest.approx(bd.score(with_arcs(data, named), data))
 
 
 def test_the_advice_is_the_change_in_score():
@@ -205,6 +208,17 @@ def test_the_advice_is_the_change_in_score():
     )
     for arc in network.arc_ids:
         assert advice.gain(arc) == pytest.approx(now - plain_score(data, arcs - {tuple(network.names_of(arc))}, "bic"))
+
+
+@pytest.mark.parametrize("forbidden", [(), [(1, 2)]])
+def test_the_advice_reverses_an_arc_unless_that_is_forbidden(forbidden):
+    data = bd.simulate(binary(A=0.5, B=0.5, C=("A B", [0.1, 0.6, 0.6, 0.9])), 2000, seed=1)
+    wrong, right = {("A", "C"), ("C", "B")}, {("A", "C"), ("B", "C")}
+    network, knowledge = with_arcs(data, wrong), Knowledge(forbidden=frozenset(forbidden))
+    steps = Adviser(network, data, "bic", {}, silent).advise(network, knowledge, (), silent).steps
+    gain = plain_score(data, wrong, "bic") - plain_score(data, right, "bic")
+    reversals = [(step.arc, step.gain) for step in steps if step.kind is Move.REVERSE]
+    assert reversals == ([] if forbidden else [((2, 1), pytest.approx(gain))])
 
 
 def test_the_bootstrap_is_sure_of_a_v_structure_and_not_of_a_lone_arc():

@@ -55,3 +55,8 @@ def test_properties_are_kept_or_named(tmp_path):
     assert (project.diagram.positions, project.evidence[0].observed) == ({0: (3, -4.5)}, 1)
     assert project.network.nodes[0].note == "free words"
     assert notes == ("Settings that BayesDesk has no use for were left out: weight.",)
+
+
+def test_a_property_of_a_table_is_named_as_passed_over(tmp_path):
+    text = HEAD + ROWS.replace("{", "{ property origin = elicited ;", 1)
+    assert "origin" in " ".join(opened(tmp_path, ".bif", text).notes)

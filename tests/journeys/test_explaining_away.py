@@ -30,6 +30,9 @@ def test_teach_explaining_away(user):
     assert user.card("Wet").mark.tag == "blocks"
     user.observe("Cloudy", "yes")
     assert panel.headline.text() == "Separated: Sprinkler and Rain are independent, given Cloudy."
+    user.observe("Rain", "yes")
+    assert panel.headline.text().endswith("independent, given Cloudy. The finding on Rain is set aside.")
+    user.observe("Rain", "yes")
     user.observe("Wet", "yes")
     assert panel.headline.text().startswith("Connected") and "the collider Wet is observed" in listed()[0]
 

@@ -33,7 +33,8 @@ def revised(project, name, change):
 
 
 def test_a_locked_table_outlives_a_moved_cut_and_bars_a_new_one(project):
-    moved, _ = revised(project, "x", lambda steps: replace(steps, cuts=(1.0, 3.0)))
+    moved, outdated = revised(project, "x", lambda steps: replace(steps, cuts=(1.0, 3.0)))
+    assert outdated == {0, 1}
     assert moved.network.table("k").tolist() == TYPED and moved.network.node("x").loss is not None
     with pytest.raises(bd.BayesDeskError, match="k, which is locked"):
         revised(project, "x", lambda steps: replace(steps, cuts=(2.0,)))

@@ -98,3 +98,20 @@ def test_a_saved_classifier_keeps_the_typed_cuts(tmp_path):
     project = with_classifier(data_edits.set_recipe(project, project.data.recipe.with_column(steps))[0])
     # The class changes at 20, but from 15 on two rows in three are p.
     assert decisions(project, tmp_path, "x,k\n14.9,\n15,\n16.5,\n") == ["n", "p", "p"]
+
+
+def test_a_lazy_classifier_answers_from_the_projects_data(tmp_path):
+    project = attached(tmp_path, "x,k\n" + "a,n\nb,p\n" * 5)
+    [saved] = with_classifier(project).bench.saved.values()
+    lazy = classifier_edits.save_classifier(project, replace(saved, model=None))
+    (tmp_path / "new.csv").write_text("x,k\nb,\na,\n")
+    apply_classifier(lazy, *lazy.bench.saved.values(), tmp_path / "new.csv", tmp_path / "out.csv", silent)
+    assert bd.read_data(tmp_path / "out.csv").values("Decision") == ["p", "n"]
+
+
+def test_the_counts_in_a_file_to_classify_are_passed_over(tmp_path):
+    project = with_classifier(attached(tmp_path, "x,k,(tally)\na,n,30\nb,p,20\na,p,2\nb,n,3\n"))
+    assert project.data.recipe.column("(tally)").role.is_weight
+    (tmp_path / "new.csv").write_text("x,k,(tally)\nb,,-1\na,,many\n")
+    notes = apply_classifier(project, *project.bench.saved.values(), tmp_path / "new.csv", tmp_path / "out.csv", silent)
+    assert bd.read_data(tmp_path / "out.csv").values("Decision") == ["p", "n"] and "many" not in " ".join(notes)

@@ -1,4 +1,5 @@
 import base64
+import re
 from dataclasses import replace
 
 import pytest
@@ -16,19 +17,57 @@ from tests import reference
 VIEWS = list(TITLES.values())
 
 
-@pytest.mark.parametrize("example", [None, "Greenhouse", "Watermelons"])
-def test_every_view_says_something_about_every_node(user, example):
-    user.example(example) if example else user.command("new")
-    if example:
-        user.document.edit("Observe", network_edits.type_value, list(user.network)[-1].id, "0.4")
+def test_every_view_asks_for_a_network_when_there_is_none(user):
+    user.command("new")
+    for name in VIEWS:
+        assert user.analysis(name).summary.text().startswith("Draw or open a network."), name
+
+
+# What each view says of the target, or of the network where it has no target.
+SAYS = {
+    "Findings": "The findings take (P\\(|the mean of ){node}",
+    "Best explanation": "The likeliest states of all nodes",
+    "Arc strength": "The thicker an arc",
+    "What next": ".+ would tell most about {node}",
+    "Tornado": "P\\({node} = ",
+    "Credible intervals": "The whiskers on the cards",
+    "What if": "(P\\(|The mean of ){node}|Seeing and doing are compared",
+    "Cases": "The target, then",
+    "Working": "P\\(\\w+ \\| findings\\) ∝ [PΣ]",
+}
+
+
+@pytest.mark.parametrize("example", ["Greenhouse", "Watermelons"])
+def test_every_view_answers_for_each_target_or_says_why_it_cannot(user, example):
+    user.example(example)
+    *_, observed = user.network
+    user.document.edit("Observe", network_edits.type_value, observed.id, "0.4")
     panel = user.panel("Analysis")
     for name in VIEWS:
         view = user.analysis(name)
-        for node in list(user.network)[::2] or [None]:
-            if node:
-                panel.aim_at(node)
-                user.wait()
-            assert view.summary.text() and not view.summary.text().startswith(("Working it", "Stopped"))
+        for node in list(user.network)[::2]:
+            panel.aim_at(node.id)
+            user.wait()
+            expected = SAYS[name].format(node=node.name)
+            if name in ("What next", "Tornado") and node.continuous:
+                expected = f"{node.name} is continuous"
+            elif (name, example) == ("Credible intervals", "Greenhouse"):
+                expected = "No table here was learned"
+            elif name == "Working" and node is observed:
+                expected = "The joint distribution"  # and no formula, since no node with states is left
+            assert re.match(expected, view.summary.text()), (name, node.name)
+
+
+def test_findings_are_listed_by_the_size_of_their_effect(user):
+    user.example("Burglary")
+    user.observe("Mary", "no")
+    user.observe("John", "yes")
+    user.panel("Analysis").aim_at(user.network.ids["Burglary"])
+    cells, evidence = user.analysis("Findings").grid.cells, {"Mary": "no", "John": "yes"}
+    now = bd.infer(user.network, evidence)["Burglary"][0]
+    without = {name: bd.infer(user.network, {n: s for n, s in evidence.items() if n != name}) for name in evidence}
+    ranked = sorted(evidence, key=lambda name: -abs(without[name]["Burglary"][0] - now))
+    assert [cells.text(at, 0).split()[0] for at in range(cells.count)] == ranked
 
 
 def test_the_working_follows_the_evidence_and_is_copied_as_latex(user):

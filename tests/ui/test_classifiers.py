@@ -38,6 +38,9 @@ def test_figures_go_when_what_they_rest_on_changes(user):
         return [row[1] != "–" for row in page.table.rows]
 
     assert shown() == [True] * 5
+    column = page.table.cells.columns.index("Expected loss")
+    losses = {row[0]: float(row[column].split()[0]) for row in page.table.rows[:-1]}
+    assert len(set(losses.values())) > 1 and min(losses, key=losses.get) in page.summary.text()
     page.setup.threshold.setValue(9)
     assert shown() == [True, True, False, True, True]
     user.delete("Sugar")

@@ -6,7 +6,7 @@ import bayesdesk as bd
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.project.edits import knowledge_edits, network_edits
-from tests.reference import EXAMPLES, noisy_or
+from tests.reference import EXAMPLES, binary, noisy_or
 from tests.user import CONTROL, SHIFT
 
 
@@ -34,6 +34,18 @@ def test_the_score_is_on_show_and_the_best_move_mends_a_deleted_arc(commuters):
     assert page.moves.rows[0][1] == loss
     user.press(page.make)
     assert bd.score(user.network, data) == pytest.approx(bd.score(learned, data)) and not page.moves.rows
+
+
+def test_the_best_move_turns_a_reversed_arc_back(user, tmp_path):
+    truth = binary(A=0.5, B=0.5, C=("A B", [0.1, 0.6, 0.6, 0.9]))
+    bd.write_data(bd.simulate(truth, 2000, seed=1), tmp_path / "rows.csv")
+    user.open_network(bd.build_network(dict.fromkeys("ABC", ("0", "1")), [("A", "C"), ("C", "B")]), tmp_path)
+    user.drop(tmp_path / "rows.csv")
+    user.accept()
+    page = user.page("Next moves")
+    assert page.moves.rows[0][0] == "Reverse C → B"
+    user.press(page.make)
+    assert sorted(user.network.arcs) == sorted(truth.arcs)
 
 
 def test_a_result_is_a_difference_that_can_be_replayed_discarded_or_accepted(commuters):

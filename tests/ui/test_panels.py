@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+import bayesdesk as bd
 from bayesdesk.ui.widgets.dialogs import Button
 
 
@@ -92,3 +93,14 @@ def test_a_gaussian_is_edited_in_the_inspector(user):
     user.type("170")
     user.type("64")
     assert (user.card("Height").belief.mean, user.card("Height").belief.variance) == pytest.approx((170, 64))
+
+
+def test_sets_that_nothing_separates_are_not_said_to_share_an_arc(user, tmp_path):
+    network = bd.build_network({name: ["a", "b"] for name in "ABCY"}, [("A", "C"), ("Y", "C"), ("C", "B")])
+    user.open_network(network, tmp_path)
+    panel = user.panel("Independence")
+    for name, nodes in (("X", "AB"), ("Y", "Y")):
+        user.select(*nodes)
+        user.press(panel.takers[name])
+    user.choose(panel.shown, "Separating set")
+    assert panel.headline.text() == "No set separates A and B from Y: what blocks one path opens another."
