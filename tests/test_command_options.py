@@ -161,6 +161,60 @@ def test_reading(run, content, words, states):
     assert {name: network.states(name) for name in network.names} == states
 
 
+@pytest.fixture
+def aged(run):
+    rows = (f"{age},{'ill' if age >= 50 else 'well'},{1 + age % 3}\n" for age in range(20, 80))
+    Path("aged.csv").write_text("age,health,w\n" + "".join(rows))
+    run(
+        "learn",
+        "aged.csv",
+        "-o",
+        "aged.bayesdesk",
+        "--cuts",
+        "age=40 60",
+        "--role",
+        "w=tally",
+        "--require",
+        "age",
+        "health",
+    )
+
+
+@pytest.mark.parametrize("option", ["--network", "--start"])
+def test_the_nodes_of_a_project_follow_cuts_and_roles(run, aged, option):
+    run("learn", "aged.csv", option, "aged.bayesdesk", "-o", "new.bayesdesk", "--cuts", "age=50", "--prior", 0)
+    network = bd.read_network("new.bayesdesk")
+    assert network.states("age") == ["< 50", "≥ 50"] and network.table("health").tolist() == [[0, 1], [1, 0]]
+    found = run("learn", "aged.csv", option, "aged.bayesdesk", "-o", "new.bayesdesk", "--role", "w=category")
+    assert ("w" in found["nodes"]) == (option == "--start")
+
+
+def test_a_role_that_costs_an_arc_says_so(run, aged):
+    found = run("learn", "aged.csv", "--network", "aged.bayesdesk", "-o", "new.bif", "--role", "age=category")
+    assert len(found["arcs"]) == 1
+    found = run("learn", "aged.csv", "--network", "aged.bayesdesk", "-o", "new.bayesdesk", "--role", "age=gaussian")
+    assert not found["arcs"] and "age → health" in found["notes"][-1]
+
+
+def test_a_project_reads_the_names_of_its_ranges_and_then_numbers_again(run, aged):
+    run("simulate", "aged.bayesdesk", "-n", 200, "-o", "drawn.csv")
+    run("learn", "drawn.csv", "--network", "aged.bayesdesk", "-o", "new.bayesdesk", "--prior", 0)
+    share = Path("drawn.csv").read_text(encoding="utf-8").count("< 40") / 200
+    assert bd.read_network("new.bayesdesk").table("age")[0] == pytest.approx(share)
+    found = run("learn", "aged.csv", "--network", "new.bayesdesk", "-o", "again.bayesdesk")
+    assert "ranges < 40, 40 – 59 and ≥ 60" in found["notes"][0]
+
+
+def test_a_projects_weights_can_be_left_out_where_they_are_no_numbers(run, aged):
+    Path("later.csv").write_text("age,health,w\n30,well,none\n70,ill,none\n")
+    assert run("learn", "later.csv", "--network", "aged.bayesdesk", "-o", "new.bif", "--role", "w=ignored")["rows"] == 2
+
+
+def test_a_kept_network_takes_no_rules_for_a_search(run, aged):
+    words = ("--network", "aged.bayesdesk", "--forbid", "age", "health")
+    assert "--start" in run("learn", "aged.csv", "-o", "new.bif", *words)["error"]
+
+
 def test_a_sheet_is_chosen_by_name(run):
     Path("a.xlsx").write_bytes(workbook(Large=[["a"], ["x"], ["y"], ["x"]], Small=[["b"], ["p"]]))
     assert run("learn", "a.xlsx", "-o", "out.bif", "--sheet", "Small")["nodes"] == ["b"]

@@ -12,8 +12,9 @@ with lazy_imports():
     from bayesdesk.engine.data.placeholders import describe_replaced
     from bayesdesk.engine.numerals import parse_values
     from bayesdesk.engine.progress import Progress
+    from bayesdesk.engine.wording import listed
     from bayesdesk.project.data_source import FileOptions
-    from bayesdesk.project.edits.data_edits import attach
+    from bayesdesk.project.edits.data_edits import attach, with_numeric_nodes_following
     from bayesdesk.project.project import Project
     from bayesdesk.workflows.import_data import ImportChoices, read_for
     from bayesdesk.workflows.open_project import describe_lost_columns
@@ -54,4 +55,10 @@ def with_data_imported(project: Project, options: Namespace, progress: Progress)
     choices = ImportChoices(layout, options.missing, options.guess_missing, roles, cuts)
     attached = attach(project, read_for(project, options.data, choices, progress))
     replaced = describe_replaced(project.network, attached.network) if len(project.network) else []
-    return attached, [*attached.loaded_data().notes, *filter(None, [describe_lost_columns(attached)]), *replaced]
+    notes = [*attached.loaded_data().notes, *filter(None, [describe_lost_columns(attached)]), *replaced]
+    if project.data:  # as on the Data tab, where a node follows its column
+        attached = with_numeric_nodes_following(attached, {*roles, *cuts})
+        if lost := [" → ".join(arc) for arc in project.network.arcs if arc not in attached.network.arcs]:
+            text = tr("A continuous node cannot be the parent of one with states. Removed: {arcs}.", arcs=listed(lost))
+            notes.append(text)
+    return attached, notes

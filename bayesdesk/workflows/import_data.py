@@ -43,8 +43,10 @@ def read_for(project: Project, path: Path, choices: ImportChoices, progress: Pro
     """The file as the project would prepare it, unless the choices say otherwise."""
     options, recipe = starting_point(project, path)
     stated = {name: value for name, value in vars(choices.options).items() if value != getattr(FileOptions(), name)}
+    unread = {name for name, role in choices.roles.items() if role in (Role.IGNORED, Role.CATEGORY)}
     recipe = replace(
-        recipe,
+        recipe,  # what is no longer to be numbers must not be refused for holding words
+        columns=tuple(replace(each, role=Role.IGNORED) if each.name in unread else each for each in recipe.columns),
         missing_words=tuple(dict.fromkeys([*recipe.missing_words, *choices.missing])),
         guesses_missing=recipe.guesses_missing and choices.guess_missing,
     )

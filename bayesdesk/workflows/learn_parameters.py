@@ -44,6 +44,11 @@ class LearnedTables:
     def applied_to(self, project: Project) -> Project:
         """Names, notes, positions and findings stay as they are now, and the rules for arcs are those of now."""
         self.basis.check(project)
+        if locked := (project.locked - self.started.locked).intersection(self.fit.learned):
+            names = listed(project.network.names_of(sorted(locked)))
+            raise BayesDeskError(
+                tr("The result was not applied, because you locked {nodes} in the meantime. Run it again.", nodes=names)
+            )
         now, changed = project.network.nodes, []
         for node in map(self.fit.network.nodes.__getitem__, self.fit.learned):
             loss = now[node.id].loss if node.size == now[node.id].size else None

@@ -85,3 +85,5 @@ def test_a_result_joins_edits_made_meanwhile_but_never_overwrites_a_typed_table(
     )
     with pytest.raises(bd.BayesDeskError, match="vote changed in the meantime"):
         result.applied_to(network_edits.set_distribution(surveyed, 0, learned.nodes[0].table))
+    with pytest.raises(bd.BayesDeskError, match="locked vote in the meantime"):
+        result.applied_to(replace(surveyed, locked=frozenset([0])))

@@ -10,6 +10,7 @@ from bayesdesk.cli.arguments import MANY, add_seed
 from bayesdesk.cli.cluster import executor
 from bayesdesk.cli.output import Output, written
 from bayesdesk.cli.reading_options import add_reading_options, with_data_imported
+from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, SCORES, score_title
 from bayesdesk.engine.learning.search.method_names import DEFAULT_SIGNIFICANCE, METHOD_TITLES
@@ -64,6 +65,9 @@ def run(options: Namespace, progress: Progress) -> Output:
         raise BayesDeskError(tr("--cluster goes with --bootstrap."))
     if options.network and options.start:
         raise BayesDeskError(tr("--network keeps the arcs and --start searches from them. Give only one."))
+    searching = (options.method, options.bootstrap, options.require, options.forbid, options.tier, options.max_parents)
+    if options.network and any(searching):
+        raise BayesDeskError(tr("--network keeps the arcs, so it takes no options for a search. Use --start instead."))
     fitting = FitOptions(Prior.named(options.prior, options.prior_kind), options.seed, restarts=options.restarts)
     given = options.network or options.start
     opened, opening_notes = open_project(given) if given else (Project(), ())
@@ -80,7 +84,8 @@ def run(options: Namespace, progress: Progress) -> Output:
 def _to_search(project: Project, opened: Project, options: Namespace) -> Project:
     """A project is searched as it is, with nodes for new columns. Another tool's network lends only its arcs."""
     if options.start and options.start.name.lower().removesuffix(".gz").endswith(".bayesdesk"):
-        known = {steps.name for steps in opened.data.recipe.columns} if opened.data else set()
+        before = opened.data.recipe.columns if opened.data else ()
+        known = {steps.name for steps in before if steps.role != Role.IGNORED and not steps.role.is_weight}
         project = add_column_nodes(project, (name for name in unlinked_columns(project) if name not in known))
     elif options.start and project.data:
         project = Project(column_network(project.loaded_data(), opened.network), data=replace(project.data, links={}))

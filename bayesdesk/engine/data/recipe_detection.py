@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn, Cells
+from bayesdesk.engine.data.dataset import range_names
 from bayesdesk.engine.data.default_cuts import row_weights, with_default_cuts
 from bayesdesk.engine.data.missing_values import guess_missing, is_missing, spellings_like
 from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
@@ -29,6 +30,7 @@ def propose(cells: Cells, earlier: Recipe = NEW_RECIPE) -> Recipe:
     columns = []
     for column, steps, comma, guessed in zip(cells.columns, found, commas, guesses):
         proposal = _proposal(column, words, [word for word in guessed if not steps or word not in steps.kept], comma)
+        steps = steps and _as_ranges_are_written(column, steps, proposal, words)
         columns.append(_replayed(steps, proposal, guessed) if steps else proposal)
     taken: set[str] = set()
     for at in sorted(range(len(columns)), key=lambda at: not columns[at].heading):
@@ -63,6 +65,22 @@ def _proposal(column: CellColumn, missing_words: Sequence[str], guessed: list[st
     if present.sum() > _MOST_ORDERED or not np.isnan(column.numbers(comma)[present]).any():
         return steps
     return replace(steps, order=natural_order(frozenset(map(steps.state_of, column.texts(present)))))
+
+
+def _as_ranges_are_written(
+    column: CellColumn, steps: ColumnRecipe, proposal: ColumnRecipe, missing_words: Sequence[str]
+) -> ColumnRecipe:
+    """A file may hold a column's numbers or, as simulated data does, the names of its ranges."""
+    if not steps.cuts:
+        return steps
+    names = range_names(steps.cuts, steps.whole_numbers)
+    present = (column.counts > 0) & ~is_missing(column, steps, missing_words)
+    has_names = column.among(names)[present].all() and np.isnan(column.numbers(steps.decimal_comma)[present]).any()
+    if steps.role == Role.RANGES and has_names:
+        return replace(steps, role=Role.CATEGORY, order=names)
+    if steps.role == Role.CATEGORY and steps.order == names and proposal.role.is_number and not has_names:
+        return replace(steps, role=Role.RANGES, order=())
+    return steps
 
 
 def _replayed(steps: ColumnRecipe, proposal: ColumnRecipe, guessed: list[str]) -> ColumnRecipe:

@@ -1,6 +1,6 @@
 """Edits that involve a project's data: attaching it, changing its recipe, and pairing columns with nodes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -231,6 +231,15 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
     changed = without_placeholders(changed, [n for n, name in changed.node_columns.items() if name not in old.columns])
     fresh = [name for name in unlinked_columns(changed) if name not in old.columns]
     return add_column_nodes(changed, fresh), outdated & changed.network.nodes.keys()
+
+
+def with_numeric_nodes_following(project: Project, names: Collection[str]) -> Project:
+    """Continuous nodes, and those in ranges, take the present form of their columns, if these are among `names`."""
+    for node_id, name in links(project).items():
+        node = project.network.nodes[node_id]
+        if name in names and (node.cuts or not node.states):
+            project = _following(project, node, project.loaded_data().columns[name], {})
+    return project
 
 
 def _weight_steps(recipe: Recipe) -> list[object]:

@@ -71,7 +71,8 @@ class DiscretisationEditor(QWidget):
         while len(self.lines) > len(cuts):
             self.plot.removeItem(self.lines.pop())
         while len(self.lines) < len(cuts):
-            line = pg.InfiniteLine(movable=True, label="{value:.4g}", labelOpts={"position": 0.92})
+            height = 0.92 - 0.13 * (len(self.lines) % 7)  # in steps, as cuts often lie closer than a label is wide
+            line = pg.InfiniteLine(movable=True, label="{value:.4g}", labelOpts={"position": height})
             line.sigPositionChangeFinished.connect(self._dragged)
             self.lines.append(line)
             self.plot.addItem(line)
