@@ -24,10 +24,12 @@ from bayesdesk.workflows.classify import Candidate
 from bayesdesk.workflows.export import check_destination
 
 
-def with_rows_added(saved: SavedClassifier, path: Path, progress: Progress) -> SavedClassifier:
+def with_rows_added(saved: SavedClassifier, path: Path, progress: Progress) -> tuple[SavedClassifier, list[str]]:
+    """Also returns notes on the columns and values that could not be used."""
     assert saved.model
     data = import_data(path, FileOptions(), saved.reading_recipe, progress).dataset
-    return replace(saved, model=saved.model.updated(data, progress=progress))
+    model = saved.model.updated(data, progress=progress)
+    return replace(saved, model=model), model.task.notes(data, model.task.read(data))
 
 
 def apply_classifier(

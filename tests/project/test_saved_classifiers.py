@@ -15,7 +15,7 @@ from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.edits import classifier_edits, data_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
-from bayesdesk.workflows.apply_classifier import apply_classifier
+from bayesdesk.workflows.apply_classifier import apply_classifier, with_rows_added
 from bayesdesk.workflows.classify import Candidate
 
 
@@ -115,3 +115,10 @@ def test_the_counts_in_a_file_to_classify_are_passed_over(tmp_path):
     (tmp_path / "new.csv").write_text("x,k,(tally)\nb,,-1\na,,many\n")
     notes = apply_classifier(project, *project.bench.saved.values(), tmp_path / "new.csv", tmp_path / "out.csv", silent)
     assert bd.read_data(tmp_path / "out.csv").values("Decision") == ["p", "n"] and "many" not in " ".join(notes)
+
+
+def test_added_rows_that_lack_a_column_are_reported(tmp_path):
+    [saved] = with_classifier(attached(tmp_path, "a,b,k\n" + "up,down,p\ndown,up,n\n" * 9)).bench.saved.values()
+    (tmp_path / "more.csv").write_text("a,k\nup,p\nsideways,n\n")
+    updated, notes = with_rows_added(saved, tmp_path / "more.csv", silent)
+    assert updated.model.rows == 20 and notes == ["There is no column for b; taken as missing."]

@@ -135,10 +135,12 @@ class SavedClassifiers(QWidget):
         name, saved = self._name, self._document.project.bench.saved[self._name]
         source = self._ask_for(tr("Add the rows of"))
 
-        def done(updated: SavedClassifier) -> None:
+        def done(result: tuple[SavedClassifier, list[str]]) -> None:
+            updated, notes = result
             if source and self._document.project.bench.saved.get(name) is saved:
                 self._replace(tr("Add Rows to Classifier"), name, updated)
-                self.report.setText(tr("The rows of {source} were added to {name}.", source=source.name, name=name))
+                added = tr("The rows of {source} were added to {name}.", source=source.name, name=name)
+                self.report.setText("\n".join([added, *notes[:11]]))
 
         if source:
             self._document.run(tr("Adding rows"), partial(with_rows_added, saved, source), done)
