@@ -11,7 +11,7 @@ from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.compilation import compile_query
-from bayesdesk.engine.model.evidence import Evidence, Likelihood
+from bayesdesk.engine.model.evidence import Evidence, observation
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.text.translation import tr
 
@@ -40,7 +40,7 @@ class QueryContext:
 
     def with_state(self, node: Node, state: int) -> Evidence:
         """The evidence with this state observed too. The evidence must leave it possible."""
-        return {**self.evidence, node.id: Likelihood.among([state], node.size)}
+        return {**self.evidence, node.id: observation(node, state)}
 
     def discrete_target(self, node_id: int) -> Node:
         """The node of this id. A continuous one is refused."""

@@ -22,7 +22,7 @@ DEFAULT_ODDS = 2.0
 class ParameterSensitivity:
     """The target's probability is `low` when this entry's odds are divided, and `high` when they are multiplied.
 
-    `row` and `column` are its place in the node's sheet. `derivative` is that of the probability by the entry.
+    `row` and `column` are its place in the CPT editor. `derivative` is that of the probability by the entry.
     """
 
     name: str

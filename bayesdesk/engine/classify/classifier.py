@@ -73,8 +73,7 @@ class Classifier(ABC):
     def explain(self, values: Mapping[str, object], loss: Loss = None) -> list[CalculationStep]:
         """The arithmetic for one row, from the prior to the decision. An attribute that is not given is missing."""
         case = self.task.typed(values)
-        lines = [CalculationStep(tr("{problem}; taken as missing", problem=text)) for text in case.describe_unknown()]
-        lines += self.calculation(case)
+        lines = [*map(CalculationStep, case.unknown_notes()), *self.calculation(case)]
         posteriors, impossible = self.posteriors(case, silent)
         joint = None if len(impossible) else self.log_joint(case, silent)[0]
         return lines + concluded(self.classes, joint, posteriors[0], loss_matrix(self.classes, loss))

@@ -81,7 +81,7 @@ class ClassificationTask:
         """Sentences on the values and columns of the data that could not be used."""
         linked = link_columns(self.network, data, self.links)
         absent = [n.name for n in self.attributes if n.id not in linked and self.links.get(n.id, "") is not None]
-        notes = [tr("{problem}; taken as missing.", problem=text) for text in cases.describe_unknown()]
+        notes = cases.unknown_notes()
         return notes + [tr("There is no column for {absent}; taken as missing.", absent=listed(absent))] * bool(absent)
 
     def typed(self, values: Mapping[str, object]) -> Cases:

@@ -24,7 +24,7 @@ from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import cell_number, state_places, unique_by
 from bayesdesk.engine.wording import counted, listed
-from bayesdesk.text.translation import tr
+from bayesdesk.text.translation import tr, trn
 
 # For each node id, its column; None says that it has none, whatever the names suggest.
 Links = Mapping[int, str | None]
@@ -93,16 +93,24 @@ class Cases:
         """By node id, the code or number of each of these nodes that is not blank in the first row."""
         return {node.id: float(self.values(node)[0]) for node in nodes if not self.is_blank(node)[0]}
 
-    def describe_unknown(self) -> list[str]:
-        return [
+    def describe_unknown(self, most: int | None = None) -> list[str]:
+        """A sentence for each node that has unknown values. Beyond `most` of them, one more counts the rest."""
+        sentences = [
             tr(
-                "{node} has no state {values} ({rows})",
+                "{node} has no state {values} ({rows}).",
                 node=name,
                 values=listed((f"“{value}”" for value in values), "or", most=5),
                 rows=counted(sum(values.values()), "row"),
             )
-            for name, values in self.unknown.items()
+            for name, values in list(self.unknown.items())[:most]
         ]
+        if rest := len(self.unknown) - len(sentences):
+            sentences.append(trn("{count:,} more node lacks states.", "{count:,} more nodes lack states.", rest))
+        return sentences
+
+    def unknown_notes(self, most: int | None = None) -> list[str]:
+        """The same for a reader who went on without those values."""
+        return [*self.describe_unknown(most), tr("Those values were taken as missing.")] if self.unknown else []
 
 
 def link_columns(network: Network, data: Dataset, chosen: Links | None = None) -> dict[int, str]:
@@ -155,9 +163,9 @@ def match(network: Network, data: Dataset, chosen: Links | None = None, strict: 
     if strict and unknown:
         raise BayesDeskError(
             tr(
-                "The data holds values that the network does not: {unknown}. Add those states, rename "
+                "The data holds values that the network does not. {sentences} Add those states, rename "
                 "them, or mark them as missing.",
-                unknown=listed(cases.describe_unknown(), most=4),
+                sentences=" ".join(cases.describe_unknown(most=4)),
             )
         )
     return cases

@@ -8,10 +8,9 @@ import numpy as np
 
 from bayesdesk.engine.inference.conditional_gaussian import GaussianCluster
 from bayesdesk.engine.model.arrays import normalised
-from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
-from bayesdesk.engine.model.edits import check_parents
+from bayesdesk.engine.model.edits import check_parents, with_parents
 from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.lazy import lazy_imports
@@ -35,16 +34,13 @@ def flip_arc(network: Network, arc: Arc) -> Network:
     parent, child = network.nodes[arc[0]], network.nodes[arc[1]]
     family = (*parent.parents, child.id)
     check_parents(network, {parent.id: family, child.id: [each for each in child.parents if each != parent.id]})
-    distribution: Distribution = parent.distribution.with_parent(child.size)
-    if child.depends_on(parent.id):
-        if parent.continuous:
-            distribution = _matched_gaussian(network, parent, family)
-        else:
-            unmoved = replace(parent, parents=family, distribution=distribution).table.values
-            distribution = Table(normalised(prior_joint(network, [*family, parent.id]), fallback=unmoved))
-    return network.with_nodes(
-        _without(network, child, {parent.id}), replace(parent, parents=family, distribution=distribution)
-    )
+    turned = with_parents(network, parent, family)
+    if child.depends_on(parent.id) and parent.continuous:
+        turned = replace(turned, distribution=_matched_gaussian(network, parent, family))
+    elif child.depends_on(parent.id):
+        joint = prior_joint(network, [*family, parent.id])
+        turned = replace(turned, distribution=Table(normalised(joint, fallback=turned.table.values)))
+    return network.with_nodes(_without(network, child, {parent.id}), turned)
 
 
 def _without(network: Network, node: Node, lost: Collection[int]) -> Node:

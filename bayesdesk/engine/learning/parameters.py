@@ -30,7 +30,7 @@ class Fit:
     curves: Sequence[Sequence[float]] = ()
     log_likelihood: float | None = None
     converged: bool = True
-    unknown: Sequence[str] = ()  # values of the data that are no state, and were taken as missing
+    unknown: Sequence[str] = ()  # sentences on values of the data that are no state
 
 
 def informed_part(network: Network, data: Dataset, links: Links | None, strict: bool) -> tuple[Network, Cases]:
@@ -66,7 +66,7 @@ def _by_em(network: Network, cases: Cases, options: FitOptions, learned: Collect
         [run.curve for run in runs],
         best.log_likelihood,
         best.converged,
-        cases.describe_unknown(),
+        cases.unknown_notes(most=3),
     )
 
 

@@ -1,48 +1,57 @@
-"""What learning did, in a few sentences."""
+"""Summaries, in a few sentences, of a fit of parameters and of a structure search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from bayesdesk.engine.learning.parameters import Fit
 from bayesdesk.engine.learning.search.methods import Found
 from bayesdesk.engine.learning.search.problem import Problem
-from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.translation import tr
 
 
 def describe_fit(fit: Fit, network: Network, rows: int) -> str:
-    text = f"Fitted {counted(len(fit.learned), 'table')} to {counted(rows, 'row')}"
-    if fit.curves:
-        starts = f", the best of {len(fit.curves)} starts" if len(fit.curves) > 1 else ""
-        text += f" by EM{starts}, as some values are not in the data. Log-likelihood {fit.log_likelihood:,.2f}."
+    size = {"tables": counted(len(fit.learned), "table"), "rows": counted(rows, "row")}
+    if len(fit.curves) > 1:
+        text = tr(
+            "Fitted {tables} to {rows} by EM, the best of {starts} starts, as some values are not in the data.",
+            starts=len(fit.curves),
+            **size,
+        )
+    elif fit.curves:
+        text = tr("Fitted {tables} to {rows} by EM, as some values are not in the data.", **size)
     else:
-        text += "."
+        text = tr("Fitted {tables} to {rows}.", **size)
+    said = [text]
+    if fit.curves:
+        said.append(tr("Log-likelihood {value:,.2f}.", value=fit.log_likelihood))
     if not fit.converged:
-        text += " EM had not settled when it ended."
-    if kept := [node.title for node in network if node.id not in fit.learned]:
-        text += f" Left as they were: {listed(kept, most=5)}."
-    return text + _unknown(fit.unknown)
-
-
-def _unknown(values: Sequence[str]) -> str:
-    return f" Taken as missing: {listed(values, most=3)}." if values else ""
+        said.append(tr("EM had not settled when it ended."))
+    if kept := listed((node.title for node in network if node.id not in fit.learned), most=5):
+        said.append(tr("Left as they were: {nodes}.", nodes=kept))
+    return " ".join([*said, *fit.unknown])
 
 
 def describe_search(found: Found, problem: Problem, network: Network) -> str:
-    arcs = f"{counted(len(found.arcs), 'arc')} from {counted(len(problem.cases), 'row')}"
-    text = f"Stopped; the best so far has {arcs}." if found.stopped else f"Learned {arcs}."
+    size = {"arcs": counted(len(found.arcs), "arc"), "rows": counted(len(problem.cases), "row")}
+    if found.stopped:
+        said = [tr("Stopped; the best so far has {arcs} from {rows}.", **size)]
+    else:
+        said = [tr("Learned {arcs} from {rows}.", **size)]
     if found.optimal:
-        text += " No network that is allowed scores better."
+        said.append(tr("No network that is allowed scores better."))
     if not problem.cases.complete:
-        text += " No row was dropped for its blanks: the arcs come from structural EM, and EM fits the tables."
-    if found.left_out:
-        dropped = (" → ".join(network.nodes[node].title for node in arc) for arc in sorted(found.left_out))
-        text += (
-            f" The rows are too few for tables with {listed(dropped, most=3)} as well; fewer ranges would make room."
+        said.append(tr("No row was dropped for its blanks: the arcs come from structural EM, and EM fits the tables."))
+    if dropped := _named(network, found.left_out, " → ", most=3):
+        said.append(
+            tr("The rows are too few for tables with {arcs} as well; fewer ranges would make room.", arcs=dropped)
         )
-    if undecided := [
-        f"{network.nodes[a].title} – {network.nodes[b].title}" for a, b in sorted(problem.undecided(found.arcs))
-    ]:
-        text += f" The data cannot decide the direction of {listed(undecided, most=4)}."
-    if outside := [node.title for node in network if node.id not in problem.nodes.nodes]:
-        text += f" Without a column, {listed(outside, most=4)} took no part."
-    return text + _unknown(problem.cases.describe_unknown())
+    if undecided := _named(network, problem.undecided(found.arcs), " – ", most=4):
+        said.append(tr("The data cannot decide the direction of {arcs}.", arcs=undecided))
+    if outside := listed((node.title for node in network if node.id not in problem.nodes.nodes), most=4):
+        said.append(tr("Without a column, {nodes} took no part.", nodes=outside))
+    return " ".join([*said, *problem.cases.unknown_notes(most=3)])
+
+
+def _named(network: Network, arcs: Iterable[Arc], sign: str, most: int) -> str:
+    return listed((sign.join(network.nodes[end].title for end in arc) for arc in sorted(arcs)), most=most)

@@ -14,6 +14,7 @@ from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.arc_item import ArcItem
 from bayesdesk.ui.canvas.distant_cards import DistantCards
 from bayesdesk.ui.canvas.node_item import NAME_ZOOM, NodeItem
@@ -253,8 +254,8 @@ class NetworkScene(QGraphicsScene):
             e: Ghost("other", dashed=True, heads=0, faded=any(n in overlay.faded for n in e))
             for e in overlay.extra_edges
         }
-        rules = dict.fromkeys(project.knowledge.required, Ghost("good", 0, True, text="required"))
-        rules |= dict.fromkeys(project.knowledge.forbidden, Ghost("danger", 0, True, text="forbidden"))
+        rules = dict.fromkeys(project.knowledge.required, Ghost("good", 0, True, text=tr("required")))
+        rules |= dict.fromkeys(project.knowledge.forbidden, Ghost("danger", 0, True, text=tr("forbidden")))
         hides_rules = overlay.marks or overlay.undirected or overlay.ghosts
         for layer, ghosts in ((self.ghosts, {**moral, **overlay.ghosts}), (self.rules, {} if hides_rules else rules)):
             shown = {(a, b): g for (a, b), g in ghosts.items() if a in nodes and b in nodes and self.shows_arc((a, b))}

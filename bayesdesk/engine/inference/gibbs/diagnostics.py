@@ -105,19 +105,27 @@ def judge(found: ChainStatistics, sweeps: int, worst_node: str, barriers: list[s
     """`barriers` are the nodes whose tables may cut the states apart, the likeliest first."""
     error, r_hat = float(found.errors.max(initial=0)), float(found.r_hats.max(initial=1))
     figures = (error, r_hat, float(found.effective_sizes.min()))
-    tables = trn("the table of {nodes}", "the tables of {nodes}", len(barriers), nodes=listed(barriers, most=4))
+    count, nodes = len(barriers), listed(barriers, most=4)
     cure = [] if blocked else [tr("The blocked sampler redraws such nodes together.")]
     if sweeps < FEWEST_SWEEPS:
         return Verdict(Status.RUNNING, tr("Not yet converged: there are too few sweeps to judge by."), *figures)
     if r_hat > 1.5:
         text = tr("Stuck: the chains disagree about {node} and do not cross over.", node=worst_node)
-        cause = [tr("Entries at or near zero in {tables} are to blame.", tables=tables)] if barriers else []
-        return Verdict(Status.STUCK, " ".join([text, *cause, *cure]), *figures, tuple(barriers))
+        cause = trn(
+            "Entries at or near zero in the table of {nodes} are to blame.",
+            "Entries at or near zero in the tables of {nodes} are to blame.",
+            count,
+            nodes=nodes,
+        )
+        return Verdict(Status.STUCK, " ".join([text, *[cause] * bool(barriers), *cure]), *figures, tuple(barriers))
     if barriers and not blocked:
-        text = tr(
-            "Cannot be verified: entries at or near zero in {tables} may cut the states apart, and "
+        text = trn(
+            "Cannot be verified: entries at or near zero in the table of {nodes} may cut the states apart, and "
             "all chains can be stuck in one place.",
-            tables=tables,
+            "Cannot be verified: entries at or near zero in the tables of {nodes} may cut the states apart, and "
+            "all chains can be stuck in one place.",
+            count,
+            nodes=nodes,
         )
         return Verdict(Status.UNVERIFIABLE, " ".join([text, *cure]), *figures, tuple(barriers))
     if r_hat <= MOST_R_HAT and error <= MOST_ERROR:

@@ -45,9 +45,10 @@ def check_size(name: str, sizes: Sequence[int]) -> None:
         )
 
 
-def regrouped(values: Floats, axis: int, sources: Sequence[int | None]) -> Floats:
-    """Rearrange an axis to the given old positions. A new position (None) takes the mean of the old ones."""
-    extended = np.concatenate([values, values.mean(axis=axis, keepdims=True)], axis=axis)
+def regrouped(values: Floats, axis: int, sources: Sequence[int | None], zeros: bool = False) -> Floats:
+    """Rearrange an axis to the given old positions. A new position (None) takes the old ones' mean, or `zeros`."""
+    new = np.zeros_like(values.take([0], axis=axis)) if zeros else values.mean(axis=axis, keepdims=True)
+    extended = np.concatenate([values, new], axis=axis)
     return extended.take([-1 if source is None else source for source in sources], axis=axis)
 
 

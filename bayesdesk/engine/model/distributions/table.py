@@ -162,14 +162,14 @@ class Table(Discrete):
 
     def with_parent_states(self, position: int, sources: Sequence[int | None]) -> Self:
         values = regrouped(self.values, position, sources)
-        return self.with_values(values, lambda counts: _picked(counts, position, sources))
+        return self.with_values(values, lambda counts: regrouped(counts, position, sources, zeros=True))
 
     def with_states(self, sources: Sequence[int | None]) -> Self:
         """A new state starts impossible, so that no belief moves; a removed one's share goes to the rest."""
-        values = _picked(self.values, -1, sources)
+        values = regrouped(self.values, -1, sources, zeros=True)
         if len(set(sources) - {None}) < self.sizes[-1]:
             values = normalised(values)
-        return self.with_values(values, lambda counts: _picked(counts, -1, sources))
+        return self.with_values(values, lambda counts: regrouped(counts, -1, sources, zeros=True))
 
     def depends_on(self, position: int) -> bool:
         return bool(np.any(self.values != self.values.take([0], axis=position)))
@@ -182,11 +182,6 @@ class Table(Discrete):
         axes, weights = tuple(positions), joint(range(self.values.ndim - 1))[..., None]
         values = normalised((self.values * weights).sum(axis=axes), fallback=self.values.mean(axis=axes))
         return self.with_values(values, lambda counts: counts.sum(axis=axes))
-
-
-def _picked(values: Floats, axis: int, sources: Sequence[int | None]) -> Floats:
-    extended = np.concatenate([values, np.zeros_like(values.take([0], axis=axis))], axis=axis)
-    return extended.take([-1 if source is None else source for source in sources], axis=axis)
 
 
 def _checked_rows(values: Floats) -> Floats:

@@ -85,7 +85,7 @@ def _take_properties(body: str) -> tuple[list[str], str]:
 def _variable(line: int, head: str, body: str) -> ParsedNode:
     name, declared = head.strip().strip('"'), _TYPE.fullmatch(body)
     if not declared:
-        raise LineError(line, f"{name[:80]} needs a type such as “type discrete [2] {{ yes, no }};”.")
+        raise LineError(line, tr("{node} needs a type such as “type discrete [2] {{ yes, no }};”.", node=name[:80]))
     states = _words(declared[2])
     if len(states) != int(declared[1]):
         states = [state.strip() for state in declared[2].split(",")]  # unquoted names with spaces in them
