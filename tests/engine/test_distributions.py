@@ -185,6 +185,6 @@ def test_no_code_outside_the_distributions_asks_for_a_kind():
 
 
 def test_few_places_ask_whether_a_node_is_continuous():
-    """Before adding one, see `discrete_nodes`, `continuous_among`, `can_be_parent_of` and `Cases.values`."""
+    """Before adding one, see `discrete_nodes`, `continuous_among`, `observation` and `Cases.values`."""
     sources = Path(bd.__file__).parent.rglob("*.py")
-    assert sum(len(re.findall(r"\.continuous\b", path.read_text("utf-8"))) for path in sources) <= 50
+    assert sum(len(re.findall(r"\.continuous\b", path.read_text("utf-8"))) for path in sources) <= 43

@@ -25,7 +25,7 @@ def test_a_collider_is_opened_by_itself_or_a_descendant():
     sentences = [explain(network, shortest_paths(IndependenceQuery(network, {0}, {1}, z))[0]) for z in (set(), {4})]
     assert sentences == [
         "Blocked at the collider R: neither it nor a descendant of it is observed.",
-        "Open: the collider R has the observed descendant T.",
+        "Open. The collider R has the observed descendant T.",
     ]
     with pytest.raises(bd.BayesDeskError, match="P cannot be in two"):
         bd.d_separated(network, ["P"], ["Q"], ["P"])

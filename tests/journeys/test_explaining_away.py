@@ -24,7 +24,7 @@ def test_teach_explaining_away(user):
 
     assert panel.headline.text().startswith("Connected")
     assert listed() == [
-        "Sprinkler ← Cloudy → Rain\nOpen: the common parent Cloudy is not observed.",
+        "Sprinkler ← Cloudy → Rain\nOpen. The common parent Cloudy is not observed.",
         "Sprinkler → Wet ← Rain\nBlocked at the collider Wet: neither it nor a descendant of it is observed.",
     ]
     assert user.card("Wet").mark.tag == "blocks"
@@ -34,7 +34,7 @@ def test_teach_explaining_away(user):
     assert panel.headline.text().endswith("independent, given Cloudy. The finding on Rain is set aside.")
     user.observe("Rain", "yes")
     user.observe("Wet", "yes")
-    assert panel.headline.text().startswith("Connected") and "the collider Wet is observed" in listed()[0]
+    assert panel.headline.text().startswith("Connected") and "The collider Wet is observed" in listed()[0]
 
     positions = {node: card.pos() for node, card in user.scene.cards.items()}
     user.choose(panel.shown, "Moral graph")

@@ -60,8 +60,11 @@ class _Notation:
         terms = [self.factor(factor) for factor in factors[:_MOST_FACTORS]] or ["1"]
         names = ", ".join(self.word(node.title) for node in summed[:8])
         if not self._is_latex:
-            start = tr("Σ over {nodes} of", nodes=names + ", …" * (len(summed) > 8)) + "  " if summed else ""
-            return start + " · ".join(terms + ["…"] * (len(factors) > _MOST_FACTORS))
+            product, nodes = (
+                " · ".join(terms + ["…"] * (len(factors) > _MOST_FACTORS)),
+                names + ", …" * (len(summed) > 8),
+            )
+            return tr("Σ over {nodes} of  {product}", nodes=nodes, product=product) if summed else product
         terms += [r"\cdots"] * (len(factors) > _MOST_FACTORS)
         lines = (r" \, ".join(terms[at : at + _FACTORS_ON_A_LINE]) for at in range(0, len(terms), _FACTORS_ON_A_LINE))
         more = r", \dots" * (len(summed) > 8)

@@ -1,8 +1,8 @@
 """The paths between two sets of nodes, and why each is open or blocked."""
 
 import heapq
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum
 from itertools import islice, pairwise
@@ -126,36 +126,43 @@ def path_text(network: Network, path: Path) -> str:
 
 
 def explain(network: Network, path: Path) -> str:
-    """Why a path is open or blocked, in a sentence."""
-
-    def name(node: int) -> str:
-        return network.nodes[node].title
-
+    """Why a path is open or blocked, in whole sentences."""
     if blocker := path.blocker:
-        node = name(blocker.node)
+        node = network.nodes[blocker.node].title
         if blocker.shape == Shape.COLLIDER:
             return tr("Blocked at the collider {node}: neither it nor a descendant of it is observed.", node=node)
         if blocker.shape == Shape.CHAIN:
             return tr("Blocked at {node}: it is the middle of a chain, and it is observed.", node=node)
         return tr("Blocked at {node}: it is a common parent, and it is observed.", node=node)
-    reasons = [
-        tr("the collider {node} is observed", node=name(each.node))
-        if each.witness == each.node
-        else tr("the collider {node} has the observed descendant {by}", node=name(each.node), by=name(each.witness))
-        for each in path.junctions
-        if each.witness is not None
-    ]
-    for shape in (Shape.COMMON_PARENT, Shape.CHAIN):
-        if names := [name(each.node) for each in path.junctions if each.shape == shape]:
-            reasons.append(_unobserved(shape, len(names), listed(names, most=4)))
-    if not reasons:
+    if not path.junctions:
         return tr("Open: an arc joins them directly.")
-    return tr("Open: {reasons}.", reasons=listed(reasons, most=4))
+    alike = defaultdict(list)
+    for each in path.junctions:
+        alike[each.shape, each.witness not in (None, each.node)].append(each)
+    return " ".join([tr("Open."), *(_why_open(network, junctions) for junctions in alike.values())])
 
 
-def _unobserved(shape: Shape, count: int, nodes: str) -> str:
-    if shape == Shape.CHAIN:
-        return trn("{nodes}, in a chain, is not observed", "{nodes}, in a chain, are not observed", count, nodes=nodes)
+def _why_open(network: Network, junctions: Sequence[Junction]) -> str:
+    """A sentence on junctions that all let the path through for the same reason."""
+    first, count = junctions[0], len(junctions)
+    nodes = listed((network.nodes[each.node].title for each in junctions), most=4)
+    if first.shape == Shape.CHAIN:
+        return trn(
+            "{nodes}, in a chain, is not observed.", "{nodes}, in a chain, are not observed.", count, nodes=nodes
+        )
+    if first.shape == Shape.COMMON_PARENT:
+        return trn(
+            "The common parent {nodes} is not observed.",
+            "The common parents {nodes} are not observed.",
+            count,
+            nodes=nodes,
+        )
+    if first.witness == first.node:
+        return trn("The collider {nodes} is observed.", "The colliders {nodes} are observed.", count, nodes=nodes)
     return trn(
-        "the common parent {nodes} is not observed", "the common parents {nodes} are not observed", count, nodes=nodes
+        "The collider {nodes} has the observed descendant {by}.",
+        "The colliders {nodes} have, in turn, the observed descendants {by}.",
+        count,
+        nodes=nodes,
+        by=listed((network.nodes[each.witness].title for each in junctions if each.witness is not None), most=4),
     )
