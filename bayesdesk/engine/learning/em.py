@@ -23,6 +23,7 @@ from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators, thread_pool
+from bayesdesk.text.translation import tr
 
 DEFAULT_ITERATIONS = 2000
 MAX_RESTARTS = 1000
@@ -94,20 +95,23 @@ class Em:
     def fit(self, restarts: int, iterations: int, seed: int, progress: Progress) -> tuple[Run, list[Run]]:
         """The best run, and all of them. If `progress` stops the work, the best so far is returned."""
         if not 1 <= restarts <= MAX_RESTARTS or iterations < 1:
-            raise BayesDeskError(f"EM needs at least one iteration, and from 1 to {MAX_RESTARTS:,} starts.")
+            raise BayesDeskError(
+                tr("EM needs at least one iteration, and from 1 to {limit:,} starts.", limit=MAX_RESTARTS)
+            )
         runs = [self._start(number, generator) for number, generator in enumerate(generators(seed, restarts))]
         curves = [run.curve for run in runs]
         finished: list[Run] = []
 
         if self._prior.adapts and self._seen and iterations > 2 * _PILOT:
             with suppress(Stopped):
-                self._pilot(runs[0], lambda: progress(Update("EM, choosing the smoothing")))
+                self._pilot(runs[0], lambda: progress(Update(tr("EM, choosing the smoothing"))))
 
         def iterate(run: Run) -> None:
             def report() -> None:
-                text = f"EM, iteration {len(run.curve) + 1}" + f", {len(finished)} of {restarts} starts done" * (
-                    restarts > 1
-                )
+                fields = {"number": len(run.curve) + 1, "done": len(finished), "starts": restarts}
+                text = tr("EM, iteration {number}", **fields)
+                if restarts > 1:
+                    text = tr("EM, iteration {number}, {done} of {starts} starts done", **fields)
                 progress(Update(text, len(finished) / restarts if restarts > 1 else None, curves))
 
             with suppress(Stopped):
@@ -125,7 +129,7 @@ class Em:
         best = max((run for run in runs if run.curve), key=self._merit)
         if best.converged and best.missing is None:
             with suppress(Stopped):
-                self._iterate(best, lambda: progress(Update("EM, finishing", None, curves)), measure=True)
+                self._iterate(best, lambda: progress(Update(tr("EM, finishing"), None, curves)), measure=True)
             best.converged = True
         return best, runs
 
@@ -179,7 +183,7 @@ class Em:
             if (impossible := (part.log_likelihoods == -np.inf) & (weights > 0)).any():
                 row = self._originals[part.rows][impossible].min() + 1
                 raise BayesDeskError(
-                    f"Row {row:,} of the data is impossible under the tables that are not being learned."
+                    tr("Row {row:,} of the data is impossible under the tables that are not being learned.", row=row)
                 )
             log_likelihood += float(weights[weights > 0] @ part.log_likelihoods[weights > 0])
             counts += part.counts

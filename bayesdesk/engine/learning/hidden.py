@@ -15,10 +15,11 @@ from bayesdesk.engine.learning.score_names import named_score
 from bayesdesk.engine.model.edits import class_names, replace_states
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.text.translation import tr
 
-_APPROXIMATE = (
-    "The noisy nodes are too wide for tables, so the filling of rows with several blanks is approximate. "
-    "Each can occur, but another may be likelier."
+_APPROXIMATE = tr(
+    "The noisy nodes are too wide for tables, so the filling of rows with several blanks is "
+    "approximate. Each can occur, but another may be likelier."
 )
 
 
@@ -41,21 +42,29 @@ def compare_class_counts(
     node = network.nodes[node_id]
     results: list[ClassCount] = []
     if node.continuous or node_id in link_columns(network, data, links):
-        raise BayesDeskError(f"{node.name} is not a hidden node with states.")
+        raise BayesDeskError(tr("{node} is not a hidden node with states.", node=node.name))
     family = [node_id, *network.children[node_id]]
     for states in counts:
         resized = replace_states(network, node_id, class_names(states))
         part, cases = informed_part(resized, data, links, strict=False)
         if node_id not in part.nodes:
-            raise BayesDeskError(f"The data says nothing about {node.name}. Draw arcs from it to nodes with columns.")
+            raise BayesDeskError(
+                tr("The data says nothing about {node}. Draw arcs from it to nodes with columns.", node=node.name)
+            )
 
         def labelled(update: Update, states: int = states) -> None:
-            progress(Update(f"{states} states: {update.text}", len(results) / len(counts), update.detail))
+            progress(
+                Update(
+                    tr("{states} states: {text}", states=states, text=update.text),
+                    len(results) / len(counts),
+                    update.detail,
+                )
+            )
 
         best = fit(
             part, cases, replace(options, prior=Prior(0.0)), None if only is None else {*only, *family}, labelled
         )
-        progress(Update(f"{states} states done"))  # a fit that Stop cut short must not be compared
+        progress(Update(tr("{states} states done", states=states)))  # a fit that Stop cut short must not be compared
         parameters, log_likelihood = free_parameters(part), best.log_likelihood or 0.0
         bic = named_score("bic", cases.total).penalty * parameters - log_likelihood
         fitted = resized.with_nodes(*best.network)

@@ -17,6 +17,7 @@ from bayesdesk.engine.learning.search.problem import with_measured
 from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def fitted_parts(
     With blanks, those two add what they would to the expected counts (Cheeseman and Stutz 1996).
     """
     if rule.is_bayesian and (len(cases.numbers) or any(cases.is_blank(node).all() for node in network)):
-        raise BayesDeskError("BDeu and K2 need discrete data without hidden nodes. Use BIC or AIC.")
+        raise BayesDeskError(tr("BDeu and K2 need discrete data without hidden nodes. Use BIC or AIC."))
     penalty = rule.penalty * free_parameters(network) + rule.arc_cost * len(network.arc_ids)
     if rule.is_bayesian and not cases.complete:
         tabled = network.with_nodes(*(replace(node, distribution=node.table) for node in network))

@@ -16,6 +16,7 @@ from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.lazy import lazy_imports, loaded
+from bayesdesk.text.translation import tr
 
 with lazy_imports():  # complete data needs no inference
     from bayesdesk.engine.learning.em import DEFAULT_ITERATIONS, Em
@@ -43,12 +44,14 @@ def informed_part(network: Network, data: Dataset, links: Links | None, strict: 
 def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[int] | None, progress: Progress) -> Fit:
     learned = {node for node in network.nodes if only is None or node in only}
     if not learned:
-        raise BayesDeskError("There is nothing to fit: the data says nothing about those nodes, or they are locked.")
+        raise BayesDeskError(
+            tr("There is nothing to fit: the data says nothing about those nodes, or they are locked.")
+        )
     if not cases.complete:
         return _by_em(network, cases, options, learned, progress)
     nodes, converged = [], True
     for done, node in enumerate(map(network.nodes.__getitem__, learned)):
-        progress(Update("Counting", done / len(learned)))
+        progress(Update(tr("Counting"), done / len(learned)))
         statistics = _FamilyStatistics(network, node, cases, options, progress)
         nodes.append(replace(node, distribution=node.distribution.fitted(statistics)))
         converged &= statistics.converged

@@ -10,6 +10,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 
 class PriorKind(StrEnum):
@@ -26,9 +27,15 @@ class Prior:
 
     def __post_init__(self) -> None:
         if not 0 <= self.strength < math.inf:
-            raise BayesDeskError("The strength of a prior must be a number, zero or more.")
+            raise BayesDeskError(tr("The strength of a prior must be a number, zero or more."))
         if self.kind not in list(PriorKind):
-            raise BayesDeskError(f"“{self.kind}” is not a kind of prior. Choose {listed(PriorKind, 'or')}.")
+            raise BayesDeskError(
+                tr(
+                    "“{kind}” is not a kind of prior. Choose {kinds}.",
+                    kind=self.kind,
+                    kinds=listed(PriorKind, "or"),
+                )
+            )
 
     @classmethod
     def named(cls, strength: float | None, kind: str | None = None) -> "Prior":
@@ -36,7 +43,9 @@ class Prior:
         if strength is None:
             return cls(kind=PriorKind.ADAPTIVE if kind is None else kind)
         if kind == PriorKind.ADAPTIVE:
-            raise BayesDeskError("Adaptive smoothing chooses its own strength. Leave the strength of the prior out.")
+            raise BayesDeskError(
+                tr("Adaptive smoothing chooses its own strength. Leave the strength of the prior out.")
+            )
         return cls(strength, PriorKind.CELL if kind is None else kind)
 
     @property
@@ -45,9 +54,14 @@ class Prior:
 
     def __str__(self) -> str:
         if self.adapts:
-            return "adaptive smoothing (empirical Bayes)"
-        where = {"cell": "in each cell", "bdeu": "over each table (BDeu)", "present": "in each row, as the table was"}
-        return f"a weight of {self.strength:g} {where[self.kind]}" if self.strength else "none (maximum likelihood)"
+            return tr("adaptive smoothing (empirical Bayes)")
+        if not self.strength:
+            return tr("none (maximum likelihood)")
+        if self.kind == PriorKind.CELL:
+            return tr("a weight of {strength:g} in each cell", strength=self.strength)
+        if self.kind == PriorKind.BDEU:
+            return tr("a weight of {strength:g} over each table (BDeu)", strength=self.strength)
+        return tr("a weight of {strength:g} in each row, as the table was", strength=self.strength)
 
     def pseudo_counts(self, table: Table) -> Floats:
         """Before any data is seen. Adaptive smoothing then has one case for each row."""
@@ -69,4 +83,4 @@ class FitOptions:
     tolerance: float | None = None
 
     def __str__(self) -> str:
-        return f"Prior: {self.prior}. Seed {self.seed}."
+        return tr("Prior: {prior}. Seed {seed}.", prior=self.prior, seed=self.seed)

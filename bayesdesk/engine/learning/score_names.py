@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 
 class Score(NamedTuple):
@@ -44,7 +45,7 @@ SCORES = {
     "aic": ("AIC", lambda rows, columns: Score(penalty=1.0)),
     "bdeu": ("BDeu", lambda rows, columns: Score(table_prior=1.0)),
     "k2": ("K2", lambda rows, columns: Score(cell_prior=1.0)),
-    "none": ("Likelihood", lambda rows, columns: Score()),
+    "none": (tr("Likelihood"), lambda rows, columns: Score()),
 }
 
 
@@ -53,9 +54,15 @@ def named_score(name: str | float, rows: float, columns: int = 1) -> Score:
     if isinstance(name, Real) and 0 <= float(name) < math.inf:
         return Score(penalty=float(name))
     if str(name).lower() not in SCORES:
-        raise BayesDeskError(f"“{name}” is not a score. Choose {listed(SCORES, 'or')}, or give a penalty of 0 or more.")
+        raise BayesDeskError(
+            tr(
+                "“{name}” is not a score. Choose {scores}, or give a penalty of 0 or more.",
+                name=name,
+                scores=listed(SCORES, "or"),
+            )
+        )
     return SCORES[str(name).lower()][1](rows, columns)
 
 
 def score_title(name: str | float) -> str:
-    return SCORES[str(name).lower()][0] if str(name).lower() in SCORES else "Score"
+    return SCORES[str(name).lower()][0] if str(name).lower() in SCORES else tr("Score")

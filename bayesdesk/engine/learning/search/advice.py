@@ -17,6 +17,7 @@ from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.translation import tr
 
 _THOROUGH = 60  # columns, up to which even the arcs that clearly do not pay get a regression of their own
 
@@ -75,7 +76,7 @@ class Adviser:
         scores, score, penalty = self._scorer.numbers, 0.0, 0.0
         assert isinstance(scores, MeasuredScores)
         for child, row in enumerate(matrix_of(self._problem.nodes, network.arc_ids)):
-            progress(Update("Scoring"))
+            progress(Update(tr("Scoring")))
             parents = tuple(np.flatnonzero(row).tolist())
             score, penalty = score + scores.score(child, parents), penalty + scores.penalty(child, parents)
         return score - penalty, penalty + self._problem.score.arc_cost * len(network.arc_ids)
@@ -92,7 +93,7 @@ class Adviser:
         arcs, ids = matrix_of(problem.nodes, network.arc_ids), list(problem.nodes.nodes)
         gains = np.full(arcs.shape, -np.inf)
         for child, node in enumerate(ids):
-            progress(Update("Scoring"))
+            progress(Update(tr("Scoring")))
             if arcs[child].sum() == len(network.nodes[node].parents) and problem.fits(arcs[child], child):
                 gains[child] = family_gains(self._scorer, child, arcs[child])
         known = gains if self._thorough else np.where(arcs | (gains > 0), gains, -np.inf)

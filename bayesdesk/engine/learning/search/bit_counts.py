@@ -15,6 +15,7 @@ from bayesdesk.engine.kernels import kernel, kernel_calling
 from bayesdesk.engine.learning import scores
 from bayesdesk.engine.learning.scores import Score, cell_prior, count_term, family_score
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.text.translation import tr
 
 Bits = NDArray[np.uint64]
 
@@ -38,8 +39,12 @@ def bit_data(codes: Integers, sizes: list[int], weights: Floats | None) -> BitDa
     starts, words = np.cumsum([0, *sizes]), (codes.shape[1] + 63) // 64
     if int(starts[-1]) * words * 8 > MAX_BIT_BYTES:
         raise BayesDeskError(
-            f"{starts[-1]:,} states over {codes.shape[1]:,} rows are too many to search. Leave out the columns "
-            "with the most states, or merge their rare ones."
+            tr(
+                "{states:,} states over {rows:,} rows are too many to search. Leave out the columns "
+                "with the most states, or merge their rare ones.",
+                states=starts[-1],
+                rows=codes.shape[1],
+            )
         )
     whole = np.arange(1.0, min(codes.shape[1] + 1, _TABULATED) if weights is None else 1)
     data = BitData(

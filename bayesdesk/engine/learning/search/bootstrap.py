@@ -23,6 +23,7 @@ from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update, silent
 from bayesdesk.engine.seeds import check_seed, generators
+from bayesdesk.text.translation import tr
 
 MAX_RESAMPLES = 100_000
 _DECIDED = 0.7  # the share of one direction from which the data is taken to favour it
@@ -70,7 +71,7 @@ def bootstrap(
     check_method(method)
     check_seed(seed)
     if not 1 <= resamples <= MAX_RESAMPLES:
-        raise BayesDeskError(f"The number of resamples must be from 1 to {MAX_RESAMPLES:,}.")
+        raise BayesDeskError(tr("The number of resamples must be from 1 to {limit:,}.", limit=MAX_RESAMPLES))
     if method == "exact":
         check_size(problem)
     sampled, ids = in_name_order(problem) if method == "pc" else (problem, None)
@@ -83,7 +84,12 @@ def bootstrap(
     done = 0
 
     def report(_: Update) -> None:
-        progress(Update(f"Resample {min(done + 1, resamples):,} of {resamples:,}", done / resamples))
+        progress(
+            Update(
+                tr("Resample {done:,} of {resamples:,}", done=min(done + 1, resamples), resamples=resamples),
+                done / resamples,
+            )
+        )
 
     # A task for another machine carries the data, so there are few of them.
     tasks = resamples if here else min(resamples, 16 * (os.cpu_count() or 1))

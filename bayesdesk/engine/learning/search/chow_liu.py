@@ -11,6 +11,7 @@ from bayesdesk.engine.learning.search.families import family_gains
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags
 from bayesdesk.engine.model.graph.traversal import maximum_spanning_forest
+from bayesdesk.text.translation import tr
 
 _REPLAYED = 100  # nodes, up to which the tree can be replayed arc by arc
 
@@ -18,14 +19,14 @@ _REPLAYED = 100  # nodes, up to which the tree can be replayed arc by arc
 def chow_liu(run: Run) -> Flags:
     problem, count = run.problem, len(run.problem.nodes)
     if problem.required.sum(axis=1).max() > 1:
-        raise BayesDeskError("In a tree each node has one parent at most, but a node has more that are required.")
+        raise BayesDeskError(tr("In a tree each node has one parent at most, but a node has more that are required."))
     run.reach(problem.required)
     allowed = problem.allowed & ~problem.required.any(axis=1, keepdims=True)
     rule = Score(problem.score.penalty if problem.cases.measured else 0.0)  # without one, curves would take every term
     scorer = replace(problem, score=rule, allowed=allowed).scorer()
     information = np.empty((count, count))
     for child in range(count):
-        run.report("Weighing every pair of columns", child / count)
+        run.report(tr("Weighing every pair of columns"), child / count)
         information[child] = family_gains(scorer, child, np.zeros(count, np.bool_)) + 1e-6
     information[problem.required] = 1 + 2 * information[np.isfinite(information)].sum()
     usable = information > 0

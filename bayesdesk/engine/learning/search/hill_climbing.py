@@ -17,6 +17,7 @@ from bayesdesk.engine.learning.search.problem import matrix_of
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.learning.search.trail import tolerance
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
+from bayesdesk.text.translation import tr
 
 _ONE = np.uint64(1)
 
@@ -58,12 +59,12 @@ def _search(run: Run, start: Flags, tenure: int, patience: int) -> Flags:
     _find_ancestors(climber.arcs, climber.ancestors)
     scorer, known = run.scorer, run.scorer.families
     while not scorer.serving(partial(_rescore, climber, known, scorer.work + SLICE_WORK)):
-        run.report("Scoring every pair of columns", 1 - climber.stale.mean())
+        run.report(tr("Scoring every pair of columns"), 1 - climber.stale.mean())
     best = score = float(climber.scores.sum())
     run.trail.reach(run.problem.arcs_of(start), score)
     log, idle, ended = np.empty((32, 4)), 0, False
     while not ended and idle <= patience:
-        run.report(f"Searching: score {best:,.1f}")
+        run.report(tr("Searching: score {best:,.1f}", best=best))
         made, ended = _move(climber, known, tolerance(score), scorer.work + SLICE_WORK, log)
         if known.asked[0] >= 0:  # the last move waits for its families, or the next for its real gain
             scorer.serving(partial(_rescore, climber, known, np.inf))

@@ -14,6 +14,7 @@ from bayesdesk.engine.learning.search.problem import with_legal_arcs
 from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.distributions.base import MAX_PARENTS
+from bayesdesk.text.translation import tr
 
 _REACH = 15.0  # with less, the first descent on a dense graph often ends far from the optimum
 _PATIENCE = 0.15  # shuffling ends after this share of the first descent's work has brought nothing
@@ -75,7 +76,7 @@ def _search(
             arcs, best = np.zeros((count, count), np.bool_), score
             arcs[children, parents[children, at + 1]] = True
             show(arcs, cost * score)
-        run.report("Trying other orders")
+        run.report(tr("Trying other orders"))
 
     def has_time() -> bool:
         return linear.work[0] < _MOST_WORK if deadline is None else time.monotonic() < deadline

@@ -28,6 +28,7 @@ from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators
 from bayesdesk.engine.wording import listed
+from bayesdesk.text.translation import tr
 
 _BY_OWN_RULE = ("chow-liu", "pc")  # they do not seek the best score, so a better one does not overrule them
 _LEAST_COST = 0.5  # of an arc, below which nearly all are kept, and the search for linear models has no scale
@@ -71,7 +72,13 @@ def auto(run: Run) -> Flags:
 
 def check_method(method: str) -> None:
     if method not in METHOD_TITLES:
-        raise BayesDeskError(f"“{method}” is not a search method. Choose {listed(METHOD_TITLES, 'or')}.")
+        raise BayesDeskError(
+            tr(
+                "“{method}” is not a search method. Choose {methods}.",
+                method=method,
+                methods=listed(METHOD_TITLES, "or"),
+            )
+        )
 
 
 def with_significance(problem: Problem, method: str, level: float | None) -> Problem:
@@ -79,9 +86,11 @@ def with_significance(problem: Problem, method: str, level: float | None) -> Pro
     if level is None:
         return problem
     if method != "pc":
-        raise BayesDeskError("Only the pc search has a significance level.")
+        raise BayesDeskError(tr("Only the pc search has a significance level."))
     if not 0 < level < 1:
-        raise BayesDeskError(f"The significance level must be above 0 and below 1, such as 0.05, and not {level:g}.")
+        raise BayesDeskError(
+            tr("The significance level must be above 0 and below 1, such as 0.05, and not {level:g}.", level=level)
+        )
     return replace(problem, significance=level)
 
 
@@ -105,7 +114,9 @@ def search(problem: Problem, method: str, seed: int, progress: Progress, seconds
     """If `progress` stops the work, the best graph so far is returned."""
     check_method(method)
     if seconds is not None and not (0 < seconds < math.inf and method == "auto"):
-        raise BayesDeskError("Only the auto search can be given more time, and that must be more than zero seconds.")
+        raise BayesDeskError(
+            tr("Only the auto search can be given more time, and that must be more than zero seconds.")
+        )
     if method == "exact":
         check_size(problem)
     if method != "pc":

@@ -20,6 +20,7 @@ from bayesdesk.engine.learning.search.problem import Problem
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.seeds import thread_pool
+from bayesdesk.text.translation import tr
 
 MAX_EXACT = 21
 _QUICK_WORK = 6e7
@@ -45,7 +46,13 @@ def _family_work(run: Run) -> float:
 
 def check_size(problem: Problem) -> None:
     if (count := len(problem.nodes)) > MAX_EXACT:
-        raise BayesDeskError(f"The exact search takes at most {MAX_EXACT} columns, and there are {count}. Use auto.")
+        raise BayesDeskError(
+            tr(
+                "The exact search takes at most {limit} columns, and there are {count}. Use auto.",
+                limit=MAX_EXACT,
+                count=count,
+            )
+        )
 
 
 def optimum(run: Run) -> Flags:
@@ -56,7 +63,7 @@ def optimum(run: Run) -> Flags:
     family_scores = partial(_one_by_one, run) if run.scorer.numbers else _counted(run)
     within = np.empty((count, 2**count))  # each child's best score with parents from within each set
     for child, best in enumerate(within):
-        run.report("Choosing each node's best parents", child / count)
+        run.report(tr("Choosing each node's best parents"), child / count)
         needed, optional = bits[problem.required[child]].sum(), bits[problem.allowed[child]].sum()
         legal = sets[(sets & ~optional == needed) & (np.bitwise_count(sets) <= problem.most_parents)]
         best[:] = np.inf
@@ -81,7 +88,7 @@ def _one_by_one(run: Run, child: int, sets: Integers) -> Floats:
     problem, numbers, found = run.problem, run.scorer.numbers, np.empty(len(sets))
     step = max(int(_SLICE_WORK / _family_work(run)), 16)
     for start in range(0, len(sets), step):
-        run.report("Choosing each node's best parents", (child + start / len(sets)) / len(problem.nodes))
+        run.report(tr("Choosing each node's best parents"), (child + start / len(sets)) / len(problem.nodes))
         some = sets[start : start + step]
         if numbers and not run.scorer.families.counted[child]:
             found[start : start + step] = numbers.scores(child, some)
@@ -130,7 +137,7 @@ def _terms(run: Run, cells: Floats, factors: list[int]) -> Floats:
     length = min(2 ** max(int(np.log2(_SLICE_WORK / len(weights))), 2), len(cells))
 
     def count_from(first: int) -> None:
-        run.report("Counting every set of columns", first / len(cells))
+        run.report(tr("Counting every set of columns"), first / len(cells))
         _count_sets(codes, sizes, weights, first, length, wanted, priors, terms)
 
     with thread_pool() as pool:

@@ -21,6 +21,7 @@ from bayesdesk.engine.learning.search.run import SLICE_WORK, Run
 from bayesdesk.engine.learning.search.trail import tolerance
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.network import topological_order
+from bayesdesk.text.translation import tr
 
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
 _PATIENCE = 30
@@ -79,7 +80,8 @@ def search_orders(run: Run, start: Flags | None = None) -> Flags:
         if scorer.work > shown + SLICE_WORK:
             shown = scorer.work
             run.report(
-                f"Trying other orders: score {best_score:,.1f}", shown / budget if run.deadline is None else None
+                tr("Trying other orders: score {best_score:,.1f}", best_score=best_score),
+                shown / budget if run.deadline is None else None,
             )
         if settled:
             idle = 0 if score < kept_score - margin else idle + 1
@@ -95,7 +97,9 @@ def _best_on_sample(run: Run) -> Flags:
     sample = cases.take(run.generator.choice(len(cases), min(len(cases) // 5, _MOST_SAMPLED), replace=False))
     problem = replace(run.problem, cases=sample)
     halfway = run.deadline and (time.monotonic() + run.deadline) / 2
-    return search_orders(Run(problem, run.generator, lambda _: run.report("Searching a sample of the rows"), halfway))
+    return search_orders(
+        Run(problem, run.generator, lambda _: run.report(tr("Searching a sample of the rows")), halfway)
+    )
 
 
 def _shuffled(kept: Ordering, required: Flags, generator: np.random.Generator) -> Ordering:

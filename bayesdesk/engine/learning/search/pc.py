@@ -15,6 +15,7 @@ from bayesdesk.engine.learning.search.independence import IndependenceTests, Out
 from bayesdesk.engine.learning.search.orienting import oriented
 from bayesdesk.engine.learning.search.run import Run
 from bayesdesk.engine.model.arrays import Flags
+from bayesdesk.text.translation import tr
 
 _MOST_GIVEN = 4
 _REMEMBERED = 2**18
@@ -62,7 +63,7 @@ def _skeleton(run: Run, test: Test) -> tuple[Flags, dict[Pair, int]]:
         neighbours, edges = _neighbours(joined), _edges(joined & ~required)  # fixed, so that their order is no matter
         for done, pair in enumerate(edges):
             for given in _given_sets(neighbours, pair, depth):
-                run.report(f"Testing pairs, given {depth}", done / len(edges))
+                run.report(tr("Testing pairs, given {depth}", depth=depth), done / len(edges))
                 if test(pair, given).p_value > problem.significance:
                     joined[pair] = joined[pair[::-1]] = False
                     depths[pair] = depth
@@ -78,7 +79,7 @@ def _colliders(run: Run, test: Test, joined: Flags, depths: dict[Pair, int]) -> 
         p_values = {}
         for size in range(min(depths[pair] + 1, _MOST_GIVEN) + 1):
             for given in _given_sets(neighbours, pair, size):
-                run.report("Looking for colliders", done / len(pairs))
+                run.report(tr("Looking for colliders"), done / len(pairs))
                 p_values[given] = test(pair, given).p_value
         for middle in np.flatnonzero(joined[pair[0]] & joined[pair[1]]).tolist():
             without = max(p for given, p in p_values.items() if middle not in given)

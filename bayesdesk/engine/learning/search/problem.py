@@ -28,6 +28,7 @@ from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.network import Arc, Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 
 with lazy_imports():  # complete data needs no inference
     from bayesdesk.engine.inference.batch.posteriors import with_blanks_drawn
@@ -130,7 +131,7 @@ class Problem:
                 2 * rounds - 1,
             )
         for _ in range((sweeps or rounds) * matrix.any()):
-            progress(Update("Drawing the blanks"))
+            progress(Update(tr("Drawing the blanks")))
             scores = replace(self, cases=latest).scorer().numbers
             assert isinstance(scores, MeasuredScores)
             latest = with_donated(self.nodes, latest, likely_donors(scores, matrix, blanks, generator))
@@ -174,12 +175,16 @@ def pose(
     """A locked node keeps exactly the parents that it has."""
     linked = link_columns(network, data, links)
     if not 0 < len(linked) <= MAX_VARIABLES:
-        raise BayesDeskError(f"A search needs from 1 to {MAX_VARIABLES:,} columns that are in use and have a node.")
+        raise BayesDeskError(
+            tr("A search needs from 1 to {limit:,} columns that are in use and have a node.", limit=MAX_VARIABLES)
+        )
     kept = {arc for arc in network.arc_ids if arc[1] in locked}
     for parent, child in knowledge.required - kept:
         if child in locked or parent not in linked or child not in linked:
             arc = " → ".join(network.names_of([parent, child]))
-            raise BayesDeskError(f"The required arc {arc} leads to a locked node, or has an end without a column.")
+            raise BayesDeskError(
+                tr("The required arc {arc} leads to a locked node, or has an end without a column.", arc=arc)
+            )
     replace(knowledge, required=knowledge.required | kept).check(network)
     nodes = Network(new_node(n.id, n.name, n.states, n.cuts) for n in network if n.id in linked)
     cases = match(nodes, data, linked, strict=False)
@@ -187,7 +192,7 @@ def pose(
     if rule.on_numbers:
         cases = with_measured(cases, nodes, data, linked)
     if rule.is_bayesian and len(cases.numbers):
-        raise BayesDeskError("BDeu and K2 need every column to have states. Use BIC or AIC.")
+        raise BayesDeskError(tr("BDeu and K2 need every column to have states. Use BIC or AIC."))
 
     required = matrix_of(nodes, knowledge.required | kept)
     allowed = allowed_arcs(nodes, knowledge, locked) & ~(required | required.T)
@@ -196,7 +201,10 @@ def pose(
     for child in np.flatnonzero(required.any(axis=1)).tolist():
         if not problem.fits(required[child], child):
             raise BayesDeskError(
-                f"The parents that {nodes.names[child]} must keep make a table too large to search with."
+                tr(
+                    "The parents that {names} must keep make a table too large to search with.",
+                    names=nodes.names[child],
+                )
             )
     if not knowledge.from_present:
         return problem

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,10 @@ def remote_result(future: Future[Any], waiting: Callable[[], object]) -> Any:
         return future.result()
     except (ImportError, AttributeError) as error:
         raise BayesDeskError(
-            f"A worker could not run its task ({error}). Install the same version of BayesDesk on every worker."
+            tr(
+                "A worker could not run its task ({error}). Install the same version of BayesDesk on every worker.",
+                error=error,
+            )
         ) from error
     except CancelledError:
-        raise BayesDeskError("The cluster dropped the work. Check that its scheduler is still running.") from None
+        raise BayesDeskError(tr("The cluster dropped the work. Check that its scheduler is still running.")) from None

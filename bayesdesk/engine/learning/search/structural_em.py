@@ -29,6 +29,7 @@ from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.translation import tr
 
 with lazy_imports():  # complete data needs no inference
     from bayesdesk.engine.inference.batch.posteriors import with_blanks_drawn
@@ -270,4 +271,4 @@ class StructuralEm:
         return (seen if weights is None else seen * weights) @ seen.T / self._problem.cases.total
 
     def _report(self, _: Update) -> None:
-        self._progress(Update(f"Structural EM, round {self._draws:,}", None, self._trail))
+        self._progress(Update(tr("Structural EM, round {draws:,}", draws=self._draws), None, self._trail))
