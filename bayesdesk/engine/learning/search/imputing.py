@@ -58,16 +58,16 @@ def likely_donors(
 
     def rows_of(variable: int, offers: Integers, member: int) -> Integers:
         if member == variable:
-            return offers.ravel()
-        return np.tile(donors[member][offers[0]] if member in donors else offers[0], len(offers))
+            return offers
+        return donors[member][offers[0]] if member in donors else offers[0]  # one line stands for every offer
 
     for variable, rows in blanks.items():
         # Choosing among the present value and the offers in proportion to their lifts leaves the posterior as it is.
         offers = np.vstack([rows, generator.choice(len(shares), (_OFFERS, len(rows)), p=shares)])
-        logs = generator.gumbel(size=offers.size)
+        logs = generator.gumbel(size=offers.shape)
         for child in sorted(lifts.keys() & {variable, *np.flatnonzero(arcs[:, variable]).tolist()}):
             logs += lifts[child](partial(rows_of, variable, offers))
-        donors[variable][rows] = offers[logs.reshape(offers.shape).argmax(axis=0), np.arange(len(rows))]
+        donors[variable][rows] = offers[logs.argmax(axis=0), np.arange(len(rows))]
     return donors
 
 
@@ -94,13 +94,13 @@ def _lift(scores: MeasuredScores, child: int, parents: Parents) -> Lift:
         levels = [
             normal.levels[normal.lines[parent], rows_of(parent)] for parent in parents if parent not in categories
         ]
-        cells = np.broadcast_to(_combinations(model, categories, rows_of), len(rows))
-        predicted = model.predictions(fit, levels, group_of[cells])
+        predicted = model.predictions(fit, levels, group_of[_combinations(model, categories, rows_of)])
         if normal.normal[child]:
             score = normal.terms[normal.lines[child], normal.levels[normal.lines[child], rows], 0]
             return 0.5 * (score**2 - (score - predicted[..., 0]) ** 2 / fit.variance)
         chances = normalised(np.exp(predicted - predicted.max(axis=-1, keepdims=True)))
-        return np.log(chances[np.arange(len(rows)), own[rows]] / general[own[rows]] + _ANYTHING)
+        starts = np.arange(0, chances.size, size).reshape(chances.shape[:-1])
+        return np.log(chances.take(starts + own[rows]) / general[own[rows]] + _ANYTHING)
 
     return lift
 

@@ -131,7 +131,7 @@ class MeasuredScores:
                 rivals = [
                     self._gain(middle, child, end)
                     for end, middle in ((one, other), (other, one))
-                    if self._link(child, end)[0] <= 0
+                    if not self._are_linked(child, end)
                 ]
                 if -math.inf < self._gain(across[1], child) >= self._gain(across[1], child, across[2]):
                     into, out = zip(*((self._gain(child, end), self._gain(end, child)) for end in (one, other)))
@@ -140,6 +140,11 @@ class MeasuredScores:
                     excess = max(self._gain(child, one, other) + across[0] - rival + self._rule.arc_cost, 0.0)
             self._excesses[child, one, other] = excess
         return excess
+
+    def _are_linked(self, one: int, other: int) -> bool:
+        """Whether an arc between the two alone pays. Least squares is tried first, as it is cheaper."""
+        one, other = (one, other) if self.model.scores.normal[one] else (other, one)
+        return self._gain(one, other) > 0 or self._gain(other, one) > 0
 
     def _link(self, one: int, other: int) -> tuple[float, int, int]:
         """The gain of an arc between the two alone, the way round that fits best; and its child and parent."""
