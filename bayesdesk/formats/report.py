@@ -17,7 +17,7 @@ from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.wording import counted
 from bayesdesk.formats.file_io import writing
 from bayesdesk.project.edits.distribution_kinds import editor_for
-from bayesdesk.project.project import Case, Project
+from bayesdesk.project.project import Project, Scenario
 from bayesdesk.text.translation import tr
 
 MOST_ROWS = 500  # of one table
@@ -89,11 +89,11 @@ def _node(project: Project, node: Node) -> str:
 
 def _cases(project: Project, progress: Progress) -> str:
     network, inference = project.network, ExactInference()
-    cases = [(tr("No findings"), Case()), *[(tr("Present findings"), project.case)] * bool(project.evidence)]
+    cases = [(tr("No findings"), Scenario()), *[(tr("Present findings"), project.scenario)] * bool(project.evidence)]
     described, columns = [], []
-    for name, case in [*cases, *project.cases.items()]:
+    for name, case in [*cases, *project.scenarios.items()]:
         progress(Update(tr("Inferring {case}", case=name)))
-        asked = project.with_case(case)
+        asked = project.with_scenario(case)
         text = ", ".join(map(asked.describe_finding, case.evidence)) or tr("none")
         try:
             beliefs = best_beliefs(inference, asked.compiled, case.evidence, progress)

@@ -64,7 +64,7 @@ class Basis:
 
     def _other_change(self, now: Project) -> bool:
         then = self.project
-        if Aspect.FINDINGS in self.aspects and then.case != now.case:
+        if Aspect.FINDINGS in self.aspects and then.scenario != now.scenario:
             return True
         if Aspect.KNOWLEDGE in self.aspects and (then.knowledge, then.locked) != (now.knowledge, now.locked):
             return True

@@ -13,22 +13,22 @@ from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.diagram import Diagram
-from bayesdesk.project.saved_classifiers import Bench
+from bayesdesk.project.saved_classifiers import ClassifierWork
 from bayesdesk.text.translation import tr
 
 
 @dataclass(frozen=True)
-class Case:
+class Scenario:
     """Findings, of which those on the `intervened` nodes were brought about and not merely seen."""
 
     evidence: Evidence = field(default_factory=dict)
     intervened: frozenset[int] = frozenset()
 
-    def keeping(self, evidence: Evidence) -> "Case":
+    def keeping(self, evidence: Evidence) -> "Scenario":
         """With these findings instead. An intervention lasts while its node is set to one state."""
-        return Case(evidence, self.intervened & observed_ids(evidence) if self.intervened else self.intervened)
+        return Scenario(evidence, self.intervened & observed_ids(evidence) if self.intervened else self.intervened)
 
-    def without(self, nodes: Collection[int]) -> "Case":
+    def without(self, nodes: Collection[int]) -> "Scenario":
         return self.keeping({node: found for node, found in self.evidence.items() if node not in nodes})
 
 
@@ -48,9 +48,9 @@ class Project:
     knowledge: Knowledge = field(default_factory=Knowledge)
     intervened: frozenset[int] = frozenset()
     unmeasured: frozenset[int] = frozenset()
-    cases: Mapping[str, Case] = field(default_factory=dict)
+    scenarios: Mapping[str, Scenario] = field(default_factory=dict)
     learned: Mapping[str, str] = field(default_factory=dict)
-    bench: Bench = field(default_factory=Bench)
+    bench: ClassifierWork = field(default_factory=ClassifierWork)
     spent_ids: int = 0
 
     @property
@@ -59,8 +59,8 @@ class Project:
         return max(self.spent_ids, max(self.network.nodes, default=-1) + 1)
 
     @property
-    def case(self) -> Case:
-        return Case(self.evidence, self.intervened)
+    def scenario(self) -> Scenario:
+        return Scenario(self.evidence, self.intervened)
 
     @cached_property
     def compiled(self) -> Network:
@@ -87,13 +87,13 @@ class Project:
         text = describe(self.network.nodes[node_id], self.evidence[node_id])
         return f"do({text})" if node_id in self.intervened else text
 
-    def with_case(self, case: Case) -> "Project":
-        return self if case == self.case else replace(self, evidence=case.evidence, intervened=case.intervened)
+    def with_scenario(self, case: Scenario) -> "Project":
+        return self if case == self.scenario else replace(self, evidence=case.evidence, intervened=case.intervened)
 
     def with_findings(self, change: Callable[[Evidence], Evidence]) -> "Project":
         """Change the present findings, and those of every saved case, in the same way."""
-        cases = {name: case.keeping(change(case.evidence)) for name, case in self.cases.items()}
-        return replace(self.with_case(self.case.keeping(change(self.evidence))), cases=cases)
+        cases = {name: case.keeping(change(case.evidence)) for name, case in self.scenarios.items()}
+        return replace(self.with_scenario(self.scenario.keeping(change(self.evidence))), scenarios=cases)
 
     @property
     def dataset(self) -> Dataset | None:
@@ -117,7 +117,7 @@ class Project:
     def with_states(self, network: Network, node_id: int, sources: Sequence[int | None]) -> "Project":
         """The network in which this node's states have changed so. Its findings follow them."""
         followed = self.with_findings(lambda evidence: following_states(evidence, node_id, sources))
-        return replace(self.with_network(network).with_case(followed.case), cases=followed.cases)
+        return replace(self.with_network(network).with_scenario(followed.scenario), scenarios=followed.scenarios)
 
     def with_network(self, network: Network) -> "Project":
         """Whatever belonged to a node or arc that is gone goes too, as do findings on states that changed."""
@@ -157,7 +157,7 @@ class Change:
 
     @property
     def evidence(self) -> bool:
-        return self.before.case != self.after.case
+        return self.before.scenario != self.after.scenario
 
     @property
     def data(self) -> bool:

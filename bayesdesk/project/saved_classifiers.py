@@ -53,14 +53,14 @@ class SavedClassifier:
 
 
 @dataclass(frozen=True)
-class Bench:
+class ClassifierWork:
     """`losses` are by class column, so that trying another class loses none."""
 
     target: str = ""
     losses: Mapping[str, NamedLosses] = field(default_factory=dict)
     saved: Mapping[str, SavedClassifier] = field(default_factory=dict)
 
-    def renamed(self, column: str, rename: Callable[[str], str]) -> Bench:
+    def renamed(self, column: str, rename: Callable[[str], str]) -> ClassifierWork:
         """A classifier that has its own counts keeps its own names."""
 
         def follow(loss: NamedLosses) -> NamedLosses:
@@ -70,10 +70,10 @@ class Bench:
         lazy = {n: replace(s, loss=follow(s.loss)) for n, s in self.saved.items() if s.target == column and not s.model}
         return replace(self, losses=losses, saved={**self.saved, **lazy})
 
-    def with_column_name(self, old: str, new: str) -> Bench:
+    def with_column_name(self, old: str, new: str) -> ClassifierWork:
         losses = {new if name == old else name: loss for name, loss in self.losses.items()}
         saved = {title: each.with_column_name(old, new) for title, each in self.saved.items()}
-        return Bench(new if self.target == old else self.target, losses, saved)
+        return ClassifierWork(new if self.target == old else self.target, losses, saved)
 
 
 def matrix_for(classes: Sequence[str], loss: NamedLosses) -> Floats:

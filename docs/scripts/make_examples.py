@@ -15,7 +15,7 @@ from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Bench
+from bayesdesk.project.saved_classifiers import ClassifierWork
 from bayesdesk.workflows.import_data import ImportChoices, read_for
 
 FOLDER = Path("resources/bayesdesk_resources/examples")
@@ -238,5 +238,5 @@ write(
     "the arithmetic for row 1, and see what Laplace, under Options, changes. To see TAN with every column, set "
     "Ranges to 2 and open it on the canvas.\n\nData from "
     "Zhou Zhihua, Machine Learning (2016), table 4.3.",
-    Project(naive, Diagram(places), data=melons.data, bench=Bench("Ripe")),
+    Project(naive, Diagram(places), data=melons.data, bench=ClassifierWork("Ripe")),
 )

@@ -18,7 +18,7 @@ from bayesdesk.formats.data import writing
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Bench, SavedClassifier
+from bayesdesk.project.saved_classifiers import ClassifierWork, SavedClassifier
 from tests.reference import binary
 
 SHAPE = (40, 40, 40)
@@ -59,7 +59,7 @@ def test_the_counts_of_a_wide_classifier_are_packed(kind, tmp_path):
     data = bd.read_data(tmp_path / "a.csv") if kind == "gaussian" else bd.simulate(wide(), 500, seed=1)
     model = bd.fit_classifier(data, "c", kind)
     saved = SavedClassifier("c", model.spec, (), Recipe(), {}, model)
-    write_project(Project(bench=Bench(saved={"a": saved})), path := tmp_path / "a.bayesdesk")
+    write_project(Project(bench=ClassifierWork(saved={"a": saved})), path := tmp_path / "a.bayesdesk")
     assert b'"packed"' in path.read_bytes()
     assert np.array_equal(read_project(path).bench.saved["a"].model.predict_proba(data), model.predict_proba(data))
 

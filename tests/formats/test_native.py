@@ -18,7 +18,7 @@ from bayesdesk.formats.networks.native.data_paths import is_local
 from bayesdesk.formats.networks.native.project_file import VERSION
 from bayesdesk.project.data_source import FileOptions, following
 from bayesdesk.project.project import Project
-from bayesdesk.project.saved_classifiers import Bench, SavedClassifier
+from bayesdesk.project.saved_classifiers import ClassifierWork, SavedClassifier
 from tests.reference import EXAMPLES, binary
 
 VERSION_1 = Path(__file__).parent / "saved" / "version_1.bayesdesk"
@@ -100,7 +100,9 @@ def test_a_file_of_format_2_opens_whole_and_is_written_back_the_same(tmp_path):
     assert project.network.node("Death").loss.tolist() == [[0, 1], [20, 0]]
     assert project.network.node("Death").distribution.rows[:, 0].tolist() == [0.4, 0, 0.1, 0, 0.05]
     assert (project.intervened, project.unmeasured, project.learned) == ({1}, {0}, {"tables": "By hand."})
-    assert project.cases["Treated"].evidence == {1: Likelihood((1, 0))} and project.cases["Treated"].intervened == {1}
+    assert project.scenarios["Treated"].evidence == {1: Likelihood((1, 0))} and project.scenarios[
+        "Treated"
+    ].intervened == {1}
     assert project.bench.losses == {"Death": {("no", "yes"): 20}} and project.bench.saved["lazy"].model is None
     # Of 8 rows 3 died, 2 of them on the drug; so did 1 of the other 5.
     naive = project.bench.saved["naive"].model.explain({"Drug": "yes"})
@@ -115,7 +117,7 @@ def test_a_saved_classifier_gives_the_same_answers_and_can_still_be_added_to(kin
     network = bd.learn_structure(data, "chow-liu") if kind == "network" else None
     model = bd.fit_classifier(data, "Mode", kind, network=network)
     saved = SavedClassifier("Mode", model.spec, tuple(data.names), Recipe(), {}, model)
-    write_project(Project(bench=Bench(saved={"a": saved})), tmp_path / "a.bayesdesk")
+    write_project(Project(bench=ClassifierWork(saved={"a": saved})), tmp_path / "a.bayesdesk")
     back = read_project(tmp_path / "a.bayesdesk").bench.saved["a"].model
     assert back.predict_proba(data) == pytest.approx(model.predict_proba(data), rel=1e-12)
     assert back.updated(data).predict_proba(data) == pytest.approx(model.updated(data).predict_proba(data), rel=1e-12)

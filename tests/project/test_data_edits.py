@@ -42,11 +42,11 @@ def test_a_locked_table_outlives_a_moved_cut_and_bars_a_new_one(project):
 
 def test_cases_and_losses_follow_a_state_from_either_side(project):
     project = classifier_edits.type_loss(
-        scenario_edits.save_case(network_edits.toggle_observed(project, 1, 1)), "k", "n", "p", "20"
+        scenario_edits.save_scenario(network_edits.toggle_observed(project, 1, 1)), "k", "n", "p", "20"
     )
     by_data, outdated = revised(project, "k", lambda steps: replace(steps.renamed("p", "pos"), order=("pos", "n")))
     for each in (by_data, network_edits.set_states(project, 1, ["pos", "n"], [1, 0])):
-        assert each.cases["Case 1"].evidence == each.evidence == {1: Likelihood((1, 0))}
+        assert each.scenarios["Case 1"].evidence == each.evidence == {1: Likelihood((1, 0))}
         assert each.bench.losses == {"k": {("n", "pos"): 20}}
     assert not outdated
 

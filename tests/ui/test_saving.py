@@ -112,7 +112,7 @@ def test_a_part_that_projects_gain_counts_as_a_change(user):
         cases: tuple = ()
 
     user.document.open(Larger(), "Larger")
-    user.document.edit("Add Case", lambda project: replace(project, cases=("a",)))
+    user.document.edit("Add Case", lambda project: replace(project, scenarios=("a",)))
     assert user.document.modified
 
 

@@ -173,7 +173,7 @@ def match_column(project: Project, node_id: int, name: str | None) -> Project:
 
 def _relied_on(project: Project) -> set[int]:
     """The nodes that are locked, or whose states a saved case names."""
-    return {*project.locked, *(node for case in project.cases.values() for node in case.evidence)}
+    return {*project.locked, *(node for case in project.scenarios.values() for node in case.evidence)}
 
 
 def _restated(project: Project, network: Network) -> Project:

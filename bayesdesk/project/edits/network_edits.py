@@ -19,7 +19,7 @@ from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.card_edits import free_spot
 from bayesdesk.project.edits.data_edits import with_links_pinned, with_values_renamed, without_placeholders
 from bayesdesk.project.edits.distribution_kinds import KINDS
-from bayesdesk.project.project import Case, Project
+from bayesdesk.project.project import Project, Scenario
 from bayesdesk.text.translation import tr
 
 
@@ -149,18 +149,20 @@ def type_loss(project: Project, node_id: int, decision: int, truth: int, text: s
 
 
 def set_finding(project: Project, node_id: int, found: Finding | None) -> Project:
-    return project.with_case(project.case.keeping(with_finding(project.evidence, node_id, found)))
+    return project.with_scenario(project.scenario.keeping(with_finding(project.evidence, node_id, found)))
 
 
 def intervene(project: Project, node_id: int, found: Finding | None) -> Project:
     """Set a node from outside. With no finding, what it was set to counts as merely seen."""
     if found is None:
-        return project.with_case(Case(project.evidence, project.intervened - {node_id}))
-    return project.with_case(Case(with_finding(project.evidence, node_id, found), project.intervened | {node_id}))
+        return project.with_scenario(Scenario(project.evidence, project.intervened - {node_id}))
+    return project.with_scenario(
+        Scenario(with_finding(project.evidence, node_id, found), project.intervened | {node_id})
+    )
 
 
 def clear_evidence(project: Project) -> Project:
-    return project.with_case(Case())
+    return project.with_scenario(Scenario())
 
 
 def toggle_observed(project: Project, node_id: int, state: int) -> Project:

@@ -6,25 +6,25 @@ from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.matching import match
 from bayesdesk.engine.model.evidence import observation
 from bayesdesk.engine.naming import renamed, unused
-from bayesdesk.project.project import Case, Project
+from bayesdesk.project.project import Project, Scenario
 from bayesdesk.text.translation import tr
 
 
-def save_case(project: Project) -> Project:
-    name = unused(tr("Case {number}", number=len(project.cases) + 1), project.cases)
-    return replace(project, cases={**project.cases, name: project.case})
+def save_scenario(project: Project) -> Project:
+    name = unused(tr("Case {number}", number=len(project.scenarios) + 1), project.scenarios)
+    return replace(project, scenarios={**project.scenarios, name: project.scenario})
 
 
-def rename_case(project: Project, name: str, text: str) -> Project:
-    return replace(project, cases=renamed(project.cases, name, text))
+def rename_scenario(project: Project, name: str, text: str) -> Project:
+    return replace(project, scenarios=renamed(project.scenarios, name, text))
 
 
-def remove_case(project: Project, name: str) -> Project:
-    return replace(project, cases={each: case for each, case in project.cases.items() if each != name})
+def remove_scenario(project: Project, name: str) -> Project:
+    return replace(project, scenarios={each: case for each, case in project.scenarios.items() if each != name})
 
 
-def load_case(project: Project, name: str) -> Project:
-    return project.with_case(project.cases[name])
+def load_scenario(project: Project, name: str) -> Project:
+    return project.with_scenario(project.scenarios[name])
 
 
 def take_row(project: Project, row: int, left_out: int) -> Project:
@@ -38,4 +38,6 @@ def take_row(project: Project, row: int, left_out: int) -> Project:
     ]
     case = match(project.network, Dataset(columns, 1), project.data.links, strict=False)
     shown = case.first_row(node for node in project.network if node.id != left_out)
-    return project.with_case(Case({n: observation(project.network.nodes[n], value) for n, value in shown.items()}))
+    return project.with_scenario(
+        Scenario({n: observation(project.network.nodes[n], value) for n, value in shown.items()})
+    )

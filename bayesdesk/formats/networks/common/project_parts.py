@@ -43,7 +43,7 @@ PARTS: dict[str, tuple[str, Callable[[Project], object]]] = {
     "loss_matrices": (tr("loss matrices"), lambda p: any(node.loss is not None for node in p.network)),
     "interventions": (tr("interventions"), lambda p: p.intervened),
     "unmeasured": (tr("marks of unmeasured nodes"), lambda p: p.unmeasured),
-    "saved_cases": (tr("saved cases"), lambda p: p.cases),
+    "saved_cases": (tr("saved cases"), lambda p: p.scenarios),
     "learned": (tr("record of how it was learned"), lambda p: p.learned),
     "classifiers": (tr("classifiers and their losses"), lambda p: p.bench.saved or p.bench.losses),
 }

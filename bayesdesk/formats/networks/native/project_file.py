@@ -27,8 +27,8 @@ from bayesdesk.formats.networks.native.records import (
 )
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource, FileOptions
-from bayesdesk.project.project import Case, Project
-from bayesdesk.project.saved_classifiers import Bench
+from bayesdesk.project.project import Project, Scenario
+from bayesdesk.project.saved_classifiers import ClassifierWork
 from bayesdesk.text.translation import tr
 
 with lazy_imports():  # these load the compiler
@@ -46,7 +46,7 @@ def write_native(project: Project) -> bytes:
         "bayesdesk", VERSION, network.name, network.note, project.diagram.compact, node_records(project),
         laid_out=project.diagram.automatic,
         learned=dict(project.learned),
-        cases={name: _case_record(network, case) for name, case in project.cases.items()},
+        cases={name: _case_record(network, case) for name, case in project.scenarios.items()},
         class_column=bench.target,
         class_losses={name: [(*pair, v) for pair, v in loss.items()] for name, loss in bench.losses.items()},
     )  # fmt: skip
@@ -70,7 +70,7 @@ def _on_one_line(found: re.Match[bytes]) -> bytes:
     return b"[%b]" % b" ".join(map(bytes.strip, found[0].split(b"\n")[1:-1]))
 
 
-def _case_record(network: Network, case: Case) -> CaseRecord:
+def _case_record(network: Network, case: Scenario) -> CaseRecord:
     findings = {network.nodes[node].name: finding_record(found) for node, found in case.evidence.items()}
     return CaseRecord(findings, network.names_of(sorted(case.intervened)))
 
@@ -99,7 +99,7 @@ def read_native(content: bytes) -> Project:
         data=source,
         knowledge=_knowledge(network, file.knowledge or KnowledgeRecord()),
         learned=file.learned,
-        cases={name: _case(network, record) for name, record in file.cases.items()},
+        scenarios={name: _case(network, record) for name, record in file.cases.items()},
         bench=_bench(file, content),
     )
 
@@ -113,12 +113,14 @@ def _knowledge(network: Network, record: KnowledgeRecord) -> Knowledge:
     return Knowledge(required, forbidden, tiers, record.max_parents, record.from_present)
 
 
-def _case(network: Network, record: CaseRecord) -> Case:
-    case = Case(by_id(network, record.findings), frozenset(network.node(name).id for name in record.intervened))
+def _case(network: Network, record: CaseRecord) -> Scenario:
+    case = Scenario(by_id(network, record.findings), frozenset(network.node(name).id for name in record.intervened))
     check_settings(network, case.evidence, case.intervened)
     return case
 
 
-def _bench(file: FileRecord, content: bytes) -> Bench:
+def _bench(file: FileRecord, content: bytes) -> ClassifierWork:
     losses = {name: {(a, b): value for a, b, value in each} for name, each in file.class_losses.items()}
-    return Bench(file.class_column, losses, {n: read_classifier(n, r, content) for n, r in file.classifiers.items()})
+    return ClassifierWork(
+        file.class_column, losses, {n: read_classifier(n, r, content) for n, r in file.classifiers.items()}
+    )

@@ -46,7 +46,7 @@ class CausalEffectView(AnalysisView[_Answer]):
     def request(self, target: Target) -> tuple[object, Work[_Answer]]:
         project, outcome = self.document.project, target.node.id
         node = self._follow(target.node)
-        others = project.with_case(project.case.without([outcome, *([node.id] if node else [])]))
+        others = project.with_scenario(project.scenario.without([outcome, *([node.id] if node else [])]))
 
         def work(context: QueryContext, progress: Progress) -> _Answer:
             if node is None:

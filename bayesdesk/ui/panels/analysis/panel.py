@@ -101,7 +101,7 @@ class AnalysisPanel(Panel):
             return None
         question, work = view.request(target)
         context = QueryContext(project.compiled, project.evidence, project.intervened, self._inference)
-        self.query.ask((view, project.network, project.case, question), lambda progress: work(context, progress))
+        self.query.ask((view, project.network, project.scenario, question), lambda progress: work(context, progress))
         busy, answer = self.query.lane.busy, self.query.answer
         self.again.setVisible(not busy and answer is None and not self.query.problem)
         if answer is None:

@@ -12,7 +12,7 @@ from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.edits import data_edits, scenario_edits
-from bayesdesk.project.project import Case, Project
+from bayesdesk.project.project import Project, Scenario
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work
@@ -47,9 +47,9 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
         self.cases = Listing([tr("Saved cases")], (0,), self._rename, most_rows=4)
         self.save = button(tr("Save findings"), self._save, tr("Keep the present findings under a name"))
         self.load = button(
-            tr("Use"), lambda: self._edit(tr("Use Case"), scenario_edits.load_case), tr("Make these the findings")
+            tr("Use"), lambda: self._edit(tr("Use Case"), scenario_edits.load_scenario), tr("Make these the findings")
         )
-        self.remove = button(tr("Remove"), lambda: self._edit(tr("Remove Case"), scenario_edits.remove_case))
+        self.remove = button(tr("Remove"), lambda: self._edit(tr("Remove Case"), scenario_edits.remove_scenario))
         self.row = spinner(0, 0, 0, tr("Take the findings from a row of the data, all but the target"), tr("none"))
 
         self.row.valueChanged.connect(self._take_row)
@@ -66,9 +66,9 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
 
     def request(self, target: Target) -> tuple[object, Work[list[Beliefs]]]:
         project, self._target = self.document.project, target
-        self.cases.show_rows([(name,) for name in project.cases])
-        self.cases.setVisible(bool(project.cases))
-        self._hint.setVisible(not project.cases)
+        self.cases.show_rows([(name,) for name in project.scenarios])
+        self.cases.setVisible(bool(project.scenarios))
+        self._hint.setVisible(not project.scenarios)
         for each in (self.load, self.remove):
             enable(each, self.cases.current_row >= 0, tr("Choose a saved case first."))
         self._stepping.setVisible(project.dataset is not None)
@@ -76,18 +76,18 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
         offers = [
             (tr("No findings"), _NONE),
             (tr("Present findings"), _PRESENT),
-            *((name, name) for name in project.cases),
+            *((name, name) for name in project.scenarios),
         ]
         refill(self.first, offers)
         refill(self.second, [offers[1], offers[0], *offers[2:]])
-        cases: dict[object, Case] = {_NONE: Case(), _PRESENT: project.case, **project.cases}  # type: ignore[dict-item]
+        cases: dict[object, Scenario] = {_NONE: Scenario(), _PRESENT: project.scenario, **project.scenarios}  # type: ignore[dict-item]
         pair = [(box.currentText(), cases[box.currentData()]) for box in (self.first, self.second)]
 
         def work(context: QueryContext, progress: Progress) -> list[Beliefs]:
             answers = []
             for name, case in pair:
                 try:
-                    compiled = project.with_case(case).compiled
+                    compiled = project.with_scenario(case).compiled
                     answers.append(best_beliefs(context.inference, compiled, case.evidence, progress))
                 except ImpossibleEvidence as error:
                     raise ImpossibleEvidence(f"{name}: {error}") from None
@@ -125,21 +125,21 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
         self.document.edit(text, function, self.cases.rows[self.cases.current_row][0])
 
     def _save(self) -> None:
-        self.document.edit(tr("Save Case"), scenario_edits.save_case, merge=("case", len(self.cases.rows)))
+        self.document.edit(tr("Save Case"), scenario_edits.save_scenario, merge=("case", len(self.cases.rows)))
         self._compare_latest()
         self.cases.pick(len(self.cases.rows) - 1, edit=True)
 
     def _rename(self, at: int, _: int, text: str) -> None:
         places = [box.currentIndex() for box in (self.first, self.second)]
         self.document.edit(
-            tr("Rename Case"), scenario_edits.rename_case, self.cases.rows[at][0], text, merge=("case", at)
+            tr("Rename Case"), scenario_edits.rename_scenario, self.cases.rows[at][0], text, merge=("case", at)
         )
         for box, place in zip((self.first, self.second), places):
             box.setCurrentIndex(place)
         self.changed.emit()
 
     def _compare_latest(self) -> None:
-        for box, name in zip((self.second, self.first), reversed(list(self.document.project.cases))):
+        for box, name in zip((self.second, self.first), reversed(list(self.document.project.scenarios))):
             select(box, name)
         self.changed.emit()
 
@@ -147,12 +147,12 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
         project, target = self.document.project, self._target
         if target and project.dataset and number:
             try:
-                case = scenario_edits.take_row(project, number - 1, target.node.id).case
+                case = scenario_edits.take_row(project, number - 1, target.node.id).scenario
             except BayesDeskError as error:
                 self.document.refused.emit(error)
             else:
                 self._taken = (case, project.dataset, target.node.id)
-                self.document.edit(tr("Take Data Row"), Project.with_case, case, merge="data_row")
+                self.document.edit(tr("Take Data Row"), Project.with_scenario, case, merge="data_row")
         self.changed.emit()
 
     def _show_row(self, target: Target) -> None:
@@ -160,7 +160,7 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
         project, name = self.document.project, data_edits.links(self.document.project).get(target.node.id)
         with QSignalBlocker(self.row):
             self.row.setMaximum(len(project.dataset or ()))
-            if self._taken != (project.case, project.dataset, target.node.id):
+            if self._taken != (project.scenario, project.dataset, target.node.id):
                 self.row.setValue(0)
         shown = name and project.dataset and self.row.value()
         value = project.dataset.columns[name].text(self.row.value() - 1) if shown and project.dataset and name else ""
