@@ -11,7 +11,7 @@ import pytest
 
 from bayesdesk.engine.kernels import kernel_calling
 from bayesdesk.engine.progress import silent
-from bayesdesk.project.isolated import isolated
+from bayesdesk.project.separate_process import isolated
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a script that runs as a program")

@@ -16,7 +16,7 @@ with lazy_imports():
     from importlib.metadata import version
 
     from bayesdesk.cli.commands import classify, convert, learn, query, simulate
-    from bayesdesk.project import isolated
+    from bayesdesk.project import separate_process
     from bayesdesk.ui.shell.app import run
     from bayesdesk.ui.shell.system_libraries import obstacle
 
@@ -42,8 +42,8 @@ def parser(command: str | None = None) -> ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if getattr(sys, "frozen", False) and words == [isolated.SERVE]:
-        isolated.serve()
+    if getattr(sys, "frozen", False) and words == [separate_process.SERVE]:
+        separate_process.serve()
         return 0
     if not words or (words[0] not in COMMANDS and not words[0].startswith("-")):
         if missing := [word for word in words if not Path(word).exists()]:

@@ -18,7 +18,7 @@ from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
-from bayesdesk.project.isolated import Crashed, isolated
+from bayesdesk.project.separate_process import Crashed, isolated
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 100_000_000  # the library hands each over as a Python object

@@ -7,7 +7,7 @@ from functools import partial
 from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
-from bayesdesk.project.isolated import Crashed, isolated
+from bayesdesk.project.separate_process import Crashed, isolated
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bayesdesk.engine.progress import silent
 from bayesdesk.lazy import lazy_imports, loaded
-from bayesdesk.project.isolated import isolated
+from bayesdesk.project.separate_process import isolated
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.panels.workspace import PAGES, PANELS
 
