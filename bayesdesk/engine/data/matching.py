@@ -32,8 +32,9 @@ Links = Mapping[int, str | None]
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Rows in a network's terms. `codes` has a line per discrete node, `numbers` per continuous one, in node order.
+    """Data coded for a network: `codes` is discrete nodes × rows, and `numbers` continuous nodes × rows.
 
+    `lines` gives each node id its index on the first axis of its array.
     `unknown` lists, by node name, the values that are none of its states, with their row counts. They read as missing.
     `weights` are in cases, so that their sum is the sample size. With `tallies`, a row is that many separate cases.
     `measured` holds, by node id, the numbers that were cut into a node's ranges, where a score is to judge them.
@@ -109,8 +110,9 @@ class Cases:
         return sentences
 
     def unknown_notes(self, most: int | None = None) -> list[str]:
-        """The same for a reader who went on without those values."""
-        return [*self.describe_unknown(most), tr("Those values were taken as missing.")] if self.unknown else []
+        """For work that went on without those values: a note on each node or, with `most`, one on all."""
+        sentences, outcome = self.describe_unknown(most), tr("Such values were taken as missing.")
+        return [f"{text} {outcome}" for text in ([" ".join(sentences)] if most and sentences else sentences)]
 
 
 def link_columns(network: Network, data: Dataset, chosen: Links | None = None) -> dict[int, str]:
