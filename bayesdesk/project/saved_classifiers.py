@@ -1,4 +1,4 @@
-"""What a project keeps of the classifier bench: the class, what mistakes cost, and the classifiers that were saved."""
+"""What a project keeps of the Classifiers tab: the class, what mistakes cost, and the classifiers that were saved."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class SavedClassifier:
 
 @dataclass(frozen=True)
 class ClassifierWork:
-    """`losses` are by class column, so that trying another class loses none."""
+    """The class column, the losses typed for each column that has been the class, and the saved classifiers."""
 
     target: str = ""
     losses: Mapping[str, NamedLosses] = field(default_factory=dict)

@@ -54,7 +54,7 @@ def test_a_copy_keeps_its_beliefs_and_gets_free_names(pair):
 
 
 def test_a_renamed_node_keeps_its_column(surveyed):
-    assert data_edits.links(network_edits.describe_node(surveyed, 0, "name", "Ballot")) == {0: "vote", 1: "age"}
+    assert network_edits.describe_node(surveyed, 0, "name", "Ballot").node_columns == {0: "vote", 1: "age"}
 
 
 def test_a_renamed_or_moved_state_keeps_its_rows(surveyed):

@@ -3,7 +3,6 @@
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.project.edits.data_edits import links
 from tests.conftest import CORPUS
 
 ROWS = "".join(f"{['lo', 'LOW', 'high'][at % 3]},{at + 0.5},{'yn'[at % 2]}\n" for at in range(30))
@@ -70,7 +69,7 @@ def test_the_steps_of_renamed_columns_outlast_a_save_and_can_be_matched(user, pr
         user.press(bar.match)
     data = user.document.project.dataset
     assert (data.states("risk"), data.column("size").cuts) == (["high", "LOW"], (5, 1000))
-    assert len(links(user.document.project)) == 3 and not bar.isVisible()
+    assert len(user.document.project.node_columns) == 3 and not bar.isVisible()
     user.command("undo")
     assert bar.isVisible()
     user.command("redo")

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 import bayesdesk as bd
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.progress import Update, silent
-from bayesdesk.project.edits.data_edits import links
 from bayesdesk.project.edits.network_edits import describe_network, describe_node
 from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.widgets import dialogs
@@ -170,7 +169,7 @@ def test_a_node_that_is_cut_and_pasted_keeps_its_column(user, tmp_path):
     assert user.network.names == ["v2"]
     user.command("paste")
     user.command("paste")
-    columns = {user.network.nodes[node].name: column for node, column in links(user.document.project).items()}
+    columns = {user.network.nodes[node].name: column for node, column in user.document.project.node_columns.items()}
     assert columns == {"v2": "v2", "Animal": "v1"} and len(user.network) == 3
 
 

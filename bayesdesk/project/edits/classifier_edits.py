@@ -1,4 +1,4 @@
-"""A user's edits on the classifier bench."""
+"""A user's edits of the class column, its losses and the saved classifiers."""
 
 from dataclasses import replace
 

@@ -235,7 +235,7 @@ def set_recipe(project: Project, recipe: Recipe) -> tuple[Project, set[int]]:
 
 def with_numeric_nodes_following(project: Project, names: Collection[str]) -> Project:
     """Continuous nodes, and those in ranges, take the present form of their columns, if these are among `names`."""
-    for node_id, name in links(project).items():
+    for node_id, name in project.node_columns.items():
         node = project.network.nodes[node_id]
         if name in names and (node.cuts or not node.states):
             project = _following(project, node, project.loaded_data().columns[name], {})
