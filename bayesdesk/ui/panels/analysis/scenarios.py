@@ -11,7 +11,7 @@ from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.progress import Progress
-from bayesdesk.project.edits import data_edits, scenario_edits
+from bayesdesk.project.edits import scenario_edits
 from bayesdesk.project.project import Project, Scenario
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
@@ -157,7 +157,7 @@ class ScenariosView(AnalysisView[list[Beliefs]]):
 
     def _show_row(self, target: Target) -> None:
         """The number stands only while the findings are that row's."""
-        project, name = self.document.project, data_edits.links(self.document.project).get(target.node.id)
+        project, name = self.document.project, self.document.project.node_columns.get(target.node.id)
         with QSignalBlocker(self.row):
             self.row.setMaximum(len(project.dataset or ()))
             if self._taken != (project.scenario, project.dataset, target.node.id):

@@ -14,7 +14,7 @@ from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import NamedLosses
 from bayesdesk.engine.numerals import decimal, parse_number
 from bayesdesk.formats.registry import DATA_FORMATS
-from bayesdesk.project.edits import classifier_edits, data_edits
+from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.saved_classifiers import matrix_for
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
@@ -156,7 +156,7 @@ class ClassifierSetup(QWidget):
             self._left_out = {now.get(name, name) for name in self._left_out}
             parent = now.get(parent, parent)
             self._data, self._usable = data, usable_classes(data) if data else []
-        titles = {name: project.network.nodes[node].title for node, name in data_edits.links(project).items()}
+        titles = {name: project.network.nodes[node].title for node, name in project.node_columns.items()}
         refill(self.target, ((titles.get(name, name), name) for name in self._usable))
         known = project.bench.target in self._usable
         select(self.target, project.bench.target if known else likely_class(self._usable))

@@ -48,7 +48,7 @@ class MatchDialog(QDialog):
         if data is None or not len(project.network):
             self.reject()
             return
-        self._links = links = data_edits.links(project)
+        self._links = links = project.node_columns
         self._unknown = {n: translate(project.network.nodes[n], data.columns[name])[1] for n, name in links.items()}
         if not self.listing.rows:  # what needs attention comes first, and then stays where it is
             self._order = sorted(project.network.nodes, key=lambda n: (not self._unknown.get(n), n in links))

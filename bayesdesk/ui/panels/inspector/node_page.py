@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.numerals import decimal
-from bayesdesk.project.edits import data_edits, network_edits
+from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
@@ -72,7 +72,7 @@ class NodePage(QWidget):
         self.states.setVisible(not continuous)
         self._gaussian.setVisible(continuous)
         self._show_gaussian(node) if continuous else self.states.show_node(node)
-        column_name = data_edits.links(project).get(node.id)
+        column_name = project.node_columns.get(node.id)
         self._column.setText(
             tr("Data column: {column_name}", column_name=column_name)
             if column_name

@@ -118,7 +118,7 @@ class ParametersPage(LearningPage):
     def add_hidden_node(self) -> None:
         document, node_id = self.document, self.document.project.next_id
         selected = document.selection.nodes
-        children = selected if len(selected) > 1 else data_edits.links(document.project)
+        children = selected if len(selected) > 1 else document.project.node_columns
         if document.edit(tr("Add Hidden Node"), network_edits.add_hidden_parent, children):
             document.select([node_id])
             self.results.show_fit(

@@ -13,7 +13,6 @@ from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.wording import listed
 from bayesdesk.project.basis import Aspect, outdates
-from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Change, Project
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
@@ -117,7 +116,7 @@ class ProposedArcs(QWidget):
     def _show(self) -> None:
         project, overlay, text = self._document.project, None, self._text
         if self.arcs is not None:
-            open_to_change = (data_edits.links(project) or project.network.nodes).keys() - project.locked
+            open_to_change = (project.node_columns or project.network.nodes).keys() - project.locked
             present = [arc for arc in project.network.arc_ids if arc[1] in open_to_change]
             changes = difference(present, [arc for arc in self.arcs if arc[1] in open_to_change])
             count = len(changes.added) + len(changes.removed) + len(changes.reversed)
