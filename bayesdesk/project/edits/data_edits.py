@@ -23,11 +23,6 @@ from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
 
 
-def links(project: Project) -> dict[int, str]:
-    """The column of each node that has one."""
-    return project.node_columns
-
-
 def hidden_nodes(project: Project) -> set[int]:
     return project.network.nodes.keys() - project.node_columns.keys() if project.dataset else set()
 
