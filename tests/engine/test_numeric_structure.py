@@ -85,6 +85,15 @@ def test_the_score_on_show_is_the_searchs_own(method, ranges):
     assert found.score == pytest.approx(bd.score(with_only_arcs(column_network(data), found.arcs), data))
 
 
+def test_a_climb_among_numbers_and_categories_moves_on_real_gains_and_not_on_guesses():
+    columns = linear_network(10, 3, "random", 500, 2)[0]
+    data = table({name: each if at % 2 else (each > 0) * 1 for at, (name, each) in enumerate(columns.items())})
+    found = searched(data, "hill-climb")
+    scores = [move.score for move in found.trail.moves]
+    assert len(scores) > 8 and np.diff(scores).max() < 0
+    assert found.score == pytest.approx(bd.score(with_only_arcs(column_network(data), found.arcs), data))
+
+
 def test_the_advice_on_numbers_is_the_change_in_score():
     data, arcs = table(mixed()), {("X", "Y"), ("Y", "W")}
     network = with_arcs(data, arcs)

@@ -218,13 +218,13 @@ def _term_sums(levels: Integers, terms: Floats, lines: Integers, residuals: Floa
     for at in range(len(lines)):
         line, by_level = lines[at], np.zeros((terms.shape[1], responses))
         for row in range(len(residuals)):
-            level = np.uint64(levels[line, row])
+            own = np.uint64(levels[line, row])
             for response in range(responses):
-                by_level[level, response] += residuals[row, response]
-        for each in range(len(by_level)):
+                by_level[own, response] += residuals[row, response]
+        for level in range(len(by_level)):
             for response in range(responses):
-                for term in range(terms.shape[2] if by_level[each, response] else 0):
-                    sums[at, term, response] += by_level[each, response] * terms[line, each, term]
+                for term in range(terms.shape[2] if by_level[level, response] else 0):
+                    sums[at, term, response] += by_level[level, response] * terms[line, level, term]
     return sums
 
 
@@ -239,10 +239,10 @@ def _split_tests(
         variable = variables[at]
         sums, spreads = np.zeros((count * sizes[variable], responses)), np.zeros((count * sizes[variable], responses))
         for row in range(len(groups)):
-            cell = np.uint64(groups[row] * sizes[variable] + codes[variable, row])
+            own = np.uint64(groups[row] * sizes[variable] + codes[variable, row])
             for response in range(responses):
-                sums[cell, response] += residuals[row, response]
-                spreads[cell, response] += information[row, response]
+                sums[own, response] += residuals[row, response]
+                spreads[own, response] += information[row, response]
         for cell in range(len(sums)):
             for response in range(responses):
                 gains[at] += 0.5 * sums[cell, response] ** 2 / (spreads[cell, response] + 0.1)

@@ -64,7 +64,7 @@ def likely_donors(
     for variable, rows in blanks.items():
         # Choosing among the present value and the offers in proportion to their lifts leaves the posterior as it is.
         offers = np.vstack([rows, generator.choice(len(shares), (_OFFERS, len(rows)), p=shares)])
-        logs = generator.gumbel(size=offers.shape)
+        logs = generator.gumbel(size=offers.size).reshape(offers.shape)
         for child in sorted(lifts.keys() & {variable, *np.flatnonzero(arcs[:, variable]).tolist()}):
             logs += lifts[child](partial(rows_of, variable, offers))
         donors[variable][rows] = offers[logs.argmax(axis=0), np.arange(len(rows))]

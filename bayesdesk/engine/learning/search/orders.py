@@ -26,7 +26,7 @@ from bayesdesk.text.translation import tr
 # The search ends after this many fruitless shuffles for each node, or this much work: both are blind to the clock.
 _PATIENCE = 30
 _WORK_PER_NODE, _MOST_CLIMBS, _MOST_WORK = 1e7, 40, 1e11
-_NUMBERS_WORK_PER_NODE, _NUMBERS_WORK = 1e8, 5e9  # their families are too dear for the rule above
+_NUMBERS_WORK_PER_NODE = 1e8  # counting 15 to 50 nodes; their families are too dear for the rule above
 _MANY_ROWS, _MOST_SAMPLED = 10_000, 25_000
 
 
@@ -51,7 +51,7 @@ def search_orders(run: Run, start: Flags | None = None) -> Flags:
     count = len(best)
     least, effort = _WORK_PER_NODE * count, min(scorer.work * min(0.6 * count, _MOST_CLIMBS), _MOST_WORK)
     if scorer.numbers:
-        least = effort = min(_NUMBERS_WORK_PER_NODE * count, _NUMBERS_WORK)
+        least = effort = _NUMBERS_WORK_PER_NODE * min(max(count, 15), 50)
     is_dear = bool(scorer.numbers) and scorer.work > effort / 2
     is_late = run.deadline is not None and time.monotonic() > run.deadline
     if effort > 4 * least and len(run.problem.cases) >= _MANY_ROWS and not is_late:
