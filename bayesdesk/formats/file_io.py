@@ -3,11 +3,13 @@
 import glob
 import gzip
 import os
+import re
 import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -78,7 +80,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def guess_encoding(content: bytes) -> str:
     telling_bytes = 2**16 if content.isascii() else len(content) + 1  # more of the same would tell nothing new
     found = chardet.detect(content, include_encodings=_DETECTED, max_bytes=telling_bytes, compat_names=False)
-    return found["encoding"] or "utf-8"
+    encoding = found["encoding"] or "utf-8"
+    return "cp1252" if encoding in ("cp1251", "koi8-r") and _has_accents(content) else encoding
+
+
+def _has_accents(content: bytes) -> bool:
+    """Whether the bytes past ASCII mostly touch Latin letters, as accents do and Cyrillic words do not."""
+    runs = [found.span() for found in islice(re.finditer(rb"[\x80-\xff]+", content), 1000)]
+    touching = sum(content[start - 1 : start].isalpha() or content[end : end + 1].isalpha() for start, end in runs)
+    is_western = not any(byte in content for byte in b"\x81\x8d\x8f\x90\x9d")  # which Windows-1252 lacks
+    return touching > len(runs) / 2 and is_western
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

@@ -150,6 +150,9 @@ def test_numbers_parted_by_spaces_before_one_tab(read):
         ("cp949", "Korean", "색깔,소리\n초록,맑음\n검정,탁함\n"),
         ("cp1251", "Cyrillic", "цвет,звук\nзелёный,звонкий\nчёрный,глухой\n"),
         ("koi8_r", "KOI8-R", "цвет,звук\nзеленый,звонкий\nчерный,глухой\n"),
+        ("cp1252", "Western", "région,été\nÎle,où\nCôte,ça\n"),
+        ("cp1252", "Western", "20°C,m²\n±,caffè\nm²,€10\n"),
+        ("cp1251", "Cyrillic", "sex,town\nм,Москва\nж,Тверь\n"),
         ("cp1252", "Western", "Größe,Stadt\ngroß,Köln\nklein,Zürich\n"),
     ],
 )
