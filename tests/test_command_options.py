@@ -210,6 +210,10 @@ def test_a_projects_weights_can_be_left_out_where_they_are_no_numbers(run, aged)
     assert run("learn", "later.csv", "--network", "aged.bayesdesk", "-o", "new.bif", "--role", "w=ignored")["rows"] == 2
 
 
+def test_a_threshold_in_per_cent_is_refused(run, aged):
+    assert "0 to 1" in run("learn", "aged.csv", "-o", "new.bif", "--bootstrap", 2, "--threshold", 80)["error"]
+
+
 def test_a_kept_network_takes_no_rules_for_a_search(run, aged):
     words = ("--network", "aged.bayesdesk", "--forbid", "age", "health")
     assert "--start" in run("learn", "aged.csv", "-o", "new.bif", *words)["error"]

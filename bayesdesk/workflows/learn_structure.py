@@ -88,6 +88,8 @@ class ArcBootstrap:
         return f"{trn('Bootstrap of {count:,} resample.', 'Bootstrap of {count:,} resamples.', count)} {self.options}"
 
     def averaged(self, threshold: float) -> frozenset[Arc]:
+        if not 0 <= threshold <= 1:
+            raise BayesDeskError(tr("The threshold is a share from 0 to 1, such as 0.8."))
         return _with_held(self.basis.project, self.confidence.averaged(threshold))
 
     def shares(self) -> dict[Arc, tuple[float, float]]:
