@@ -3,13 +3,11 @@
 import glob
 import gzip
 import os
-import re
 import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +21,7 @@ ENCODING_TITLES = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "cp1252": tr("Western (Windows-1252)"),
+    "cp1254": tr("Western or Turkish (Windows-1254)"),
     "cp1250": tr("Central European (Windows-1250)"),
     "cp1251": tr("Cyrillic (Windows-1251)"),
     "koi8-r": tr("Cyrillic (KOI8-R)"),
@@ -32,7 +31,7 @@ ENCODING_TITLES = {
     "euc_jis_2004": tr("Japanese (EUC-JP)"),
     "cp949": tr("Korean (CP949)"),
 }
-# Central European is too like Western to be told from it.
+# Central European is too like Western to be told from it. Without Turkish, a few accents pass for Cyrillic.
 _DETECTED = ["ascii", "utf-8-sig", "utf-16-le", "utf-16-be", *(name for name in ENCODING_TITLES if name != "cp1250")]
 
 
@@ -80,16 +79,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def guess_encoding(content: bytes) -> str:
     telling_bytes = 2**16 if content.isascii() else len(content) + 1  # more of the same would tell nothing new
     found = chardet.detect(content, include_encodings=_DETECTED, max_bytes=telling_bytes, compat_names=False)
-    encoding = found["encoding"] or "utf-8"
-    return "cp1252" if encoding in ("cp1251", "koi8-r") and _has_accents(content) else encoding
-
-
-def _has_accents(content: bytes) -> bool:
-    """Whether the bytes past ASCII mostly touch Latin letters, as accents do and Cyrillic words do not."""
-    runs = [found.span() for found in islice(re.finditer(rb"[\x80-\xff]+", content), 1000)]
-    touching = sum(content[start - 1 : start].isalpha() or content[end : end + 1].isalpha() for start, end in runs)
-    is_western = not any(byte in content for byte in b"\x81\x8d\x8f\x90\x9d")  # which Windows-1252 lacks
-    return touching > len(runs) / 2 and is_western
+    return found["encoding"] or "utf-8"
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

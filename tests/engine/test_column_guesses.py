@@ -320,3 +320,7 @@ def test_decimals_with_no_single_option_are_no_ticked_boxes():
 @pytest.mark.parametrize("form", ["March {}", "3月{}日"])
 def test_days_without_a_year_are_dates(form):
     assert read([form.format(day) for day in range(1, 29)] * 4).names == ["Other"]
+
+
+def test_points_that_may_part_thousands_are_pointed_out():
+    assert "“1.277” is read as 1.277" in " ".join(read([500, "1.277", "2.054", 830]).notes)

@@ -88,7 +88,9 @@ def _differing_in_case(spellings: list[str], steps: ColumnRecipe) -> list[str]:
 
 def unclear_number(column: CellColumn, decimal_comma: bool) -> str:
     """A number such as 1,234, or 1.234 taken for thousands, if nothing in the column shows what its mark means."""
-    marks = ",." if decimal_comma else ","
+    numbers = column.numbers(decimal_comma)
+    # Beside 500, the number 1.277 may well be over a thousand.
+    marks = ",." if decimal_comma or np.any((numbers >= 100) & (numbers < 1000) & (numbers % 1 == 0)) else ","
     if not any(map(column.holds, marks)):
         return ""
     marked = [text for text in column.spellings[:1000].to_pylist() if any(map(text.__contains__, marks))]
