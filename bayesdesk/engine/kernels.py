@@ -1,10 +1,12 @@
-"""The one way a hot loop is compiled."""
+"""The one way a hot loop is compiled: on first use, cached on disk, and run without the GIL."""
 
 import hashlib
+import sys
 from collections.abc import Callable
+from functools import cache
 from importlib.abc import InspectLoader
 from types import ModuleType
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -12,14 +14,13 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk and run without the GIL. It may call only kernels of its own file."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=True)(function))
+    """It may call only kernels of its own file."""
+    return _compiled(function, (), _nrt=True)
 
 
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be regrouped, so that they run on vector units. Infinities keep their meaning."""
-    flags = {"reassoc", "contract", "nsz", "nnan"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+    return _compiled(function, (), fastmath={"reassoc", "contract", "nsz", "nnan"})
 
 
 def inlined(function: Function) -> Function:
@@ -30,17 +31,23 @@ def inlined(function: Function) -> Function:
 def kernel_calling(*modules: ModuleType, allocates: bool = True) -> Callable[[Function], Function]:
     """A kernel that calls kernels of other modules.
 
-    numba notices changes only to a kernel's own file. It files the cache under the kernel's name, so the name takes
-    on a digest of the others. A bundle has no source, and there numba dates the cache by the program itself.
-
     One that `allocates` no array and returns none keeps no counts of references, which can take longer than the work
     of a small kernel.
     """
+    return lambda function: _compiled(function, modules, _nrt=allocates)
+
+
+def _compiled(function: Function, others: tuple[ModuleType, ...], **options: Any) -> Function:
+    """numba files the cache under the kernel's name, so the name takes on a digest of the source.
+
+    By itself numba misses changes to other files, and fails on an earlier version's cache that names a type which has
+    since been moved. A bundle has no source, and there numba dates the cache by the program itself.
+    """
+    function.__qualname__ += f"_{_digest(sys.modules[function.__module__], *others)}"
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+
+
+@cache
+def _digest(*modules: ModuleType) -> str:
     sources = (cast(InspectLoader, module.__loader__).get_source(module.__name__) or "" for module in modules)
-    digest = hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
-
-    def compile_named(function: Function) -> Function:
-        function.__qualname__ += f"_{digest}"
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=allocates)(function))
-
-    return compile_named
+    return hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
