@@ -24,12 +24,12 @@ with lazy_imports():
     from bayesdesk.api.learning import arc_confidence, complete, learn_parameters, learn_structure, score
     from bayesdesk.api.networks import d_separated, with_noisy_max, with_rule
     from bayesdesk.engine.data.dataset import Dataset
-    from bayesdesk.engine.errors import BayesDeskError, BayesDeskWarning, ImpossibleEvidence
     from bayesdesk.engine.inference.forward_sampling import simulate
     from bayesdesk.engine.model.building import build_network
     from bayesdesk.engine.model.edits import with_loss
     from bayesdesk.engine.model.network import Network
     from bayesdesk.formats.data.writing import write_data
+    from bayesdesk.text.errors import BayesDeskError, BayesDeskWarning, ImpossibleEvidence
 
 __all__ = [
     "BayesDeskError", "BayesDeskWarning", "Dataset", "ImpossibleEvidence", "Network", "adjustment_sets",

@@ -22,3 +22,12 @@ def test_every_link_of_the_manual_leads_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_architecture_page_names_only_what_exists():
+    text = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = re.findall(r"`([\w/]+/[\w.]+|\w+\.py)`", text)
+    assert len(paths) > 20
+    assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "bayesdesk" / path).exists())] == []
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "bayesdesk").rglob("*.py"))
+    assert [name for name in re.findall(r"`([A-Z]\w+)[`.]", text) if f"class {name}" not in source] == []

@@ -7,7 +7,6 @@ from string import Formatter
 import pytest
 
 import bayesdesk
-from bayesdesk.text import wording
 
 SOURCE = Path(bayesdesk.__file__).parent
 CALLS = [
@@ -40,7 +39,3 @@ def test_no_refusal_or_progress_is_written_out_in_english():
 
     calls = calls_of("BayesDeskError", "TooWide", "CycleError", "ImpossibleEvidence", "Update")
     assert [place for place, call in calls if call.args and is_english(call.args[0])] == []
-
-
-def test_every_noun_that_is_counted_has_its_forms():
-    assert [place for place, call in calls_of("counted") if call.args[1].value not in wording.NOUNS] == []

@@ -2,16 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from bayesdesk.engine.analysis import (
-    causal,
-    evidence_impact,
-    most_probable_explanation,
-    value_of_information,
-)
+from bayesdesk.engine.analysis import back_door, evidence_impact, most_probable_explanation, value_of_information
 from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_LEVEL, posterior_intervals
-from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, Tornado, tornado
+from bayesdesk.engine.analysis.variable_elimination import Derivation, derive
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.classify.bayes_risk import least_risk
 from bayesdesk.engine.classify.classifier import Loss
@@ -80,20 +75,20 @@ def credible_intervals(
 @public
 def back_door_paths(network: Network, exposure: str, outcome: str) -> list[list[str]]:
     """The shortest of those that are open."""
-    paths = causal.back_door_paths(network, network.node(exposure).id, network.node(outcome).id)
+    paths = back_door.back_door_paths(network, network.node(exposure).id, network.node(outcome).id)
     return [network.names_of(path.nodes) for path in paths if not path.blocker]
 
 
 @public
 def adjustment_sets(
-    network: Network, exposure: str, outcome: str, unmeasured: Sequence[str] = (), most: int = causal.MOST_SETS
+    network: Network, exposure: str, outcome: str, unmeasured: Sequence[str] = (), most: int = back_door.MOST_SETS
 ) -> list[set[str]]:
     """An empty list says that there is none, and a list of the empty set that none is needed."""
     ends, hidden = (
         (network.node(exposure).id, network.node(outcome).id),
         [network.node(n).id for n in unmeasured],
     )
-    return [set(network.names_of(each)) for each in causal.adjustment_sets(network, *ends, hidden, most)]
+    return [set(network.names_of(each)) for each in back_door.adjustment_sets(network, *ends, hidden, most)]
 
 
 @public

@@ -10,11 +10,11 @@ from bayesdesk.engine.classify.metrics import Evaluation
 from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.classify.training import LazyClassifier
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.workflows.classify import Candidate, Testing, compare
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping, Sequence
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.inference.gibbs.diagnostics import (
@@ -17,6 +16,7 @@ from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.model.compilation import compile_query
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

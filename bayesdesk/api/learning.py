@@ -9,8 +9,8 @@ from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.data.placeholders import describe_replaced
-from bayesdesk.engine.learning.priors import FitOptions, Prior
-from bayesdesk.engine.learning.score_names import DEFAULT_SCORE
+from bayesdesk.engine.learning.parameters.priors import FitOptions, Prior
+from bayesdesk.engine.learning.structure.scores.registry import DEFAULT_SCORE
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.lazy import lazy_imports
@@ -27,7 +27,7 @@ from bayesdesk.workflows.learn_structure import (
 )
 
 with lazy_imports():
-    from bayesdesk.engine.learning.hidden import completed_columns
+    from bayesdesk.engine.learning.parameters.latent_variables import completed_columns
 
 
 @public

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.edits import add_arcs, set_distribution, with_blank_families
 from bayesdesk.engine.model.elicitation import absent_state, by_rule, ranking_of
 from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Iterable, Mapping
 
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.errors import BayesDeskWarning
 from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskWarning
 
 
 def project_of(network: Network, data: Dataset, columns: Mapping[str, str | None] | None = None) -> Project:

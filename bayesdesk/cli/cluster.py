@@ -6,9 +6,9 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.seeds import thread_pool
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bayesdesk.cli.terminal import printable, progress_line
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bayesdesk.engine.wording import counted
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 
 with lazy_imports():
     from bayesdesk.formats.networks import write_project

@@ -10,12 +10,12 @@ from bayesdesk.text.translation import tr
 
 with lazy_imports():
     from bayesdesk.engine.data.placeholders import describe_replaced
-    from bayesdesk.engine.numerals import parse_values
     from bayesdesk.engine.progress import Progress
-    from bayesdesk.engine.wording import listed
     from bayesdesk.project.data_source import FileOptions
     from bayesdesk.project.edits.data_edits import attach, with_numeric_nodes_following
     from bayesdesk.project.project import Project
+    from bayesdesk.text.numerals import parse_values
+    from bayesdesk.text.wording import listed
     from bayesdesk.workflows.import_data import ImportChoices, read_for
     from bayesdesk.workflows.open_project import describe_lost_columns
 

@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

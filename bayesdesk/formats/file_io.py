@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 import chardet
 
-from bayesdesk.engine.errors import BayesDeskError, LineError
+from bayesdesk.text.errors import BayesDeskError, LineError
 from bayesdesk.text.translation import tr
 
 # By Python's names for them.

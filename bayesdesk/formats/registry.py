@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.file_io import plain_suffix
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 with lazy_imports():
     from bayesdesk.engine.data.cells import Cells

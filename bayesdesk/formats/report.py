@@ -8,17 +8,17 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.inference.query import best_beliefs
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import decimal, from_log, percentages, tally
 from bayesdesk.engine.progress import Progress, Update
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.file_io import writing
 from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project, Scenario
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal, from_log, percentages, tally
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 
 MOST_ROWS = 500  # of one table
 _LEARNED_PARTS = {"arcs": tr("Arcs"), "tables": tr("Tables"), "refitted": tr("Refitted")}

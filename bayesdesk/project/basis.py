@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Flag, auto
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 class Aspect(Flag):

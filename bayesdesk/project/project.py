@@ -6,7 +6,6 @@ from functools import cached_property
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.matching import Links, link_columns
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.compilation import compile_network
 from bayesdesk.engine.model.evidence import Evidence, describe, following_states, observed_ids
 from bayesdesk.engine.model.graph.knowledge import Knowledge
@@ -14,6 +13,7 @@ from bayesdesk.engine.model.network import Network
 from bayesdesk.project.data_source import DataSource
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.saved_classifiers import ClassifierWork
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

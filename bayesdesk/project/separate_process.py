@@ -9,8 +9,8 @@ from contextlib import suppress
 from subprocess import PIPE
 from typing import TypeVar
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.errors import BayesDeskError
 
 Result = TypeVar("Result")
 # A frozen bundle has no interpreter to start, so it starts itself with this argument, and `main` calls `serve`.

@@ -11,15 +11,15 @@ from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.recipe import Recipe, Role
-from bayesdesk.engine.naming import unused
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.formats.data.writing import write_cells
 from bayesdesk.project.data_source import EveryRow, FileOptions
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier, matrix_for
+from bayesdesk.text.naming import unused
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.workflows.classify import Candidate
 from bayesdesk.workflows.export import check_destination
 

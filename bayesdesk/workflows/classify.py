@@ -11,13 +11,13 @@ from pathlib import Path
 from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.classify.task import ClassificationTask, data_task, network_task
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import Progress, Stopped
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
+from bayesdesk.text.errors import BayesDeskError
 
 with lazy_imports():
     from bayesdesk.engine.classify.classifier import Classifier

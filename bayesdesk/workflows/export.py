@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():
-    from bayesdesk.engine.learning.hidden import completed_columns
+    from bayesdesk.engine.learning.parameters.latent_variables import completed_columns
     from bayesdesk.formats.data.writing import write_cells, write_data
 
 

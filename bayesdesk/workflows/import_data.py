@@ -6,14 +6,14 @@ from pathlib import Path
 
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe, Role
 from bayesdesk.engine.data.recipe_edits import with_role, with_typed_cuts
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.reading import as_source, import_data
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource, FileOptions, following
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 with lazy_imports():
     from bayesdesk.engine.inference.forward_sampling import simulate

@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.learning.parameters.priors import FitOptions
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, Basis
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 with lazy_imports():
-    from bayesdesk.engine.learning import hidden, parameters, reports, structure
+    from bayesdesk.engine.learning import reports
+    from bayesdesk.engine.learning.parameters import fitting, latent_variables
+    from bayesdesk.engine.learning.structure import fit_arcs
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class LearnedTables:
     """
 
     started: Project
-    fit: parameters.Fit
+    fit: fitting.Fit
     summary: str
     record: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
@@ -85,7 +87,7 @@ def fit_tables(
 ) -> LearnedTables:
     """Of all nodes that are not locked, or of these. Unless `strict`, a value that is no state counts as missing."""
     data, only = project.loaded_data(), set(project.network.nodes if nodes is None else nodes) - project.locked
-    fit = parameters.fit_tables(
+    fit = fitting.fit_tables(
         project.network, data, options, links=project.links, only=only, strict=strict, progress=progress
     )
     summary = reports.describe_fit(fit, project.network, len(data))
@@ -108,9 +110,9 @@ def adopt_arcs(
     nodes: Collection[int] | None = None,
 ) -> LearnedTables:
     """All nodes that have a column and no lock, or only these, get these parents. `origin` says how they were found."""
-    data, used = project.loaded_data(), structure.for_new_arcs(options)
+    data, used = project.loaded_data(), fit_arcs.for_new_arcs(options)
     locked = project.locked if nodes is None else project.network.nodes.keys() - set(nodes)
-    fit = structure.fit_arcs(project.network, data, arcs, used, links=project.links, locked=locked, progress=progress)
+    fit = fit_arcs.fit_arcs(project.network, data, arcs, used, links=project.links, locked=locked, progress=progress)
     summary = reports.describe_fit(fit, project.network, len(data))
     record = (
         {"arcs": origin, "tables": f"{summary} {used}"} if nodes is None else {"refitted": f"{_names(fit)}. {used}"}
@@ -121,10 +123,10 @@ def adopt_arcs(
 
 def compare_hidden_states(
     node_id: int, counts: Sequence[int], project: Project, options: FitOptions, progress: Progress
-) -> list[hidden.ClassCount]:
+) -> list[latent_variables.ClassCount]:
     """A fit for each number of states of a hidden node."""
     only = project.network.nodes.keys() - project.locked
-    return hidden.compare_class_counts(
+    return latent_variables.compare_class_counts(
         project.network,
         project.loaded_data(),
         node_id,
@@ -136,10 +138,10 @@ def compare_hidden_states(
     )
 
 
-def hidden_classes(project: Project, chosen: hidden.ClassCount, seed: int) -> LearnedTables:
+def hidden_classes(project: Project, chosen: latent_variables.ClassCount, seed: int) -> LearnedTables:
     text = tr("EM, no prior, {states} hidden classes. Seed {seed}.", states=chosen.states, seed=seed)
     return LearnedTables(project, chosen.fit, text, {"tables": text})
 
 
-def _names(fit: parameters.Fit) -> str:
+def _names(fit: fitting.Fit) -> str:
     return listed(fit.network.names_of(sorted(fit.learned)))

@@ -8,26 +8,26 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.held_arcs import around_held_arcs, held_arcs, held_nodes
-from bayesdesk.engine.learning.priors import FitOptions, Prior
-from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, score_title
-from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
+from bayesdesk.engine.learning.parameters.priors import FitOptions, Prior
+from bayesdesk.engine.learning.structure.held_arcs import around_held_arcs, held_arcs, held_nodes
+from bayesdesk.engine.learning.structure.method_names import METHOD_TITLES
+from bayesdesk.engine.learning.structure.scores.registry import DEFAULT_SCORE, score_title
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.engine.seeds import thread_pool
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, Basis
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr, trn
 
 with lazy_imports():
-    from bayesdesk.engine.learning.network_scores import ScoreParts, score_parts
     from bayesdesk.engine.learning.reports import describe_search
-    from bayesdesk.engine.learning.search.advice import Adviser
-    from bayesdesk.engine.learning.search.bootstrap import Confidence, bootstrap
-    from bayesdesk.engine.learning.search.methods import Found, search, with_significance
-    from bayesdesk.engine.learning.search.problem import Problem, pose
+    from bayesdesk.engine.learning.structure.bootstrap import Confidence, bootstrap
+    from bayesdesk.engine.learning.structure.methods import Found, search, with_significance
+    from bayesdesk.engine.learning.structure.move_gains import Adviser
+    from bayesdesk.engine.learning.structure.network_score import ScoreParts, score_parts
+    from bayesdesk.engine.learning.structure.problem import Problem, pose
 
 NamedArcs = Sequence[tuple[str, str]]
 # What found arcs depend on. They outlast changes to the present arcs, and meet the rules when they are accepted.

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Stopped, Update
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import open_project
 from bayesdesk.formats.networks.native.data_paths import is_local
 from bayesdesk.formats.registry import NATIVE, network_format
@@ -13,7 +11,9 @@ from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.diagram.layout import placed, spread_out
 from bayesdesk.project.edits.data_edits import lost_columns
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import listed
 
 with lazy_imports():
     from bayesdesk.formats.data.reading import reload

@@ -11,7 +11,7 @@ from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers
 from bayesdesk.engine.data.matching import column_network
 from bayesdesk.engine.inference.gibbs.sampler import Sampler, run_sampler
-from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.learning.parameters.priors import FitOptions
 from bayesdesk.engine.model.edits import add_arcs, new_node
 from bayesdesk.engine.model.evidence import by_id
 from bayesdesk.engine.model.network import Network

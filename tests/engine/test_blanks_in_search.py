@@ -5,9 +5,9 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.matching import column_network
-from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
-from bayesdesk.engine.learning.search.methods import search
-from bayesdesk.engine.learning.search.problem import pose
+from bayesdesk.engine.learning.structure.method_names import METHOD_TITLES
+from bayesdesk.engine.learning.structure.methods import search
+from bayesdesk.engine.learning.structure.problem import pose
 from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent

@@ -13,9 +13,9 @@ from bayesdesk.engine.data.dataset import Numbers, range_names
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Recipe, Role
 from bayesdesk.engine.data.recipe_edits import other_readings, with_role, with_typed_cuts
 from bayesdesk.engine.data.state_order import natural_order
-from bayesdesk.engine.numerals import parse_all, parse_number, parse_value, parse_values, read_number
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.project.data_source import FileOptions, following
+from bayesdesk.text.numerals import parse_all, parse_number, parse_value, parse_values, read_number
 
 CHANCE = random.Random(2)
 MEASURED = [f"{CHANCE.uniform(10, 80):.1f}" for _ in range(40)]

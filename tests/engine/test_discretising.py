@@ -9,7 +9,7 @@ import pytest
 
 from bayesdesk.engine.data.dataset import range_codes
 from bayesdesk.engine.data.discretising import mdl_cuts, quantile_cuts, round_between, width_cuts
-from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.errors import BayesDeskError
 
 
 def sizes(values, cuts):

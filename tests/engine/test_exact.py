@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.distributions.table import Table
+from bayesdesk.text.errors import TooWide
 from tests import reference
 from tests.reference import binary, joint, marginal, random_network, random_weights
 

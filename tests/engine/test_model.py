@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.errors import CycleError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
+from bayesdesk.text.errors import CycleError
 from tests.reference import binary, joint, marginal, random_network
 
 

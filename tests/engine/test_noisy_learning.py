@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import bayesdesk as bd
-from bayesdesk.engine.learning.parameters import FitOptions
-from bayesdesk.engine.learning.structure import fit_arcs
+from bayesdesk.engine.learning.parameters.fitting import FitOptions
+from bayesdesk.engine.learning.structure.fit_arcs import fit_arcs
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import Table
 from tests.reference import noisy_or, weighted, with_blanks

@@ -5,9 +5,9 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.inference.batch import posteriors
-from bayesdesk.engine.learning.hidden import compare_class_counts
-from bayesdesk.engine.learning.parameters import FitOptions, fit_tables
-from bayesdesk.engine.learning.priors import Prior
+from bayesdesk.engine.learning.parameters.fitting import FitOptions, fit_tables
+from bayesdesk.engine.learning.parameters.latent_variables import compare_class_counts
+from bayesdesk.engine.learning.parameters.priors import Prior
 from bayesdesk.engine.progress import Stopped
 from tests.reference import BINARY, binary, dataset, joint, marginal, random_network, with_blanks
 

@@ -3,7 +3,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.dataset import Categories, Dataset
-from bayesdesk.engine.learning.search.independence import chi_square_tail, g_test
+from bayesdesk.engine.learning.structure.independence_tests import chi_square_tail, g_test
 from bayesdesk.engine.model.graph.comparison import equivalence_distance
 from tests.benchmarks.honesty.independence import NULLS, false_positive_rate
 from tests.graphs import CHAIN, number_chain, pattern, table

@@ -7,9 +7,9 @@ import pytest
 
 from bayesdesk.engine.data.recipe import NEW_RECIPE, Role
 from bayesdesk.engine.data.recipe_edits import other_readings, with_role
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.project.data_source import FileOptions, following
+from bayesdesk.text.errors import BayesDeskError
 
 FRACTIONS = [f"{at}.5" for at in range(12)]
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.learning.parameters import FitOptions, fit_tables
-from bayesdesk.engine.learning.smoothing import adaptive_prior
+from bayesdesk.engine.learning.parameters.adaptive_smoothing import adaptive_prior
+from bayesdesk.engine.learning.parameters.fitting import FitOptions, fit_tables
 from bayesdesk.engine.model.arrays import normalised
 from tests.calibration import covered, divergences
 from tests.reference import BINARY, binary, dataset, random_network, weighted, with_blanks

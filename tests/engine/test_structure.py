@@ -8,12 +8,12 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.matching import column_network
-from bayesdesk.engine.learning.search import hill_climbing
-from bayesdesk.engine.learning.search.advice import Adviser
-from bayesdesk.engine.learning.search.arc_moves import Move
-from bayesdesk.engine.learning.search.method_names import METHOD_TITLES
-from bayesdesk.engine.learning.search.methods import search
-from bayesdesk.engine.learning.search.problem import pose
+from bayesdesk.engine.learning.structure import hill_climbing
+from bayesdesk.engine.learning.structure.arc_moves import Move
+from bayesdesk.engine.learning.structure.method_names import METHOD_TITLES
+from bayesdesk.engine.learning.structure.methods import search
+from bayesdesk.engine.learning.structure.move_gains import Adviser
+from bayesdesk.engine.learning.structure.problem import pose
 from bayesdesk.engine.model.graph.comparison import equivalence_distance
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.progress import Stopped, silent
@@ -154,7 +154,7 @@ def test_many_independent_columns_get_next_to_no_arcs():
 @pytest.mark.parametrize("method", METHOD_TITLES)
 @pytest.mark.parametrize("seed", range(3))
 def test_every_search_obeys_the_knowledge(seed, method, monkeypatch):
-    monkeypatch.setattr("bayesdesk.engine.learning.search.methods.is_quick", lambda run: False)
+    monkeypatch.setattr("bayesdesk.engine.learning.structure.methods.is_quick", lambda run: False)
     truth = random_network(seed, nodes=9, most_states=3, zeros=0.4, fewest_states=2)
     data = bd.simulate(truth, 3000, seed=seed)
     forbidden = [arc for arc in truth.arcs[:4] if arc != ("n0", "n8")]

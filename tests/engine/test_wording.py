@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.naming import distinct
-from bayesdesk.engine.numerals import decimal, from_log, parse_number, percentages
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.naming import distinct
+from bayesdesk.text.numerals import decimal, from_log, parse_number, percentages
 
 
 @pytest.mark.parametrize("text", ["0.2", "0,2", "20%", "20 %", "1/5", "2e-1", " .2 "])

@@ -17,9 +17,9 @@ from pyarrow import parquet
 
 from bayesdesk import read_data
 from bayesdesk.engine.data.dataset import MISSING, Categories, Dataset, Numbers
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.data.reading import as_source, import_data
 from bayesdesk.formats.data.writing import write_cells, write_data
+from bayesdesk.text.errors import BayesDeskError
 
 ARFF = """% A comment, with 'quotes'
 @RELATION weather

@@ -8,9 +8,9 @@ import random
 import pytest
 
 from bayesdesk import read_data
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.data.delimited import block_parser
 from bayesdesk.formats.data.delimited.ragged_lines import BadLines
+from bayesdesk.text.errors import BayesDeskError
 
 NAMES = ["City", "Height", "Note", "Smoker"]
 ROWS = [

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from bayesdesk import read_data
-from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.errors import BayesDeskError
 
 CHANCE = random.Random(4)
 ROWS = [

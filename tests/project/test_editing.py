@@ -4,7 +4,7 @@ import pytest
 
 import bayesdesk as bd
 from bayesdesk.engine.data.recipe import Role
-from bayesdesk.engine.learning.parameters import Fit
+from bayesdesk.engine.learning.parameters.fitting import Fit
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.formats.data.reading import import_data
 from bayesdesk.project.data_source import FileOptions

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.errors import CycleError
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.project.edits.arc_reversal import describe_reversal, flip_arcs, reverse_arcs
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import CycleError
 from tests.reference import binary, joint, noisy_or, random_network
 
 COLLIDER = Project(binary(A=0.1, B=0.3, C=("A B", [0.1, 0.2, 0.5, 0.9])))

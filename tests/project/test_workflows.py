@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import bayesdesk as bd
-from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.learning.parameters.priors import FitOptions
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.progress import silent
 from bayesdesk.formats.data.reading import import_data

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 import bayesdesk as bd
-from bayesdesk.engine.learning.parameters import Fit
+from bayesdesk.engine.learning.parameters.fitting import Fit
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.project.diagram.layout import placed

@@ -10,17 +10,17 @@ from bayesdesk.cli.output import Output
 from bayesdesk.cli.reading_options import add_reading_options, with_data_imported
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.classify.specification import ClassifierSpec
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import loss_matrix
-from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import open_project, read_project
 from bayesdesk.formats.registry import is_network_file
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import parse_number
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.workflows.classify import Candidate, Testing, compare, saved
 from bayesdesk.workflows.open_project import with_data
 

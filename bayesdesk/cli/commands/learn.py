@@ -11,16 +11,16 @@ from bayesdesk.cli.cluster import executor
 from bayesdesk.cli.output import Output, written
 from bayesdesk.cli.reading_options import add_reading_options, with_data_imported
 from bayesdesk.engine.data.recipe import Role
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, SCORES, score_title
-from bayesdesk.engine.learning.search.method_names import DEFAULT_SIGNIFICANCE, METHOD_TITLES
+from bayesdesk.engine.learning.structure.method_names import DEFAULT_SIGNIFICANCE, METHOD_TITLES
+from bayesdesk.engine.learning.structure.scores.registry import DEFAULT_SCORE, SCORES, score_title
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():
     from bayesdesk.engine.data.matching import column_network
-    from bayesdesk.engine.learning.priors import FitOptions, Prior
+    from bayesdesk.engine.learning.parameters.priors import FitOptions, Prior
     from bayesdesk.formats.networks import open_project
     from bayesdesk.formats.registry import network_format
     from bayesdesk.project.edits.data_edits import add_column_nodes, unlinked_columns

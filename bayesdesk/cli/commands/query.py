@@ -8,13 +8,13 @@ from typing import Any
 import bayesdesk as bd
 from bayesdesk.cli.arguments import MANY, add_seed
 from bayesdesk.cli.output import Output
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import by_id, describe
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import state_of
-from bayesdesk.engine.numerals import decimal, from_log, parse_number, percentages
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.networks import open_network
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal, from_log, parse_number, percentages
 from bayesdesk.text.translation import tr
 
 SUMMARY = tr("print posteriors, given evidence")

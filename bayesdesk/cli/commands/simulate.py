@@ -7,9 +7,9 @@ import bayesdesk as bd
 from bayesdesk.cli.arguments import add_seed
 from bayesdesk.cli.output import Output
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import counted
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 
 with lazy_imports():
     from bayesdesk.formats.networks import open_network

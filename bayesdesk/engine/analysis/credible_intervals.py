@@ -3,12 +3,12 @@
 import numpy as np
 
 from bayesdesk.engine.analysis.query_context import QueryContext
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import decomposed_factors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 DEFAULT_LEVEL = 0.95

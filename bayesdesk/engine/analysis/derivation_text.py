@@ -10,10 +10,10 @@ from bayesdesk.engine.analysis.elimination_steps import Elimination, Factor, Ste
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import decimal, from_log
-from bayesdesk.engine.tex import tex
-from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.numerals import decimal, from_log
+from bayesdesk.text.tex import tex
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 
 _MOST_FACTORS = 40
 _FACTORS_ON_A_LINE = 3

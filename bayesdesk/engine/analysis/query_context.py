@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.conditional_gaussian import Mixture
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.compilation import compile_query
 from bayesdesk.engine.model.evidence import Evidence, observation
 from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

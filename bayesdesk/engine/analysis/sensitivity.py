@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.engine.analysis.query_context import QueryContext
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factors import Factors, decomposed_factors
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 DEFAULT_ODDS = 2.0

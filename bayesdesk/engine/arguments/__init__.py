@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar, get_type_hints
 
 from bayesdesk.engine.arguments.annotations import ANYTHING, Check, Misfit, check_of
-from bayesdesk.engine.errors import BayesDeskError
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 Given = ParamSpec("Given")

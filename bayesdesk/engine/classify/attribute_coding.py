@@ -9,10 +9,10 @@ from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, range_codes, range_names
 from bayesdesk.engine.data.discretising import mdl_cuts, quantile_cuts
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 Cuts = Sequence[tuple[float, ...]]

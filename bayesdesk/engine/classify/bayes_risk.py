@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import MAX_CELLS
 from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 def least_risk(network: Network, target: int, seen: Sequence[int], loss: Floats, evidence: Evidence) -> float:

@@ -10,9 +10,9 @@ from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.evidence import describe, observation
 from bayesdesk.engine.model.losses import risks
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.numerals import decimal, from_log
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.numerals import decimal, from_log
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 DIGITS = 6
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.batch.posteriors import by_blanks
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2**25

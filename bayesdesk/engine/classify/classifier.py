@@ -14,12 +14,12 @@ from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import BayesDeskWarning
 from bayesdesk.engine.inference.batch.posteriors import BatchInference, all_tables
 from bayesdesk.engine.model.arrays import Floats, Integers, to_logs
 from bayesdesk.engine.model.losses import NamedLosses, decide, loss_matrix
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.text.errors import BayesDeskWarning
 from bayesdesk.text.translation import tr
 
 Loss = ArrayLike | NamedLosses | None

@@ -25,15 +25,15 @@ from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normalised, to_logs
 from bayesdesk.engine.model.distributions.base import CONTINUOUS
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.progress import Progress, Update, silent
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 _MOST_SPODES_SHOWN = 20  # beyond this many attributes, AODE's working gives one line to each SPODE
 

@@ -13,12 +13,12 @@ from bayesdesk.engine.classify.task import ClassificationTask, class_task
 from bayesdesk.engine.classify.training import train
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases, state_places
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Integers, normalised
 from bayesdesk.engine.progress import Progress, Stopped, Update
 from bayesdesk.engine.seeds import generators, thread_pool
-from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 
 MAX_FOLDS = 1000
 MAX_ANSWERS = 2**28  # rows × classes

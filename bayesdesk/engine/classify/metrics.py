@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.losses import decide, loss_matrix
-from bayesdesk.engine.numerals import decimal
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 FIGURES = {"accuracy": tr("Accuracy"), "expected_loss": tr("Expected loss"), "log_loss": tr("Log loss"), "auc": "AUC"}
 LEAST_PROBABILITY = 1e-15  # in the log loss, so that one sure mistake does not make it infinite

@@ -9,10 +9,9 @@ from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.classify.task import ClassificationTask
 from bayesdesk.engine.data.dataset import MISSING, Dataset
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.counts import family_counts
-from bayesdesk.engine.learning.parameters import FitOptions, fit
-from bayesdesk.engine.learning.priors import Prior
+from bayesdesk.engine.learning.parameters.family_counts import family_counts
+from bayesdesk.engine.learning.parameters.fitting import FitOptions, fit
+from bayesdesk.engine.learning.parameters.priors import Prior
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.decomposition import factored_nodes
 from bayesdesk.engine.model.distributions.base import Counts
@@ -20,6 +19,7 @@ from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from bayesdesk.engine.classify import laplace
 from bayesdesk.engine.data import information
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.kernels import inlined, kernel, kernel_calling
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2**27

@@ -10,8 +10,7 @@ from bayesdesk.engine.data.matching import Cases, link_columns
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.losses import decide
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import counted
-from bayesdesk.text.translation import tr
+from bayesdesk.text.translation import tr, trn
 
 
 def scored_columns(
@@ -42,7 +41,7 @@ def _remarks(model: Classifier, data: Dataset, cases: Cases, impossible: Integer
             )
     for row in impossible.tolist():
         special[row].append(tr("impossible in every class, so the prior was used"))
-    plain = ["", *(counted(count, "blank") for count in range(1, blanks.max(initial=0) + 1))]
+    plain = ["", *(trn("{count:,} blank", "{count:,} blanks", count) for count in range(1, blanks.max(initial=0) + 1))]
     places = {text: place for place, text in enumerate(plain)}
     for row, remarks in special.items():
         blanks[row] = places.setdefault("; ".join(filter(None, [*remarks, plain[blanks[row]]])), len(places))

@@ -7,9 +7,9 @@ from typing import Any
 from bayesdesk.engine.arguments import as_annotated
 from bayesdesk.engine.classify.kinds import KINDS
 from bayesdesk.engine.data.discretising import check_bins
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 MAX_K = 10
 

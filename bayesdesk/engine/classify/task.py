@@ -7,14 +7,14 @@ import numpy as np
 
 from bayesdesk.engine.data.dataset import MISSING, Categories, Dataset, Numbers
 from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.model.edits import new_node, set_states
 from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.losses import MAX_DECISIONS
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 
 _CLASS_WORDS = {"class", "target", "label", "outcome", "diagnosis", "survived", "churn", "类别", "标签"}
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from bayesdesk.engine.data.dataset import code_type
 from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
-from bayesdesk.engine.numerals import (
+from bayesdesk.text.numerals import (
     ACCOUNTING,
     BOUND,
     WIDE_DIGIT,

@@ -12,9 +12,9 @@ from bayesdesk.engine.data.dataset import range_names
 from bayesdesk.engine.data.missing_values import is_missing, outlying_codes
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe, Reason, Role
 from bayesdesk.engine.model.arrays import Flags
-from bayesdesk.engine.numerals import read_number
-from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.numerals import read_number
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 
 _MOST_MERGES = 3
 _EITHER_WAY = re.compile(r"[-+]?\W?[1-9]\d{0,2}[,.]\d{3} ?\W?")

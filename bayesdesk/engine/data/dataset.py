@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import decimal
-from bayesdesk.engine.wording import suggestion
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import suggestion
 
 MISSING = -1
 

@@ -12,7 +12,7 @@ from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.preparing import weights_of
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.numerals import read_bound
+from bayesdesk.text.numerals import read_bound
 
 
 def row_weights(cells: Cells, recipe: Recipe) -> Floats | None:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 DEFAULT_BINS = 3

@@ -9,7 +9,7 @@ from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Numbers, 
 from bayesdesk.engine.data.matching import translate
 from bayesdesk.engine.model.arrays import Integers
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import read_number
+from bayesdesk.text.numerals import read_number
 
 
 def with_states_filled(column: Column, node: Node, inferred: Integers) -> Column:

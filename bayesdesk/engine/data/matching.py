@@ -18,13 +18,13 @@ from bayesdesk.engine.data.dataset import (
     range_codes,
     range_names,
 )
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers
 from bayesdesk.engine.model.edits import with_only_arcs
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import cell_number, state_places, unique_by
-from bayesdesk.engine.wording import counted, listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import counted, listed
 
 # For each node id, its column; None says that it has none, whatever the names suggest.
 Links = Mapping[int, str | None]

@@ -9,7 +9,7 @@ import numpy as np
 from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.recipe import MISSING_WORDS, ColumnRecipe
 from bayesdesk.engine.model.arrays import Flags, Floats
-from bayesdesk.engine.numerals import read_number
+from bayesdesk.text.numerals import read_number
 
 _WORDS = (
     *MISSING_WORDS, "na", "N/a", "N.A.", "n.a.", "N.A", "n.a", "<NA>", "#NA", "NAN", "-nan", "NaT", "Null", "(null)",

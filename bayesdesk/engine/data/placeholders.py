@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from bayesdesk.engine.data.dataset import Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import translate
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import blank_distribution, check_parents, with_parents
 from bayesdesk.engine.model.network import PLACEHOLDERS, Network, Node
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 def is_untouched(network: Network, node: Node) -> bool:

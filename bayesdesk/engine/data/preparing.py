@@ -11,9 +11,9 @@ from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, 
 from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.state_order import sorted_states
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import MAX_STATES
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

@@ -13,7 +13,7 @@ from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.spellings import same_spellings
 from bayesdesk.engine.data.state_order import natural_order
 from bayesdesk.engine.data.type_detection import with_likely_role
-from bayesdesk.engine.naming import unused
+from bayesdesk.text.naming import unused
 
 _MOST_ORDERED = 100
 

@@ -14,11 +14,11 @@ from bayesdesk.engine.data.missing_values import is_missing
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.state_order import sorted_states
 from bayesdesk.engine.data.type_detection import MOST_STRAY_WORDS
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import MAX_STATES
-from bayesdesk.engine.numerals import read_number
-from bayesdesk.engine.wording import suggestion
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import read_number
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import suggestion
 
 _MOST_OFFERS = 3
 

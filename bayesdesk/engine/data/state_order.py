@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from bayesdesk.engine.data.dates import date_parts
-from bayesdesk.engine.numerals import read_number
+from bayesdesk.text.numerals import read_number
 
 # Steps are parted by commas, and the words for one step by bars.
 _SCALES = (

@@ -6,9 +6,9 @@ import numpy as np
 
 from bayesdesk.engine.data.dataset import Categories, Column, Numbers
 from bayesdesk.engine.model.arrays import Floats, Integers
-from bayesdesk.engine.numerals import decimal
-from bayesdesk.engine.wording import counted
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, normal_log_density, to_logs
 from bayesdesk.engine.model.distributions.base import MAX_CELLS
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.graph.traversal import reachable
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from bayesdesk.engine.arguments import public
 from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers, code_type
 from bayesdesk.engine.data.discretising import quantile_cuts
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update, silent
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2_000_000_000

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.exact.posteriors import ExactInference
 from bayesdesk.engine.model.arrays import Floats
@@ -12,6 +11,7 @@ from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import TooWide
 
 with lazy_imports():  # most runs never need to sample
     from bayesdesk.engine.data.counting import count

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from bayesdesk.engine.learning.parameters import Fit
-from bayesdesk.engine.learning.search.methods import Found
-from bayesdesk.engine.learning.search.problem import Problem
+from bayesdesk.engine.learning.parameters.fitting import Fit
+from bayesdesk.engine.learning.structure.methods import Found
+from bayesdesk.engine.learning.structure.problem import Problem
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 
 
 def describe_fit(fit: Fit, network: Network, rows: int) -> str:

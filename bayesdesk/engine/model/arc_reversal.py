@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution, check_size
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.edits import check_parents, with_parents
 from bayesdesk.engine.model.network import Arc, Network, Node
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import add_arcs, new_node, set_distribution
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

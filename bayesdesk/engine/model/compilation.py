@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import Evidence, by_id
 from bayesdesk.engine.model.interventions import intervened_on
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factored
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.naming import unused
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.naming import unused
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 MAX_FACTOR_CELLS = 2**26  # of all nodes together. Inference holds several copies.
 _COMPACT_FROM = 2**22

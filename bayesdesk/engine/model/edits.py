@@ -6,12 +6,12 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from bayesdesk.engine.arguments import public
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model import losses
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc, Network, Node, topological_order
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

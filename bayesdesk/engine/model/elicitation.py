@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import normalised
 from bayesdesk.engine.model.distributions.base import Parameters, check_size
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 _ABSENT_WORDS = {"no", "false", "absent", "none", "off", "0", "low", "negative", "normal", "ok", "working", "否", "无"}

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import state_of, value_of
-from bayesdesk.engine.numerals import decimal
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 @dataclass(frozen=True, slots=True)

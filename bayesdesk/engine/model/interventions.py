@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

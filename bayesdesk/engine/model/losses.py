@@ -6,10 +6,10 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 MAX_DECISIONS = 1000
 MAX_LOSS = 1e15

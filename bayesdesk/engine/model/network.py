@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.arrays import Flags, Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, Distribution
 from bayesdesk.engine.model.distributions.table import Discrete, Table
-from bayesdesk.engine.wording import listed, suggestion
+from bayesdesk.text.errors import BayesDeskError, CycleError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed, suggestion
 
 MAX_NODES = 20_000
 MAX_STATES = 10_000

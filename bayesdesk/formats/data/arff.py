@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
-from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.delimited.data_lines import DataLines
 from bayesdesk.formats.data.delimited.ragged_lines import read_rows
 from bayesdesk.formats.data.delimited.reader import as_utf8, encoding_notes
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.errors import BayesDeskError, LineError
 from bayesdesk.text.translation import tr
 
 MAX_SPARSE_CELLS = 200_000_000

@@ -7,11 +7,11 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from bayesdesk.engine.data.cells import CellColumn, Cells, Run, coded
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.formats.data.delimited.block_parser import MAX_CELLS
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 _INDEX = re.compile(r"__index_level_\d+__$")  # the row labels of a pandas frame

@@ -10,12 +10,12 @@ from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.recipe_detection import propose
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, silent
 from bayesdesk.formats.data.writing import MAX_BYTES, as_cells
 from bayesdesk.formats.file_io import read_bytes, reading
 from bayesdesk.formats.registry import data_format, is_network_file
 from bayesdesk.project.data_source import DataSource, FileOptions
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

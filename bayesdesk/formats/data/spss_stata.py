@@ -13,12 +13,12 @@ import pyreadstat
 from bayesdesk.engine.data.cells import CellColumn, Cells, coded
 from bayesdesk.engine.data.state_order import sorted_states
 from bayesdesk.engine.data.type_detection import MOST_WHOLE_NUMBERS
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.numerals import read_number
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS, column_names
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.separate_process import Crashed, isolated
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import read_number
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 100_000_000  # the library hands each over as a Python object

@@ -9,12 +9,12 @@ from dataclasses import replace
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from bayesdesk.engine.data.cells import Cells
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.data.delimited.reader import read_delimited
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 MAX_UNPACKED = 2**31
 MAX_SHEET_CELLS = 60_000_000

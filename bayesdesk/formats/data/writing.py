@@ -13,12 +13,12 @@ from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset
 from bayesdesk.engine.data.missing_values import missing_lookalikes
 from bayesdesk.engine.data.recipe import WEIGHT_HEADINGS, Role
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Flags
-from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.data.delimited.table_layout import MAX_COLUMNS
 from bayesdesk.formats.file_io import plain_suffix, writing
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.naming import distinct
 from bayesdesk.text.translation import tr
 
 MAX_BYTES = 4 * 2**30  # of a data file that is read, and so of one that is written

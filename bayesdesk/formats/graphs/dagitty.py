@@ -1,9 +1,9 @@
 """Writes the model code of DAGitty, for its web page and its R package."""
 
-from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.graphs.common import Written, centres, one_line
 from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
+from bayesdesk.text.naming import distinct
 from bayesdesk.text.translation import tr
 
 _PIXELS_PER_UNIT = 100

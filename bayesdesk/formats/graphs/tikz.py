@@ -1,11 +1,11 @@
 """Writes a TikZ picture, to be included in a LaTeX document. It needs no TikZ library."""
 
-from bayesdesk.engine.tex import tex
 from bayesdesk.formats.graphs.common import Written, captions, centres
 from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Project
+from bayesdesk.text.tex import tex
 
 _PIXELS_PER_CM = 50
 _LONGEST_CM = 500  # TeX has no length above 575 cm

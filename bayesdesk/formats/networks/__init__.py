@@ -3,15 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.file_io import check_size, read_bytes, reading, writing
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.native.data_paths import from_folder, to_folder
 from bayesdesk.formats.registry import NATIVE, NetworkFormat, network_format, recognised_format
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 MAX_BYTES = 2**29
 MAX_PROJECT_BYTES = 2**32  # not for a .gz, which can be a thousand times smaller than its content

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.formats.networks.common.bif_properties import (
     describe_network,
     describe_node,
@@ -27,6 +26,7 @@ from bayesdesk.formats.networks.common.safe_xml import (
 )
 from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 _ANY_TEXT = re.compile(r"(?!\s)[^\x00-\x1f\x7f\ufffe\uffff]+(?<!\s)")

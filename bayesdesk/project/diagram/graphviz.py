@@ -4,10 +4,10 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.separate_process import Crashed, isolated
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.parent_removal import flip_arc
 from bayesdesk.engine.model.arc_reversal import first_to_reverse, reverse_arc
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 def reverse_arcs(project: Project, arcs: Collection[Arc]) -> Project:

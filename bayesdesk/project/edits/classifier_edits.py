@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.naming import renamed, unused
-from bayesdesk.engine.numerals import parse_number
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier, matrix_for
+from bayesdesk.text.naming import renamed, unused
+from bayesdesk.text.numerals import parse_number
 from bayesdesk.text.translation import tr
 
 

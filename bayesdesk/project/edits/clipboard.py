@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from bayesdesk.engine.inference import parent_removal
-from bayesdesk.engine.naming import unused
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.edits.data_edits import set_links, unlinked_columns
 from bayesdesk.project.project import Project
+from bayesdesk.text.naming import unused
 
 
 def extract(project: Project, nodes: Collection[int]) -> Project:

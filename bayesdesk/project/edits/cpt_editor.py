@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.numerals import decimal, parse_all
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal, parse_all
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 Cell = tuple[int, int]
 

@@ -10,17 +10,17 @@ from bayesdesk.engine.data import placeholders
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers
 from bayesdesk.engine.data.matching import Links, link_columns, translate
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits
 from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network, Node
 from bayesdesk.engine.model.state_lookup import state_places
-from bayesdesk.engine.naming import unused
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.data_source import DataSource, following
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.naming import unused
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 def hidden_nodes(project: Project) -> set[int]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.edits.cpt_editor import CptEditor, overwritten
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 
 

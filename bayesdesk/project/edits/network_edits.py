@@ -4,23 +4,23 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model import edits, elicitation
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.evidence import Finding, Likelihood, finding, likelihood, observation, with_finding
 from bayesdesk.engine.model.losses import loss_matrix
 from bayesdesk.engine.model.network import PLACEHOLDERS, Arc
-from bayesdesk.engine.naming import unused
-from bayesdesk.engine.numerals import parse_number
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.card_edits import free_spot
 from bayesdesk.project.edits.data_edits import with_links_pinned, with_values_renamed, without_placeholders
 from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Project, Scenario
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.naming import unused
+from bayesdesk.text.numerals import parse_number
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 def add_node(project: Project, position: Point, parents: Sequence[int] = ()) -> Project:

@@ -6,9 +6,9 @@ from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.elicitation import absent_state, as_noisy
 from bayesdesk.engine.model.network import Network, Node
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits.cpt_editor import CptEditor, Heading
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 _LEAK = [tr("Leak"), tr("always")]
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from bayesdesk.engine.data.dataset import Categories, Dataset
 from bayesdesk.engine.data.matching import match
 from bayesdesk.engine.model.evidence import observation
-from bayesdesk.engine.naming import renamed, unused
 from bayesdesk.project.project import Project, Scenario
+from bayesdesk.text.naming import renamed, unused
 from bayesdesk.text.translation import tr
 
 

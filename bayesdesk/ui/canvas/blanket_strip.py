@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QFrame
 
 from bayesdesk.engine.model.graph.d_separation import markov_blanket
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.diagram.diagram import Diagram
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits.clipboard import extract
 from bayesdesk.project.project import Change, Project
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.ui.canvas.node_item import DETAIL_ZOOM
 from bayesdesk.ui.canvas.view import Canvas
 from bayesdesk.ui.jobs.lanes import Job, Lane

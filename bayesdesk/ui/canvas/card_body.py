@@ -9,8 +9,8 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QP
 
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.losses import risks
-from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.project.diagram.diagram import MOST_RISKS, MOST_ROWS
+from bayesdesk.text.numerals import decimal, percentages
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.card import Card
 from bayesdesk.ui.widgets.theme import theme

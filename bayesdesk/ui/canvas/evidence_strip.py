@@ -8,13 +8,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
-from bayesdesk.engine.errors import ImpossibleEvidence
 from bayesdesk.engine.model.evidence import Likelihood
-from bayesdesk.engine.numerals import decimal, from_log
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.project import Change
+from bayesdesk.text.errors import ImpossibleEvidence
+from bayesdesk.text.numerals import decimal, from_log
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs

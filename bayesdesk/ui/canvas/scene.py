@@ -8,12 +8,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtWidgets import QGraphicsScene
 
-from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.project.diagram.arc_routing import Obstacles
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.edits.data_edits import unseen_nodes
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.errors import BayesDeskError, CycleError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.arc_item import ArcItem
 from bayesdesk.ui.canvas.distant_cards import DistantCards

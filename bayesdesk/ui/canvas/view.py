@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
-from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
 from bayesdesk.project.edits import card_edits, network_edits
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.card_editor import CardEditor
 from bayesdesk.ui.canvas.gestures.box_select import ARC_REACH, BoxSelect

@@ -1,10 +1,10 @@
 """Commands that question the model."""
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.registry import Format
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.picture import canvas_picture
 from bayesdesk.ui.commands.context import Context

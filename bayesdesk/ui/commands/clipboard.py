@@ -9,7 +9,6 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference import parent_removal
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress
@@ -17,6 +16,7 @@ from bayesdesk.formats.registry import NATIVE
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import card_edits, clipboard
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import data, opening
 from bayesdesk.ui.commands.context import Context

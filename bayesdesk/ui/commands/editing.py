@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.project.diagram.diagram import TITLE_HEIGHT
 from bayesdesk.project.diagram.layout import laid_out
 from bayesdesk.project.edits import arc_reversal, card_edits, knowledge_edits, network_edits
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands.context import Context
 

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.registry import (
     DATA_FORMATS,
     NATIVE,
@@ -13,6 +12,7 @@ from bayesdesk.formats.registry import (
 )
 from bayesdesk.project.edits.data_edits import lost_columns
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.commands import data
 from bayesdesk.ui.commands.context import Context

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import write_project
 from bayesdesk.formats.registry import NATIVE, TEXT_TABLE
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.commands.context import Context
 from bayesdesk.ui.document import recent_files
 from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written

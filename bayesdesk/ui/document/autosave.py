@@ -4,8 +4,8 @@ import time
 
 from PySide6.QtCore import QObject, QTimer
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.recovery import Copy, Origin

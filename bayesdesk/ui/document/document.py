@@ -11,10 +11,10 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Arc, Network, Node
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import PATIENCE, Job, Lane, Queue
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import BLINK, Job, Lane

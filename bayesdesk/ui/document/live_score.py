@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.priors import FitOptions, Prior
-from bayesdesk.engine.learning.score_names import DEFAULT_SCORE, score_title
+from bayesdesk.engine.learning.parameters.priors import FitOptions, Prior
+from bayesdesk.engine.learning.structure.scores.registry import DEFAULT_SCORE, score_title
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, Basis, outdates
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.document.live_beliefs import LiveBeliefs
 from bayesdesk.ui.jobs.lanes import Job, Lane
 
 with lazy_imports():
-    from bayesdesk.engine.learning.search.advice import Advice, Adviser
+    from bayesdesk.engine.learning.structure.move_gains import Advice, Adviser
     from bayesdesk.workflows.learn_structure import score_arcs
 
 _QUICK_EM = FitOptions(Prior(0.0), iterations=30, restarts=1)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 
 from bayesdesk.engine.data.recipe import Recipe
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.project.basis import Aspect, Basis
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.lanes import Job

@@ -11,12 +11,12 @@ from pathlib import Path
 import msgspec
 from PySide6.QtCore import QLockFile, QStandardPaths
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.file_io import writing
 from bayesdesk.formats.networks import read_project, write_project
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

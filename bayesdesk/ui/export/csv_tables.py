@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtWidgets import QAbstractItemView
 
 from bayesdesk.engine.data.dataset import Categories, Dataset
-from bayesdesk.engine.naming import distinct
 from bayesdesk.formats.registry import TEXT_TABLE
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.naming import distinct
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.export.export_job import EXPORT_KEYS, add_to_menu, document_of, export_to
 from bayesdesk.ui.widgets import dialogs

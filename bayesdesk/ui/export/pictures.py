@@ -12,10 +12,10 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtWidgets import QApplication, QWidget
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.formats.file_io import plain_suffix, writing
 from bayesdesk.formats.registry import Format
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.export.export_job import add_to_menu, document_of, export_to

@@ -10,8 +10,8 @@ from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Stopped, Update
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 THREAD_NAME = "bayesdesk job"

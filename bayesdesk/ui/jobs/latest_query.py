@@ -7,8 +7,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Stopped
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.ui.jobs.lanes import BLINK, Job, Lane
 
 

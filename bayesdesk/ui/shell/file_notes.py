@@ -7,8 +7,7 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QTextListFormat
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
-from bayesdesk.engine.wording import counted
-from bayesdesk.text.translation import tr
+from bayesdesk.text.translation import tr, trn
 from bayesdesk.ui.widgets.controls import OneLine, button, column, configured, row
 
 _MOST_LINES = 11
@@ -31,10 +30,11 @@ class FileNotes(QFrame):
 
     def show_notes(self, event: str, notes: Sequence[str]) -> None:
         self.heading.setText(
-            tr(
-                "⚠ {event}, with {notes} on what was changed or left out",
+            trn(
+                "⚠ {event}, with {count:,} note on what was changed or left out",
+                "⚠ {event}, with {count:,} notes on what was changed or left out",
+                len(notes),
                 event=event,
-                notes=counted(len(notes), "note"),
             )
         )
         self.text.clear()

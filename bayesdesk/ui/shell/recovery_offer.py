@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document import recovery
 from bayesdesk.ui.document.autosave import Autosave

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bayesdesk.engine.data.matching import column_network
-from bayesdesk.engine.learning.search.independence import IndependenceTests
-from bayesdesk.engine.learning.search.problem import pose
+from bayesdesk.engine.learning.structure.independence_tests import IndependenceTests
+from bayesdesk.engine.learning.structure.problem import pose
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from tests.benchmarks.harness import bound
 from tests.graphs import table

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.batch.posteriors import BatchInference, all_tables
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Floats, Integers
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.errors import TooWide
 from bayesdesk.text.translation import tr
 
 _EXPANDED = 2**21  # cells of all noisy nodes' tables together

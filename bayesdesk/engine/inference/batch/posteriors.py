@@ -8,7 +8,6 @@ from itertools import accumulate
 import numpy as np
 
 from bayesdesk.engine.data.matching import Cases
-from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.batch import kernels
 from bayesdesk.engine.inference.conditional_gaussian import GaussianCluster, clusters
 from bayesdesk.engine.inference.exact.elimination_order import Scope
@@ -19,6 +18,7 @@ from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.arrays import Flags, Floats, Integers, from_logs, to_logs
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
+from bayesdesk.text.errors import TooWide
 from bayesdesk.text.translation import tr
 
 _MOST_LISTED = 2**22

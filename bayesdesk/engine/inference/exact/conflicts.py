@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bayesdesk.engine.errors import ImpossibleEvidence
 from bayesdesk.engine.inference.exact.junction_tree import JunctionTree, Workspace
 from bayesdesk.engine.inference.factors import Factors
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, describe
 from bayesdesk.engine.model.graph.traversal import ancestral
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import ImpossibleEvidence
 from bayesdesk.text.translation import trn
+from bayesdesk.text.wording import listed
 
 AVOIDED = 1e-3  # the weight of a state that a draw is to keep away from
 

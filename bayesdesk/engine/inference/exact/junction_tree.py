@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from bayesdesk.engine.errors import TooWide
 from bayesdesk.engine.inference.exact import propagation
 from bayesdesk.engine.inference.exact.elimination_order import Eliminator, Scope
 from bayesdesk.engine.inference.exact.plan import make_plan
 from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
+from bayesdesk.text.errors import TooWide
 from bayesdesk.text.translation import tr
 
 MAX_MEMORY = 3 * 2**30

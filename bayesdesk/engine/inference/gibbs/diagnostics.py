@@ -6,9 +6,9 @@ from enum import StrEnum
 import numpy as np
 
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.numerals import decimal
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import listed
 
 DEFAULT_CHAINS = 4
 MAX_CHAINS = 32

@@ -9,12 +9,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.inference.exact.conflicts import AVOIDED, Constraints
 from bayesdesk.engine.inference.gibbs.kernels import Chain, sweep
 from bayesdesk.engine.inference.gibbs.target_distribution import TargetDistribution
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.graph.traversal import with_ancestors
+from bayesdesk.text.errors import BayesDeskError, TooWide
 from bayesdesk.text.translation import tr
 
 _SCOUTS = 32

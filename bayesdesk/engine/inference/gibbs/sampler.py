@@ -12,7 +12,6 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.gibbs.diagnostics import (
     DEFAULT_BURN_IN,
@@ -35,6 +34,7 @@ from bayesdesk.engine.model.evidence import Evidence
 from bayesdesk.engine.model.network import Network
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import generators, thread_pool
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 _SLICE_WORK = 2e7  # cells touched between two looks at the clock and at Stop: about 30 ms

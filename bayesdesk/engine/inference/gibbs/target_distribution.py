@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.factor_index import FactorIndex, index_factors, indices
 from bayesdesk.engine.inference.factors import Factors, GaussianFactors
 from bayesdesk.engine.inference.gibbs.blocks import NO_BLOCKS, Blocks, make_blocks
@@ -15,6 +14,7 @@ from bayesdesk.engine.model.arrays import Floats, from_logs, to_logs
 from bayesdesk.engine.model.evidence import Evidence, Likelihood, observed_ids
 from bayesdesk.engine.model.graph.traversal import with_ancestors
 from bayesdesk.engine.model.network import Network
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_JOINT_CELLS = 4096

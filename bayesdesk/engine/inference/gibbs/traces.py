@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.gibbs.diagnostics import chain_statistics
 from bayesdesk.engine.inference.gibbs.kernels import sweep
 from bayesdesk.engine.inference.gibbs.sampler import SampledBeliefs, Sampler
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.seeds import generators
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 _MOST_POINTS = 320

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2**24

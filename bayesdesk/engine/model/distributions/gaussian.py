@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, frozen
 from bayesdesk.engine.model.distributions.base import (
     CONTINUOUS,
@@ -19,6 +18,7 @@ from bayesdesk.engine.model.distributions.base import (
     regrouped,
 )
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

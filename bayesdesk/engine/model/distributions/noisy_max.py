@@ -10,11 +10,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen
 from bayesdesk.engine.model.distributions.base import Distribution, Parameters, check_size
 from bayesdesk.engine.model.distributions.factored import SMALL_TABLE, Factor, Factored
 from bayesdesk.engine.model.distributions.table import BadRow, ParentJoint, Table
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_CAUSES = 1000

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats, Integers, frozen, normalised
 from bayesdesk.engine.model.distributions.array_deltas import Patchable
 from bayesdesk.engine.model.distributions.base import (
@@ -21,6 +20,7 @@ from bayesdesk.engine.model.distributions.base import (
     regrouped,
 )
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():

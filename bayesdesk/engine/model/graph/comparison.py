@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bayesdesk.engine.model.network import Arc, Network, topological_order
-from bayesdesk.engine.wording import counted, listed
-from bayesdesk.text.translation import tr
+from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import listed
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def compare_networks(network: Network, other: Network) -> tuple[frozenset[Arc], 
         missing=len(changes.added),
         extra=len(changes.removed),
         turned=len(changes.reversed),
-        places=counted(equivalence_distance(network.arc_ids, arcs), "place"),
+        places=trn("{count:,} place", "{count:,} places", equivalence_distance(network.arc_ids, arcs)),
     )
     if strangers := [node.title for node in other if node.id not in shared]:
         text += " " + tr("There is no node here for {nodes}.", nodes=listed(strangers, most=4))

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.graph.traversal import reachable, with_ancestors
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 with lazy_imports():
     from networkx import DiGraph, find_minimal_d_separator

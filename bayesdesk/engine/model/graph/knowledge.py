@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.engine.model.network import Arc, Network
+from bayesdesk.text.errors import BayesDeskError, CycleError
 from bayesdesk.text.translation import tr
 
 

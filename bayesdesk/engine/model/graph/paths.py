@@ -9,8 +9,8 @@ from itertools import islice, pairwise
 
 from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.engine.wording import listed
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import listed
 
 _PATH_SEARCH_STEPS = 4000
 

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from bayesdesk.engine.data.cells import CellColumn, Run, coded
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.formats.data.delimited.data_lines import DataLines
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 MAX_CELLS = 2_000_000_000

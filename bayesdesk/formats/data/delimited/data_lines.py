@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bayesdesk.engine.errors import LineError
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 _MOST_LINES_LISTED = 12
 

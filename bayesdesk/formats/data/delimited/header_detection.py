@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdesk.engine.data.missing_values import USUAL_SPELLINGS
-from bayesdesk.engine.numerals import read_number
 from bayesdesk.formats.data.delimited.sample_rows import Row, usual_width
+from bayesdesk.text.numerals import read_number
 
 NUMBER = re.compile(r"([<>≤≥]=? ?)?[-+−]?[$€£]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)?\s?[%€]?")
 # A header that is printed again on each page makes up less of a table than this.

@@ -7,9 +7,9 @@ import numpy as np
 
 from bayesdesk.engine.data.cells import CellColumn
 from bayesdesk.engine.model.arrays import Flags
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.header_detection import MOST_REPEATED_HEADERS, NUMBER
-from bayesdesk.text.translation import tr
+from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import counted
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计):?")
 _MOST_FOOTER_ROWS = 10
@@ -41,7 +41,13 @@ def without_non_data_rows(
             )
         )
     if repeated := np.count_nonzero(repeats):
-        notes.append(tr("Passed over {repeats} of the header.", repeats=counted(int(repeated), "repeat")))
+        notes.append(
+            trn(
+                "Passed over {count:,} repeat of the header.",
+                "Passed over {count:,} repeats of the header.",
+                int(repeated),
+            )
+        )
     if gaps := np.count_nonzero(empty[: _last(keep)]):
         notes.append(tr("Passed over {rows} without any value.", rows=counted(int(gaps), "row")))
     return columns if keep.all() else [replace(column, codes=column.codes[keep]) for column in columns], notes

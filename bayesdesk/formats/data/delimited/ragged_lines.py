@@ -5,13 +5,13 @@ import io
 from dataclasses import replace
 
 from bayesdesk.engine.data.cells import CellColumn
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.block_parser import parse
 from bayesdesk.formats.data.delimited.data_lines import DataLines
 from bayesdesk.formats.data.delimited.sample_rows import split_rows
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import trn
+from bayesdesk.text.wording import counted
 
 _FOOTER_BYTES = 4000
 

@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 
 from bayesdesk.engine.data.cells import Cells
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress
 from bayesdesk.formats.data.delimited.data_lines import DataLines
 from bayesdesk.formats.data.delimited.non_data_rows import without_non_data_rows
@@ -15,6 +14,7 @@ from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, spaces
 from bayesdesk.formats.data.delimited.table_layout import TableLayout, column_names, find_layout, find_separator
 from bayesdesk.formats.file_io import ENCODING_TITLES, decode, guess_encoding
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 _SAMPLE_BYTES = 2**20

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
-from bayesdesk.engine.errors import LineError
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 SPACES, ALIGNED = " ", "  "  # separators: any run of spaces and tabs, and one that is more than a single space

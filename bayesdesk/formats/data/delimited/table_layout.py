@@ -4,16 +4,16 @@ import re
 from dataclasses import dataclass, replace
 
 from bayesdesk.engine.data.recipe import Role
-from bayesdesk.engine.errors import BayesDeskError, LineError
-from bayesdesk.engine.naming import distinct
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.header_detection import NUMBER, count_titles, is_header
 from bayesdesk.formats.data.delimited.multiline_headers import declared_roles, joined_names, lines_below, stands_over
 from bayesdesk.formats.data.delimited.quoting import as_double_quoted, uses_single_quotes
 from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES, Row, split_rows, usual_width
 from bayesdesk.formats.data.delimited.second_table import second_table
 from bayesdesk.project.data_source import FileOptions
+from bayesdesk.text.errors import BayesDeskError, LineError
+from bayesdesk.text.naming import distinct
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 
 SEPARATORS = ("\t", ";", ",", "|", SPACES, ALIGNED)
 MAX_COLUMNS = 20_000

@@ -8,7 +8,6 @@ from itertools import product
 
 import numpy as np
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.formats.networks.common.bif_properties import describe_network, describe_node, split_property
@@ -16,6 +15,7 @@ from bayesdesk.formats.networks.common.importing import NO_NETWORK, NetworkImpor
 from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import TextSpan, blanked, text_of, without_comments
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 _QUOTED = r'"[^"\n]*+"'

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.formats.networks.common.source_text import TextSpan, text_of, without_comments
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 _DEEPEST = 20

@@ -5,21 +5,21 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.table import Table
 from bayesdesk.engine.model.edits import set_states
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.naming import unused
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.identifiers import IDENTIFIER, identifiers
 from bayesdesk.formats.networks.common.own_properties import escaped, joined_spellings
 from bayesdesk.formats.networks.common.project_parts import Exported, losses
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.naming import unused
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 with lazy_imports():
     from networkx import DiGraph, lexicographical_topological_sort

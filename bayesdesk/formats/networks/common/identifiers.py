@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-from bayesdesk.engine.naming import unused
+from bayesdesk.text.naming import unused
 
 _SIGNS = {
     "<=": "le",

@@ -8,20 +8,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import CONTINUOUS, MAX_CELLS
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.engine.model.evidence import finding
 from bayesdesk.engine.model.graph.traversal import reachable
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.original_names import with_original_names
 from bayesdesk.formats.networks.common.own_properties import exact_text
 from bayesdesk.formats.networks.common.parsed_network import ParsedNetwork, ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.project.diagram.diagram import COLOUR
+from bayesdesk.text.errors import BayesDeskError, LineError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 NO_NETWORK = tr("There is no network in this file.")
 _ROUNDING = 1e-5
@@ -164,7 +164,7 @@ class NetworkImport(ParsedNetwork):
     def fill_outcomes(self, node: ParsedNode, span: TextSpan, states: Mapping[str, int]) -> None:
         """From the state that follows for certain from each configuration of the parents."""
         sizes = self.reserve(node, span.line)
-        words = span.words(node.name, math.prod(sizes[:-1]), "resulting state")
+        words = span.words(node.name, math.prod(sizes[:-1]), "state")
         for at, word in enumerate(words):
             if word not in states:
                 raise LineError(span.line_of(at), tr("{node} has no state “{state}”.", node=node.name, state=word[:40]))

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError, CycleError, LineError
 from bayesdesk.engine.model.distributions.base import Distribution
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.engine.model.network import Network, Node, check_node_count
 from bayesdesk.project.diagram.diagram import MAX_COORDINATE, Diagram, Point
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError, CycleError, LineError
 from bayesdesk.text.translation import tr
 
 

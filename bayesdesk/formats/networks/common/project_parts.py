@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.graph.knowledge import Knowledge
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 
 class Opened(NamedTuple):

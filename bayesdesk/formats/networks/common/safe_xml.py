@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from lxml import etree  # type: ignore[import-untyped]
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.formats.networks.common.source_text import TextSpan
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 Element: TypeAlias = etree._Element

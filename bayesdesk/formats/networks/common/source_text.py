@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.file_io import decode
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import Noun, counted
 
 NUMBER = r"(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d++)?"
 _MOST_LISTED = 100_000  # more than any list of states, parents or nodes may hold
@@ -21,7 +21,7 @@ class TextSpan(NamedTuple):
     line: int
     text: str
 
-    def words(self, owner: str, count: int | None = None, noun: str = "word") -> list[str]:
+    def words(self, owner: str, count: int | None = None, noun: Noun = "word") -> list[str]:
         """Exactly `count` words, if it is given. No more are split off than could be wanted."""
         most = _MOST_LISTED if count is None else count
         words = self.text.split(None, most)

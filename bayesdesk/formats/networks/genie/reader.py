@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.distributions.table import BadRow, Table
 from bayesdesk.formats.networks.common import own_properties
@@ -21,6 +20,7 @@ from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.safe_xml import Element, parse, span_in, text_in
 from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.formats.networks.genie.drawing import read_drawing, unescaped
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 _MODELLED = ("cpt", "deterministic", "noisymax")

@@ -7,7 +7,6 @@ import numpy as np
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.noisy_max import NoisyMax
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks.common.exporting import Dialect, NetworkExport, spelled_rows
 from bayesdesk.formats.networks.common.own_properties import prefixed
 from bayesdesk.formats.networks.common.project_parts import Exported
@@ -15,6 +14,7 @@ from bayesdesk.formats.networks.common.safe_xml import Element, add, new, serial
 from bayesdesk.formats.networks.genie.drawing import PLAIN_COLOUR, escaped
 from bayesdesk.project.project import Project
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _XDSL = Dialect("GeNIe XDSL", {"labels", "notes", "positions", "colours"}, names=_IDENTIFIER, states=_IDENTIFIER)

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats, normalised
 from bayesdesk.engine.model.distributions.gaussian import Gaussian
 from bayesdesk.engine.model.distributions.table import ROW_SUM_TOLERANCE, Table
@@ -26,6 +25,7 @@ from bayesdesk.formats.networks.common.importing import (
 from bayesdesk.formats.networks.common.parsed_network import ParsedNode
 from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import NUMBER, TextSpan
+from bayesdesk.text.errors import BayesDeskError, LineError
 from bayesdesk.text.translation import tr
 
 _DECLARATION = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function)\s+([^\s()|]+)")

@@ -10,7 +10,6 @@ from bayesdesk.engine.classify.network_classifier import NetworkClassifier
 from bayesdesk.engine.classify.pair_counts import PairCounts
 from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.classify.task import ClassificationTask, checked_class
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.edits import new_node
 from bayesdesk.engine.model.network import Network, topological_order
 from bayesdesk.formats.networks.native.arrays import array_record, read_array
@@ -25,6 +24,7 @@ from bayesdesk.formats.networks.native.records import (
 )
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 

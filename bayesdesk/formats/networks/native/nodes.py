@@ -6,7 +6,6 @@ from typing import Any
 
 import msgspec
 
-from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.distributions.base import Distribution, Parameters
 from bayesdesk.engine.model.distributions.table import BadRow
@@ -21,6 +20,7 @@ from bayesdesk.formats.networks.native.records import FindingRecord, NodeRecord,
 from bayesdesk.project.diagram.diagram import Point
 from bayesdesk.project.edits.distribution_kinds import KINDS
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError, LineError
 from bayesdesk.text.translation import tr
 
 

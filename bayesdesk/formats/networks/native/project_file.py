@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.evidence import by_id
 from bayesdesk.engine.model.graph.knowledge import Knowledge
 from bayesdesk.engine.model.interventions import check_settings
@@ -29,6 +28,7 @@ from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource, FileOptions
 from bayesdesk.project.project import Project, Scenario
 from bayesdesk.project.saved_classifiers import ClassifierWork
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
 with lazy_imports():  # these load the compiler

@@ -13,9 +13,9 @@ from msgspec import Meta, Struct
 
 from bayesdesk.engine.classify.specification import ClassifierSpec
 from bayesdesk.engine.data.recipe import ColumnRecipe, Reason, Recipe, Role
-from bayesdesk.engine.errors import BayesDeskError, LineError
 from bayesdesk.project.data_source import FileOptions
 from bayesdesk.project.diagram.diagram import COLOUR, MAX_COORDINATE
+from bayesdesk.text.errors import BayesDeskError, LineError
 from bayesdesk.text.translation import tr
 
 Coordinate = Annotated[float, Meta(gt=-MAX_COORDINATE, lt=MAX_COORDINATE)]

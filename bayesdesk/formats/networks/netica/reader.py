@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from itertools import chain, repeat
 
-from bayesdesk.engine.errors import LineError
 from bayesdesk.engine.model.network import MAX_STATES, check_node_count
 from bayesdesk.formats.networks.common import own_properties
 from bayesdesk.formats.networks.common.block_grammar import Block, parse
@@ -22,6 +21,7 @@ from bayesdesk.formats.networks.common.project_parts import Opened
 from bayesdesk.formats.networks.common.source_text import TextSpan
 from bayesdesk.formats.networks.netica.strings import unescaped
 from bayesdesk.formats.networks.netica.tables import fill_table, state_spellings
+from bayesdesk.text.errors import LineError
 from bayesdesk.text.translation import tr
 
 _BLOCKS = {"define", "node", "param", "visual", "user", "NodeSet"}

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGraphicsView, QToolTip
 
-from bayesdesk.engine.errors import BayesDeskError, CycleError
 from bayesdesk.engine.model.edits import check_parents
 from bayesdesk.project.edits import knowledge_edits, network_edits
+from bayesdesk.text.errors import BayesDeskError, CycleError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.arc_item import ArcItem, ArcLook
 from bayesdesk.ui.canvas.gestures.gesture import Gesture

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from bayesdesk.engine.analysis.query_context import QueryContext
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import decimal, percentages
 from bayesdesk.engine.progress import Progress
+from bayesdesk.text.numerals import decimal, percentages
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.export.csv_tables import Rounded

@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QLayout
 
-from bayesdesk.engine.analysis.causal import MOST_SETS, Contrast, adjustment_sets, back_door_paths, seeing_and_doing
+from bayesdesk.engine.analysis.back_door import MOST_SETS, Contrast, adjustment_sets, back_door_paths, seeing_and_doing
 from bayesdesk.engine.analysis.query_context import QueryContext
-from bayesdesk.engine.errors import BayesDeskError, TooWide
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.graph.paths import Path, explain, path_text
 from bayesdesk.engine.model.network import Node
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.errors import BayesDeskError, TooWide
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, listed_cells, side_list
 from bayesdesk.ui.panels.common.table import Cells

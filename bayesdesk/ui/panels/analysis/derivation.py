@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QApplication, QLayout
 
-from bayesdesk.engine.analysis.derivation import Derivation, derive
 from bayesdesk.engine.analysis.derivation_text import Section, sections
+from bayesdesk.engine.analysis.variable_elimination import Derivation, derive
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, listed_cells, side_list

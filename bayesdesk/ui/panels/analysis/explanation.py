@@ -4,9 +4,9 @@ from bayesdesk.engine.analysis.evidence_impact import FindingEffect, FindingEffe
 from bayesdesk.engine.analysis.most_probable_explanation import Explanation, most_probable
 from bayesdesk.engine.analysis.value_of_information import arc_strengths
 from bayesdesk.engine.inference.beliefs import Beliefs
-from bayesdesk.engine.numerals import decimal, from_log, significant
-from bayesdesk.engine.wording import listed
+from bayesdesk.text.numerals import decimal, from_log, significant
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, listed_cells, scaled
 from bayesdesk.ui.panels.common.table import Bar

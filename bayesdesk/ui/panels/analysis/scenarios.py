@@ -6,13 +6,13 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLayout
 
 from bayesdesk.engine.analysis.query_context import QueryContext, distance
-from bayesdesk.engine.errors import BayesDeskError, ImpossibleEvidence
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.inference.query import best_beliefs
-from bayesdesk.engine.numerals import percentages
 from bayesdesk.engine.progress import Progress
 from bayesdesk.project.edits import scenario_edits
 from bayesdesk.project.project import Project, Scenario
+from bayesdesk.text.errors import BayesDeskError, ImpossibleEvidence
+from bayesdesk.text.numerals import percentages
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work

@@ -7,7 +7,7 @@ from bayesdesk.engine.analysis.credible_intervals import DEFAULT_DRAWS, DEFAULT_
 from bayesdesk.engine.analysis.sensitivity import DEFAULT_ODDS, ParameterSensitivity, Tornado, tornado
 from bayesdesk.engine.inference.beliefs import Beliefs
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.numerals import decimal, percentages
+from bayesdesk.text.numerals import decimal, percentages
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, listed_cells, scaled

@@ -1,7 +1,7 @@
 """Value of information: which node is most worth observing next."""
 
 from bayesdesk.engine.analysis.value_of_information import InformationValue, information_values
-from bayesdesk.engine.numerals import decimal, significant
+from bayesdesk.text.numerals import decimal, significant
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.panels.analysis.base_view import AnalysisView, Target, Work, scaled

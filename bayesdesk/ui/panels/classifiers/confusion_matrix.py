@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.model.arrays import Integers
-from bayesdesk.engine.numerals import decimal, tally
-from bayesdesk.engine.wording import counted
 from bayesdesk.lazy import lazy_imports
+from bayesdesk.text.numerals import decimal, tally
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 from bayesdesk.ui.panels.common.loss_matrix import decision_cells
 from bayesdesk.ui.panels.common.table import Cells, TextTable
 from bayesdesk.ui.widgets.controls import OneLine, column, holder, label, placeholder, row

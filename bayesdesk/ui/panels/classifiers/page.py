@@ -9,10 +9,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabWidget
 
 from bayesdesk.engine.classify.metrics import FIGURES, Evaluation
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.saved_classifiers import matrix_for
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.ui.jobs.latest_query import LatestQuery
 from bayesdesk.ui.panels.classifiers.confusion_matrix import ConfusionMatrix
 from bayesdesk.ui.panels.classifiers.roc_curves import RocCurves

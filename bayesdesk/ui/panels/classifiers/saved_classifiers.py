@@ -10,13 +10,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.registry import DATA_FORMATS, TEXT_TABLE
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.project import Project
 from bayesdesk.project.saved_classifiers import SavedClassifier
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.widgets import dialogs

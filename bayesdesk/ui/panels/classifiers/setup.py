@@ -10,12 +10,12 @@ from bayesdesk.engine.classify.specification import MAX_K, ClassifierSpec
 from bayesdesk.engine.classify.task import likely_class, usable_classes
 from bayesdesk.engine.data.dataset import Dataset
 from bayesdesk.engine.data.recipe import Recipe
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.losses import NamedLosses
-from bayesdesk.engine.numerals import decimal, parse_number
 from bayesdesk.formats.registry import DATA_FORMATS
 from bayesdesk.project.edits import classifier_edits
 from bayesdesk.project.saved_classifiers import matrix_for
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal, parse_number
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.panels.common.loss_matrix import LossMatrixEditor

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.model.arrays import Floats
 from bayesdesk.engine.model.losses import threshold
-from bayesdesk.engine.numerals import decimal
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.table import Cells, CellText, TextTable, blank
 from bayesdesk.ui.widgets.controls import column, label

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QFont
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.model.distributions.base import Distribution
-from bayesdesk.engine.numerals import decimal, parse_number, tally
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.cpt_editor import CptEditor
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal, parse_number, tally
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.widgets.controls import ROOT, Index, tip

@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QCheckBox, QStackedLayout
 
 from bayesdesk.engine.model.elicitation import largest_change
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.cpt_editor import CptEditor
 from bayesdesk.project.edits.distribution_kinds import editor_for, kinds_for
 from bayesdesk.project.project import Change
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.cpt.model import CptModel
 from bayesdesk.ui.panels.cpt.rule_dialog import RuleDialog

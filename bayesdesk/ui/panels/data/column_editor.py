@@ -12,9 +12,9 @@ from bayesdesk.engine.data.column_notes import remarks
 from bayesdesk.engine.data.dataset import Categories, Numbers
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe
 from bayesdesk.engine.data.recipe_edits import other_readings, with_role
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.data_source import DataSource
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import LazyPanel

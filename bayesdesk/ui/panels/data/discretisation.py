@@ -11,8 +11,8 @@ from bayesdesk.engine.data.dataset import Categories, Dataset, Numbers, in_cases
 from bayesdesk.engine.data.recipe import ColumnRecipe
 from bayesdesk.engine.data.recipe_edits import with_typed_cuts
 from bayesdesk.engine.data.summary import histogram
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.numerals import decimal, parse_values
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import decimal, parse_values
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.controls import button, choice, column, form, holder, label, refill, row, spinner

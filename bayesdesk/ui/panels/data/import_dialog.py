@@ -13,8 +13,6 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QMenu, QPlainTextEdit, QWidget
 
 from bayesdesk.engine.data.recipe import Recipe
 from bayesdesk.engine.data.recipe_edits import other_readings, with_role
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.wording import counted
 from bayesdesk.formats.data.delimited.ragged_lines import BadLines
 from bayesdesk.formats.data.delimited.sample_rows import ALIGNED, SPACES
 from bayesdesk.formats.data.delimited.table_layout import MOST_HEADER_ROWS
@@ -23,7 +21,9 @@ from bayesdesk.formats.file_io import ENCODING_TITLES
 from bayesdesk.formats.registry import TEXT_TABLE, data_format
 from bayesdesk.project.data_source import DataSource, following
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 from bayesdesk.ui.jobs.lanes import Job, Lane
 from bayesdesk.ui.panels.data.data_table import ROLE_NAMES, DataTable
 from bayesdesk.ui.widgets.controls import (

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QWidget
 
 from bayesdesk.engine.data.matching import translate
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import data_edits
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.widgets.controls import STRETCH, button, choice, column, label, refill, row, select

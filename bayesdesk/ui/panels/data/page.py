@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QStackedLayout
 
 from bayesdesk.engine.data.recipe import Recipe
-from bayesdesk.engine.wording import counted
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 from bayesdesk.ui.document import recipe_edits
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.data.absent_columns import AbsentColumnBar

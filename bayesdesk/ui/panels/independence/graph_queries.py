@@ -8,8 +8,8 @@ from bayesdesk.engine.model.graph.comparison import reversible_arcs
 from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
 from bayesdesk.engine.model.graph.paths import Path, explain, path_text, shortest_paths
 from bayesdesk.engine.model.network import Network
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.text.translation import tr, trn
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 
 _MOST_LISTED = 200

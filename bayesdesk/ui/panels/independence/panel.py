@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QMenu, QPushButton, QSizeP
 
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.graph.d_separation import IndependenceQuery
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.project import Change
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.canvas.overlay import Overlay
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.independence.graph_queries import QUERIES, GraphAnswer

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import decimal
 from bayesdesk.engine.progress import Progress
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.document import Document
 from bayesdesk.ui.jobs.latest_query import LatestQuery

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.edits import network_edits
 from bayesdesk.project.edits.distribution_kinds import editor_for
 from bayesdesk.project.project import Project
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.live_beliefs import belief_in
 from bayesdesk.ui.panels.common.panel import PanelHost

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from bayesdesk.engine.wording import counted, listed
 from bayesdesk.project.edits import network_edits
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted, listed
 from bayesdesk.ui.help.gesture_list import BASIC, GESTURES
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost
 from bayesdesk.ui.panels.inspector.colour_swatches import ColourSwatches

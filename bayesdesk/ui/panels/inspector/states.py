@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdesk.engine.model.evidence import Likelihood
 from bayesdesk.engine.model.network import Node
-from bayesdesk.engine.naming import unused
-from bayesdesk.engine.numerals import decimal
 from bayesdesk.project.edits import network_edits
+from bayesdesk.text.naming import unused
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.document.live_beliefs import belief_in
 from bayesdesk.ui.export.csv_tables import Rounded

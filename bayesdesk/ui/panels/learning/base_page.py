@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.learning.parameters.priors import FitOptions
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.project.basis import Basis
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import Job
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost

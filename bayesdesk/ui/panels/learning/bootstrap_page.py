@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from bayesdesk.engine.wording import counted
 from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import counted
 from bayesdesk.ui.canvas.overlay import Ghost
 from bayesdesk.ui.panels.common.listing import Listing
 from bayesdesk.ui.panels.common.panel import PanelHost

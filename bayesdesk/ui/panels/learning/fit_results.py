@@ -15,7 +15,7 @@ from bayesdesk.ui.panels.common.panel import LazyPanel
 from bayesdesk.ui.widgets.controls import STRETCH, button, column, holder, label, restyle, row
 
 with lazy_imports():
-    from bayesdesk.engine.learning.hidden import ClassCount
+    from bayesdesk.engine.learning.parameters.latent_variables import ClassCount
     from bayesdesk.ui.panels.learning.em_curves import EmCurves
 
 

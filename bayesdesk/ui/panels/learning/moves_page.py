@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bayesdesk.engine.learning.search.arc_moves import Move
+from bayesdesk.engine.learning.structure.arc_moves import Move
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.common.listing import Listing

@@ -7,13 +7,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from bayesdesk.engine.learning.priors import FitOptions, Prior, PriorKind
-from bayesdesk.engine.numerals import parse_number
+from bayesdesk.engine.learning.parameters.priors import FitOptions, Prior, PriorKind
 from bayesdesk.engine.progress import Update
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.edits import data_edits, network_edits
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.numerals import parse_number
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.panel import PanelHost
 from bayesdesk.ui.panels.learning.base_page import NO_DATA, LearningPage
@@ -34,7 +34,7 @@ from bayesdesk.ui.widgets.controls import (
 from bayesdesk.workflows.learn_parameters import LearnedTables, compare_hidden_states, fit_tables, hidden_classes
 
 with lazy_imports():
-    from bayesdesk.engine.learning.hidden import ClassCount
+    from bayesdesk.engine.learning.parameters.latent_variables import ClassCount
 
 # The title of each prior on offer, its kind, and the strength that it starts with.
 _PRIORS = [

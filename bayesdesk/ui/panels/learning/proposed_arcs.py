@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bayesdesk.engine.learning.held_arcs import held_arcs
-from bayesdesk.engine.learning.priors import FitOptions
+from bayesdesk.engine.learning.parameters.priors import FitOptions
+from bayesdesk.engine.learning.structure.held_arcs import held_arcs
 from bayesdesk.engine.model.graph.comparison import difference
 from bayesdesk.engine.model.network import Arc
 from bayesdesk.engine.progress import Progress
-from bayesdesk.engine.wording import listed
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change, Project
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.canvas.overlay import Ghost, Overlay
 from bayesdesk.ui.panels.learning.base_page import NO_DATA, GetFitOptions, LearningPage
 from bayesdesk.ui.widgets.controls import button, label, restyle, row

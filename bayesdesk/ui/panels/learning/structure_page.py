@@ -3,21 +3,21 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
-from bayesdesk.engine.errors import BayesDeskError
-from bayesdesk.engine.learning.score_names import SCORES
-from bayesdesk.engine.learning.search import method_names
-from bayesdesk.engine.learning.search.trail import Trail
+from bayesdesk.engine.learning.structure import method_names
+from bayesdesk.engine.learning.structure.scores.registry import SCORES
+from bayesdesk.engine.learning.structure.trail import Trail
 from bayesdesk.engine.model.graph.comparison import compare_networks, difference
 from bayesdesk.engine.model.network import Arc, Network
-from bayesdesk.engine.numerals import parse_number
 from bayesdesk.engine.progress import Progress, Update
-from bayesdesk.engine.wording import listed
 from bayesdesk.formats.networks import read_project
 from bayesdesk.formats.registry import NETWORK_FORMATS
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import outdates
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import parse_number
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.panels.common.panel import LazyPanel, PanelHost
 from bayesdesk.ui.panels.learning.base_page import GetFitOptions, LearningPage
 from bayesdesk.ui.panels.learning.proposed_arcs import ProposedArcs

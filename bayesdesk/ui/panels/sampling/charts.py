@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from bayesdesk.engine.model.arrays import Floats
-from bayesdesk.engine.numerals import decimal
+from bayesdesk.text.numerals import decimal
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.panels.common.plots import Plot
 from bayesdesk.ui.widgets.theme import SERIES, theme

@@ -9,11 +9,11 @@ from typing import TypedDict
 
 from PySide6.QtCore import QObject, Signal
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.progress import Progress, Update
 from bayesdesk.engine.seeds import thread_pool
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.project import Project
+from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.ui.jobs.lanes import Job, Lane
 

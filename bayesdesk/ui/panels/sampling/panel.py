@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
-from bayesdesk.engine.errors import BayesDeskError
 from bayesdesk.engine.inference.gibbs.diagnostics import DEFAULT_BURN_IN, DEFAULT_CHAINS, MAX_CHAINS, Status, Verdict
 from bayesdesk.engine.model.evidence import observed_ids
 from bayesdesk.engine.model.graph.d_separation import markov_blanket
-from bayesdesk.engine.numerals import percentages
-from bayesdesk.engine.wording import listed
 from bayesdesk.lazy import lazy_imports
 from bayesdesk.project.basis import Aspect, outdates
 from bayesdesk.project.project import Change, Project
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.numerals import percentages
 from bayesdesk.text.translation import tr
+from bayesdesk.text.wording import listed
 from bayesdesk.ui.canvas.overlay import Mark, Overlay
 from bayesdesk.ui.jobs.lanes import Job, Lane
 from bayesdesk.ui.panels.common.panel import Panel, PanelHost

@@ -1,0 +1,1 @@
+"""Parameter learning: counting, smoothing and EM."""

@@ -1,0 +1,109 @@
+"""Fits a network's tables to data: by counting where the data is complete, and by EM where it is not."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from bayesdesk.engine.data.dataset import Dataset
+from bayesdesk.engine.data.matching import Cases, Links, link_columns, match
+from bayesdesk.engine.learning.parameters.adaptive_smoothing import adaptive_prior
+from bayesdesk.engine.learning.parameters.factored_em import family_alone
+from bayesdesk.engine.learning.parameters.family_counts import family_counts, worth_of_weights
+from bayesdesk.engine.learning.parameters.priors import FitOptions
+from bayesdesk.engine.learning.parameters.regression import Regression
+from bayesdesk.engine.model.distributions.base import Counts, Distribution, Moments
+from bayesdesk.engine.model.graph.traversal import ancestral
+from bayesdesk.engine.model.network import Network, Node
+from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.lazy import lazy_imports, loaded
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.translation import tr
+
+with lazy_imports():  # complete data needs no inference
+    from bayesdesk.engine.learning.parameters.em import DEFAULT_ITERATIONS, Em
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`learned` holds the nodes that were fitted. The rest is EM's: a curve per start, and how the best one ended."""
+
+    network: Network
+    learned: Collection[int]
+    curves: Sequence[Sequence[float]] = ()
+    log_likelihood: float | None = None
+    converged: bool = True
+    unknown: Sequence[str] = ()  # sentences on values of the data that are no state
+
+
+def informed_part(network: Network, data: Dataset, links: Links | None, strict: bool) -> tuple[Network, Cases]:
+    """The nodes with a column and their ancestors. The data says nothing about the others."""
+    linked = link_columns(network, data, links)
+    part = ancestral(network, linked) if 0 < len(linked) < len(network) else network
+    return part, match(part, data, {node: linked.get(node) for node in part.nodes}, strict)
+
+
+def fit(network: Network, cases: Cases, options: FitOptions, only: Collection[int] | None, progress: Progress) -> Fit:
+    learned = {node for node in network.nodes if only is None or node in only}
+    if not learned:
+        raise BayesDeskError(
+            tr("There is nothing to fit: the data says nothing about those nodes, or they are locked.")
+        )
+    if not cases.complete:
+        return _by_em(network, cases, options, learned, progress)
+    nodes, converged = [], True
+    for done, node in enumerate(map(network.nodes.__getitem__, learned)):
+        progress(Update(tr("Counting"), done / len(learned)))
+        statistics = _FamilyStatistics(network, node, cases, options, progress)
+        nodes.append(replace(node, distribution=node.distribution.fitted(statistics)))
+        converged &= statistics.converged
+    return Fit(network.with_nodes(*nodes), learned, converged=converged)
+
+
+def _by_em(network: Network, cases: Cases, options: FitOptions, learned: Collection[int], progress: Progress) -> Fit:
+    em = Em(network, cases, options.prior, learned, options.tolerance)
+    restarts = em.default_restarts() if options.restarts is None else options.restarts
+    iterations = loaded(DEFAULT_ITERATIONS) if options.iterations is None else options.iterations
+    best, runs = em.fit(restarts, iterations, options.seed, progress)
+    return Fit(
+        em.network_of(best),
+        learned,
+        [run.curve for run in runs],
+        best.log_likelihood,
+        best.converged,
+        cases.unknown_notes(most=3),
+    )
+
+
+def fit_tables(
+    network: Network, data: Dataset, options: FitOptions, *, links: Links | None = None,
+    only: Collection[int] | None = None, strict: bool = True, progress: Progress = silent,
+) -> Fit:  # fmt: skip
+    result = fit(*informed_part(network, data, links, strict), options, only, progress)
+    return replace(result, network=network.with_nodes(*(result.network.nodes[node] for node in result.learned)))
+
+
+@dataclass
+class _FamilyStatistics:
+    """Of one node's family in complete cases. Each is worked out if the node's distribution asks for it."""
+
+    network: Network
+    node: Node
+    cases: Cases
+    options: FitOptions
+    progress: Progress
+    converged: bool = True
+
+    def counts(self) -> Counts:
+        node, prior = self.node, self.options.prior
+        counts, worth = family_counts(node, self.cases), worth_of_weights(node, self.cases)
+        pseudo, smoothing = adaptive_prior(counts) if prior.adapts else (prior.pseudo_counts(node.table), None)
+        return Counts(counts, pseudo, None if worth is None else counts * worth, smoothing)
+
+    def moments(self) -> Moments:
+        regression = Regression(self.network, self.node, self.cases)
+        return Moments(regression.observed_moments(self.cases), regression.centres, regression.scales)
+
+    def by_em(self) -> Distribution:
+        family, cases = family_alone(self.network, self.node, self.cases)
+        alone = _by_em(family, cases, replace(self.options, restarts=1), [self.node.id], self.progress)
+        self.converged = alone.converged
+        return alone.network.nodes[self.node.id].distribution

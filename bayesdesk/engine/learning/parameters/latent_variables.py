@@ -1,0 +1,103 @@
+"""Questions about what the data does not show: how many hidden classes there are, and what each row's blanks hold."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from bayesdesk.engine.data.dataset import Categories, Column, Dataset, Numbers
+from bayesdesk.engine.data.imputation import with_states_filled
+from bayesdesk.engine.data.matching import Links, link_columns, match
+from bayesdesk.engine.inference.batch.completion import most_probable_rows, state_posteriors
+from bayesdesk.engine.learning.parameters.fitting import Fit, FitOptions, fit, informed_part
+from bayesdesk.engine.learning.parameters.priors import Prior
+from bayesdesk.engine.learning.structure.network_score import free_parameters
+from bayesdesk.engine.learning.structure.scores.registry import named_score
+from bayesdesk.engine.model.edits import class_names, replace_states
+from bayesdesk.engine.model.network import Network
+from bayesdesk.engine.progress import Progress, Update, silent
+from bayesdesk.text.errors import BayesDeskError
+from bayesdesk.text.translation import tr
+
+_APPROXIMATE = tr(
+    "The noisy nodes are too wide for tables, so the filling of rows with several blanks is "
+    "approximate. Each can occur, but another may be likelier."
+)
+
+
+@dataclass(frozen=True)
+class ClassCount:
+    """The maximum-likelihood fit with one number of hidden states."""
+
+    states: int
+    log_likelihood: float
+    parameters: int
+    bic: float
+    fit: Fit
+
+
+def compare_class_counts(
+    network: Network, data: Dataset, node_id: int, counts: Sequence[int], options: FitOptions, *,
+    links: Links | None = None, only: Collection[int] | None = None, progress: Progress = silent,
+) -> list[ClassCount]:  # fmt: skip
+    """BIC is taken without a prior, which would count the penalty for more states twice."""
+    node = network.nodes[node_id]
+    results: list[ClassCount] = []
+    if node.continuous or node_id in link_columns(network, data, links):
+        raise BayesDeskError(tr("{node} is not a hidden node with states.", node=node.name))
+    family = [node_id, *network.children[node_id]]
+    for states in counts:
+        resized = replace_states(network, node_id, class_names(states))
+        part, cases = informed_part(resized, data, links, strict=False)
+        if node_id not in part.nodes:
+            raise BayesDeskError(
+                tr("The data says nothing about {node}. Draw arcs from it to nodes with columns.", node=node.name)
+            )
+
+        def labelled(update: Update, states: int = states) -> None:
+            progress(
+                Update(
+                    tr("{states} states: {text}", states=states, text=update.text),
+                    len(results) / len(counts),
+                    update.detail,
+                )
+            )
+
+        best = fit(
+            part, cases, replace(options, prior=Prior(0.0)), None if only is None else {*only, *family}, labelled
+        )
+        progress(Update(tr("{states} states done", states=states)))  # a fit that Stop cut short must not be compared
+        parameters, log_likelihood = free_parameters(part), best.log_likelihood or 0.0
+        bic = named_score("bic", cases.total).penalty * parameters - log_likelihood
+        fitted = resized.with_nodes(*best.network)
+        results.append(
+            ClassCount(
+                states, log_likelihood, parameters, bic, replace(best, network=fitted, learned={*best.learned, *family})
+            )
+        )
+    return results
+
+
+def completed_columns(
+    network: Network, data: Dataset, *, links: Links | None = None, progress: Progress = silent
+) -> tuple[list[Column], list[str]]:
+    """The columns of each row's most probable completion, and notes on where that is approximate.
+
+    There is one for each node that has blanks or is hidden, named as in the data. A hidden node also gets the
+    probability of each state. Rows that the network holds impossible keep their blanks.
+    """
+    linked = link_columns(network, data, links)
+    cases = match(network, data, links, strict=False)
+    filled, exact = most_probable_rows(network, cases, progress)
+    hidden = [node.id for node in network.discrete_nodes if node.id not in linked]
+    probabilities = dict(zip(hidden, state_posteriors(network, cases, hidden, progress)))
+    columns: list[Column] = []
+    for node in (n for n in network if n.id not in linked or data.columns[linked[n.id]].blanks):
+        name, line = linked.get(node.id, node.name), cases.lines[node.id]
+        if node.continuous:
+            columns.append(Numbers(name, filled.numbers[line]))
+        elif node.id in linked:
+            columns.append(with_states_filled(data.columns[name], node, filled.codes[line]))
+        else:
+            columns.append(Categories(name, node.states, filled.codes[line]))
+        if node.id in probabilities:
+            columns += (Numbers(f"P({name} = {s})", p) for s, p in zip(node.states, probabilities[node.id].T.copy()))
+    return columns, [] if exact else [_APPROXIMATE]

@@ -1,1 +1,0 @@
-"""Searches for arcs, the confidence in them, and what each would gain."""

@@ -1,0 +1,1 @@
+"""Structure learning: searches, the bootstrap and structural EM."""

@@ -1,0 +1,1 @@
+"""Scores of families, which the searches add up."""
