@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from functools import cache
-from importlib.abc import InspectLoader
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
@@ -49,5 +49,5 @@ def _compiled(function: Function, others: tuple[ModuleType, ...], **options: Any
 
 @cache
 def _digest(*modules: ModuleType) -> str:
-    sources = (cast(InspectLoader, module.__loader__).get_source(module.__name__) or "" for module in modules)
-    return hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
+    files = (Path(getattr(module, "__file__", None) or "") for module in modules)
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:12]
