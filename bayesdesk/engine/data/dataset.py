@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any
@@ -52,7 +52,7 @@ class Categories:
         return "" if self.codes[row] == MISSING else self.states[self.codes[row]]
 
     def new_node(self, node_id: int) -> Node:
-        return replace(new_node(node_id, self.name, self.states), label=self.label)
+        return new_node(node_id, self.name, self.states, label=self.label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Numbers:
 
     def new_node(self, node_id: int) -> Node:
         states, cuts = ((), ()) if self.gaussian else (range_names(self.cuts, self.whole), self.cuts)
-        return replace(new_node(node_id, self.name, states, cuts), label=self.label)
+        return new_node(node_id, self.name, states, cuts, self.label)
 
 
 Column = Categories | Numbers

@@ -24,8 +24,10 @@ def blank_distribution(sizes: Sequence[int]) -> Distribution:
     return default_kind(sizes).shared_blank(sizes)
 
 
-def new_node(node_id: int, name: str, states: Sequence[str] = PLACEHOLDERS, cuts: Sequence[float] = ()) -> Node:
-    return Node(node_id, name.strip(), tuple(states), (), blank_distribution([len(states)]), cuts=tuple(cuts))
+def new_node(
+    node_id: int, name: str, states: Sequence[str] = PLACEHOLDERS, cuts: Sequence[float] = (), label: str = ""
+) -> Node:
+    return Node(node_id, name.strip(), tuple(states), (), blank_distribution([len(states)]), label, cuts=tuple(cuts))
 
 
 def class_names(count: int) -> list[str]:

@@ -13,6 +13,7 @@ from bayesdesk.engine.kernels import kernel
 from bayesdesk.engine.model.arrays import Floats, Integers
 
 _STRENGTHS = 2.0 ** np.arange(-7.0, 8.0)  # in cases for each state, so 1 is as strong as Laplace
+_NEGLIGIBLE = 7.0  # nats below the best strength
 _TIE_ODDS = 3.0 ** np.arange(-4.0, 3.0)  # that a row is the same as one of its neighbours
 _MOST_BORROWED = 20.0  # cases from one neighbour, so that a row with much data keeps its frequencies
 _SMALL_TABLE = 32  # rows, which are then all neighbours
@@ -75,11 +76,14 @@ def _fill_means(counts: Floats, filled: Integers, strength: float, mean: Floats,
 @kernel
 def _strength(counts: Floats, filled: Integers, means: Floats) -> float:
     """Its prior is lognormal around Laplace's, which decides where there are few rows."""
-    logs = np.empty(len(_STRENGTHS))
-    for at in range(len(logs)):
-        strength, logs[at] = _STRENGTHS[at] * counts.shape[1], -0.5 * math.log(_STRENGTHS[at]) ** 2
-        for place in range(0, len(filled), 1 + len(filled) // _MOST_JUDGED):
-            logs[at] += _log_marginal(counts, filled[place], means, strength, filled[place], 0.0)
+    logs, middle = np.full(len(_STRENGTHS), -np.inf), len(_STRENGTHS) // 2
+    for step in range(-1, 2, 2):  # outwards, until the weights no longer count
+        at = middle - (step < 0)
+        while 0 <= at < len(logs):
+            strength, logs[at] = _STRENGTHS[at] * counts.shape[1], -0.5 * math.log(_STRENGTHS[at]) ** 2
+            for place in range(0, len(filled), 1 + len(filled) // _MOST_JUDGED):
+                logs[at] += _log_marginal(counts, filled[place], means, strength, filled[place], 0.0)
+            at = -1 if logs[at] < logs.max() - _NEGLIGIBLE and logs[at] < logs[at - step] else at + step
     return _posterior_mean(_STRENGTHS, logs) * counts.shape[1]
 
 

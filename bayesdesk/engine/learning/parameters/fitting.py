@@ -77,7 +77,10 @@ def fit_tables(
     network: Network, data: Dataset, options: FitOptions, *, links: Links | None = None,
     only: Collection[int] | None = None, strict: bool = True, progress: Progress = silent,
 ) -> Fit:  # fmt: skip
-    result = fit(*informed_part(network, data, links, strict), options, only, progress)
+    part, cases = informed_part(network, data, links, strict)
+    result = fit(part, cases, options, only, progress)
+    if part is network:
+        return result
     return replace(result, network=network.with_nodes(*(result.network.nodes[node] for node in result.learned)))
 
 
