@@ -13,9 +13,9 @@ import numpy as np
 from bayesdesk.engine.data.matching import Cases
 from bayesdesk.engine.learning.structure.edge_orientation import oriented
 from bayesdesk.engine.learning.structure.exact_search import check_size
-from bayesdesk.engine.learning.structure.methods import auto, check_method, explorer, search
+from bayesdesk.engine.learning.structure.methods import BY_OWN_RULE, auto, check_method, explorer, search
 from bayesdesk.engine.learning.structure.name_order import in_name_order
-from bayesdesk.engine.learning.structure.problem import Problem
+from bayesdesk.engine.learning.structure.problem import Problem, matrix_of
 from bayesdesk.engine.learning.structure.remote_executor import remote_result, submit_remote
 from bayesdesk.engine.learning.structure.structural_em import StructuralEm
 from bayesdesk.engine.model.arrays import Flags
@@ -129,7 +129,10 @@ def _resample(
         found = search(resample, method, int(generator.integers(2**32)), progress)
         if found.stopped:
             raise Stopped
-        free = problem.undecided(arcs := found.arcs)
+        arcs = found.arcs
+        if outset and method not in BY_OWN_RULE:
+            arcs = problem.arcs_of(em.confirmed(matrix_of(problem.nodes, arcs)))
+        free = problem.undecided(arcs)
         for arc in arcs:
             either = arc in free
             for each in (arc, arc[::-1]) if either else (arc,):

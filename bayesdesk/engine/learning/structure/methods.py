@@ -30,7 +30,7 @@ from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 from bayesdesk.text.wording import listed
 
-_BY_OWN_RULE = ("chow-liu", "pc")  # they do not seek the best score, so a better one does not overrule them
+BY_OWN_RULE = ("chow-liu", "pc")  # they do not seek the best score, so a better one does not overrule them
 _LEAST_COST = 0.5  # of an arc, below which nearly all are kept, and the search for linear models has no scale
 # Columns in ranges: from the first number on, a search starts from straight lines; past the second it then only climbs.
 _FEWEST_STARTED, _MOST_REORDERED = 10, 60
@@ -138,7 +138,7 @@ def _search(problem: Problem, method: str, seed: int, progress: Progress, deadli
     with suppress(Stopped):
         em.converge(explorer(method), deadline)
         settled = True
-    keep_own = method in _BY_OWN_RULE
+    keep_own = method in BY_OWN_RULE
     if not settled and (keep_own or not em.drawn.cases.complete):
         raise Stopped
     run = Run(em.drawn, searching, progress, deadline)
