@@ -70,6 +70,10 @@ def test_a_true_independence_is_rejected_no_more_often_than_the_level_says(name)
     assert 0.01 <= false_positive_rate(name, rows=500, level=0.1, seeds=150) <= 0.17
 
 
+def test_many_rows_do_not_show_the_misfit_of_a_curve_as_a_dependence():
+    assert false_positive_rate("curved numbers", rows=5000, level=0.05, seeds=300) <= 0.08
+
+
 def test_the_g_test_of_a_table_worked_by_hand():
     """G = 2 Σ O ln(O / E) = 20.930, and Williams's q = 1 + 3 × 3 / (6 × 80). An empty state changes nothing."""
     for counts in ([[30, 10], [10, 30]], [[30, 10, 0], [10, 30, 0]]):

@@ -14,13 +14,14 @@ import numpy as np
 from bayesdesk.engine.data.counting import count
 from bayesdesk.engine.data.information import mutual_information
 from bayesdesk.engine.learning.structure.problem import Problem
-from bayesdesk.engine.learning.structure.scores.normal_scores import normal_scores
+from bayesdesk.engine.learning.structure.scores.normal_scores import FINER_CURVES, normal_scores
 from bayesdesk.engine.model.arrays import Floats, Integers
 
 _ROWS_PER_CELL = 2  # with fewer, a test could not find a dependence, so it is not made
 _MOST_CELLS = 2**22
 _MOST_STATES = 8  # that a regression tells apart; the rarer ones are pooled
 _LEAST_VARIANCE = 1e-9
+_PLAIN_CURVES = 10  # the cube root of the rows up to which the usual curves fit well enough
 _BEYOND_DOUBT = 200  # a statistic this large for each degree of freedom is not down to uneven variances
 
 
@@ -67,7 +68,9 @@ class IndependenceTests:
         if self._gaussians.keys() >= {one, other, *numbers}:
             curves = [self._gaussians[each] for each in numbers]
         else:
-            curves = [self._curves(each) for each in numbers]
+            # Many rows would show the misfit of a coarse curve as a dependence.
+            finer = max(round(self._cases.total ** (1 / 3)) - _PLAIN_CURVES, 0)
+            curves = [self._curves(each, finer) for each in numbers]
             scores, states = [each[:1] for each in curves], [self._tested(n) for n in given if n not in numbers]
             curves += [a * b for a, b in (*combinations(scores, 2), *product(scores, states))]  # interactions
         groups, group_count = np.zeros(len(self._shares), np.int64), 1
@@ -81,11 +84,11 @@ class IndependenceTests:
         rows = self._cases.total - fitted
         return covariance_test(residuals[: len(first)], residuals[len(first) :], self._shares, max(rows, 0.0))
 
-    def _curves(self, variable: int) -> Floats:
+    def _curves(self, variable: int, finer: int = 0) -> Floats:
         """Terms × rows."""
         assert self._scores
         line = self._scores.lines[variable]
-        return self._scores.terms[line].T.take(self._scores.levels[line], axis=1)
+        return np.vstack([self._scores.terms[line].T, FINER_CURVES[:finer]]).take(self._scores.levels[line], axis=1)
 
     def _tested(self, variable: int) -> Floats:
         """A Gaussian's values; a normal score and its square, which shows U shapes; or the commonest states."""

@@ -33,6 +33,7 @@ _SERIES = np.column_stack(
         *(np.cos(k * np.pi * _WIDE_SHARES) for k in range(1, MOST_TERMS - 2)),
     ]
 )
+FINER_CURVES = np.cos(np.arange(MOST_TERMS - 2, 2 * MOST_TERMS - 2)[:, None] * np.pi * _WIDE_SHARES)  # by level
 _VALUE = 2  # the place in the series of a column's own values
 
 
