@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -57,6 +58,7 @@ class RandomUser:
         self.user, self.folder, self.rng = user, folder, random.Random(seed)
         monkeypatch.setattr(QFileDialog, "getOpenFileName", self._to_open)
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._to_write)
+        monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
         monkeypatch.setattr(dialogs, "ask", lambda _, __, buttons: self.rng.choice(list(buttons)))
         monkeypatch.setattr(dialogs, "simulation", lambda _: (200, self.rng.randrange(9)))
         self._moves = {self._canvas: 30, self._control: 40, self._command: 18, self._history: 11, self._reopen: 1}
@@ -260,7 +262,10 @@ class RandomUser:
         return str(self.rng.choice(fitting)) if fitting else "", ""
 
     def _to_write(self, _, __, ___, kinds):
-        return str(self.folder / f"{self.rng.randrange(3)}{re.search(r'[*](.[a-z]+)', kinds)[1]}"), ""
+        """Data is never written over: a saved or undone project may refer to it, and would rightly miss its columns."""
+        suffix = re.search(r"[*](.[a-z]+)", kinds)[1]
+        name = f"rows{len(list(self.folder.iterdir()))}" if suffix == ".csv" else self.rng.randrange(3)
+        return str(self.folder / f"{name}{suffix}"), ""
 
 
 def _drawn(scene):

@@ -17,7 +17,7 @@ from bayesdesk.project.diagram.layout import placed
 from bayesdesk.project.edits import data_edits
 from bayesdesk.project.project import Project
 from bayesdesk.ui.document.recovery import has_unsaved_data, with_data_written
-from bayesdesk.workflows.open_project import with_data
+from bayesdesk.workflows.open_project import describe_lost_columns, with_data
 
 # The fields that are keyed by node ids, or hold nothing but them. Ids are not saved, so names stand in for them.
 _BY_NODE = {"evidence", "locked", "intervened", "unmeasured", "positions", "colours", "routes", "links"}
@@ -47,7 +47,8 @@ def assert_reopens(project, folder):
     written = with_data_written(project, folder / "rows.csv") if has_unsaved_data(project) else project
     write_project(written, path := folder / "saved.bayesdesk")
     back, problem = with_data(read_project(path), path, silent) if project.dataset else (read_project(path), None)
-    assert problem is None
+    lost = describe_lost_columns(written)  # a file that lacked columns before still lacks them, and says so again
+    assert str(problem).startswith(lost) if lost else problem is None, problem
     before, after = (dict(_facts(each, each.network, "project")) for each in (written, back))
     differing = {key: (before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)}
     assert not differing, differing
