@@ -14,7 +14,7 @@ from bayesdesk.engine.data.recipe import Role
 from bayesdesk.engine.learning.structure.method_names import DEFAULT_SIGNIFICANCE, METHOD_TITLES
 from bayesdesk.engine.learning.structure.scores.registry import DEFAULT_SCORE, SCORES, score_title
 from bayesdesk.engine.progress import Progress
-from bayesdesk.lazy import lazy_imports
+from bayesdesk.lazy import lazy_imports, loaded
 from bayesdesk.text.errors import BayesDeskError
 from bayesdesk.text.translation import tr
 
@@ -22,7 +22,7 @@ with lazy_imports():
     from bayesdesk.engine.data.matching import column_network
     from bayesdesk.engine.learning.parameters.priors import FitOptions, Prior
     from bayesdesk.formats.networks import open_project
-    from bayesdesk.formats.registry import network_format
+    from bayesdesk.formats.registry import NATIVE, network_format
     from bayesdesk.project.edits.data_edits import add_column_nodes, unlinked_columns
     from bayesdesk.project.project import Project
     from bayesdesk.workflows import learn_parameters, learn_structure
@@ -83,7 +83,7 @@ def run(options: Namespace, progress: Progress) -> Output:
 
 def _to_search(project: Project, opened: Project, options: Namespace) -> Project:
     """A project is searched as it is, with nodes for new columns. Another tool's network lends only its arcs."""
-    if options.start and options.start.name.lower().removesuffix(".gz").endswith(".bayesdesk"):
+    if options.start and network_format(options.start) is loaded(NATIVE):
         before = opened.data.recipe.columns if opened.data else ()
         known = {steps.name for steps in before if steps.role != Role.IGNORED and not steps.role.is_weight}
         project = add_column_nodes(project, (name for name in unlinked_columns(project) if name not in known))
@@ -105,13 +105,11 @@ def _searched(project: Project, options: Namespace, fitting: FitOptions, progres
         with executor(options.cluster) as pool:
             resampled = learn_structure.bootstrap_arcs(project, searching, options.bootstrap, progress, pool)
         arcs, origin = resampled.averaged(options.threshold), resampled.method
-        shares = [
-            {"from": a, "to": b, "strength": s, "direction": d} for (a, b), (s, d) in resampled.named_shares().items()
-        ]
-        values["confidence"] = shares
+        shares = resampled.named_shares().items()
+        values["confidence"] = [{"from": a, "to": b, "strength": s, "direction": d} for (a, b), (s, d) in shares]
         lines = [
             tr("{parent} → {child}: in {linked:.0%} of resamples, {so:.0%} this way", parent=a, child=b, linked=s, so=d)
-            for (a, b), (s, d) in resampled.named_shares().items()
+            for (a, b), (s, d) in shares
             if s >= options.threshold
         ]
     learned = learn_parameters.adopt_arcs(project, arcs, fitting, progress, origin)
