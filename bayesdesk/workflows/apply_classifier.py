@@ -8,7 +8,7 @@ import numpy as np
 from bayesdesk.engine.classify.predictions import scored_columns
 from bayesdesk.engine.data.cells import Cells
 from bayesdesk.engine.data.dataset import Dataset
-from bayesdesk.engine.data.missing_values import is_missing
+from bayesdesk.engine.data.missing_values import is_present
 from bayesdesk.engine.data.preparing import prepare
 from bayesdesk.engine.data.recipe import Recipe, Role
 from bayesdesk.engine.progress import Progress
@@ -63,8 +63,8 @@ def _read_leniently(path: Path, recipe: Recipe, progress: Progress) -> tuple[Cel
     final = imported.source.recipe
     for column, steps in zip(imported.cells.columns, final.columns):
         if (known := numeric.get(steps.name.casefold())) and not known.role.is_weight:
-            strange = np.isnan(column.readings(steps.decimal_comma)) & (column.counts > 0)
-            words = column.texts(strange & ~is_missing(column, steps, final.missing_words))
+            strange = np.isnan(column.readings(steps.decimal_comma))
+            words = column.texts(strange & is_present(column, steps, final.missing_words))
             remarks += [
                 tr(
                     "{column} holds the words {words}; taken as missing.",

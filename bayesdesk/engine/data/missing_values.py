@@ -35,6 +35,11 @@ def is_missing(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[
     return missing
 
 
+def is_present(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str]) -> Flags:
+    """Whether each spelling is a value that some row holds."""
+    return (column.counts > 0) & ~is_missing(column, steps, missing_words)
+
+
 def spellings_like(column: CellColumn, words: Sequence[str], decimal_comma: bool) -> list[str]:
     """Other spellings of words that the user named: another letter case, or the same number."""
     named = [word for word in words if word not in MISSING_WORDS]  # Na is sodium
@@ -98,15 +103,13 @@ def outlying_codes(column: CellColumn, decimal_comma: bool) -> dict[str, bool]:
 
     One that fills most rows, or could be a top code or a true -1, is only pointed out.
     """
-    if np.isnan(column.numbers(decimal_comma)).all():
+    if column.declared or np.isnan(column.numbers(decimal_comma)).all():
         return {}
     numbers = np.where(column.counts > 0, column.numbers(decimal_comma), np.nan)
     lowest, highest = np.fmin.reduce(numbers, initial=0), np.fmax.reduce(numbers, initial=0)
     if not (_looks_like_a_code(-lowest, -1) or _looks_like_a_code(highest, 1)):
         return {}
     values = np.unique(numbers[~np.isnan(numbers)])
-    if column.declared:
-        return {}
     if all(value < 0 and _NINES.fullmatch(f"{-value:.12g}") for value in values[-3:]):  # -99 among words
         words = set(column.texts(np.isnan(numbers) & (column.counts > 0), most=50)) - {"", *_USUAL}
         coded = column.texts(~np.isnan(numbers)) if len(words) > 1 else []

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdesk.engine.data.cells import CellColumn, Cells, looked_up
 from bayesdesk.engine.data.column_notes import remarks
 from bayesdesk.engine.data.dataset import MISSING, Categories, Column, Dataset, Numbers, code_type
-from bayesdesk.engine.data.missing_values import is_missing
+from bayesdesk.engine.data.missing_values import is_missing, is_present
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.state_order import sorted_states
 from bayesdesk.engine.model.arrays import Floats
@@ -71,7 +71,7 @@ def weights_of(column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[
 def _categories(
     column: CellColumn, steps: ColumnRecipe, missing_words: Sequence[str], old: Column | None
 ) -> Categories:
-    present = (column.counts > 0) & ~is_missing(column, steps, missing_words)
+    present = is_present(column, steps, missing_words)
     if present.sum() > MAX_STATES:
         raise BayesDeskError(
             tr(

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.dataset import range_names
 from bayesdesk.engine.data.default_cuts import row_weights, with_default_cuts
-from bayesdesk.engine.data.missing_values import guess_missing, is_missing, spellings_like
+from bayesdesk.engine.data.missing_values import guess_missing, is_present, spellings_like
 from bayesdesk.engine.data.recipe import NEW_RECIPE, ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.spellings import same_spellings
 from bayesdesk.engine.data.state_order import natural_order
@@ -57,7 +57,7 @@ def _earlier_steps(cells: Cells, before: Sequence[ColumnRecipe]) -> list[ColumnR
 def _proposal(column: CellColumn, missing_words: Sequence[str], guessed: list[str], comma: bool) -> ColumnRecipe:
     missing = [*column.missing, *guessed, *spellings_like(column, missing_words, comma)]
     steps = ColumnRecipe(column.name, decimal_comma=comma, order=column.declared).with_missing(missing)
-    present = (column.counts > 0) & ~is_missing(column, steps, missing_words)
+    present = is_present(column, steps, missing_words)
     steps = with_likely_role(column, steps, present)
     if steps.role != Role.CATEGORY or column.declared:
         return steps
@@ -74,7 +74,7 @@ def _as_ranges_are_written(
     if not steps.cuts:
         return steps
     names = range_names(steps.cuts, steps.whole_numbers)
-    present = (column.counts > 0) & ~is_missing(column, steps, missing_words)
+    present = is_present(column, steps, missing_words)
     has_names = column.among(names)[present].all() and np.isnan(column.numbers(steps.decimal_comma)[present]).any()
     if steps.role == Role.RANGES and has_names:
         return replace(steps, role=Role.CATEGORY, order=names)

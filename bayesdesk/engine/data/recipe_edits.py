@@ -10,7 +10,7 @@ from bayesdesk.engine.data.cells import CellColumn, Cells
 from bayesdesk.engine.data.column_notes import doubtful_values, unclear_number
 from bayesdesk.engine.data.default_cuts import row_weights, with_default_cuts
 from bayesdesk.engine.data.discretising import check_bins
-from bayesdesk.engine.data.missing_values import is_missing
+from bayesdesk.engine.data.missing_values import is_missing, is_present
 from bayesdesk.engine.data.recipe import ColumnRecipe, Recipe, Role
 from bayesdesk.engine.data.state_order import sorted_states
 from bayesdesk.engine.data.type_detection import MOST_STRAY_WORDS
@@ -31,7 +31,7 @@ def with_role(cells: Cells, recipe: Recipe, name: str, role: Role) -> Recipe:
             tr("There is no column called “{column}”.{suggestion}", column=name, suggestion=suggestion(name, names))
         )
     column, steps = cells.columns[names.index(name)], replace(recipe.column(name), role=role, reason=None)
-    present = (column.counts > 0) & ~is_missing(column, steps, recipe.missing_words)
+    present = is_present(column, steps, recipe.missing_words)
     if role == Role.CATEGORY and present.sum() > MAX_STATES:
         raise BayesDeskError(
             tr(
